@@ -1,0 +1,101 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: zonewarden
+  namespace: zonewarden-system
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: zonewarden
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: zonewarden
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "8080"
+        prometheus.io/path: /metrics
+    spec:
+      serviceAccountName: zonewarden
+      # A Service named zonewarden would otherwise fill the environment with ZONEWARDEN_* variables.
+      enableServiceLinks: false
+      priorityClassName: system-cluster-critical
+      # Above the 5 seconds of draining plus the 15 that requests in flight get.
+      terminationGracePeriodSeconds: 30
+      tolerations:
+        - {key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: DoNotSchedule
+          nodeTaintsPolicy: Honor
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: zonewarden
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: zonewarden
+          image: zonewarden:0.1.0
+          args: [serve]
+          env:
+            - name: ZONEWARDEN_PLACEMENT_MODE
+              value: Assign
+          ports:
+            - {name: webhook, containerPort: 9443}
+            - {name: metrics, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 1
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 2
+            timeoutSeconds: 2
+          resources:
+            requests: {cpu: 100m, memory: 256Mi}
+            limits: {memory: 512Mi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: tmp
+          emptyDir: {sizeLimit: 16Mi}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: zonewarden
+  namespace: zonewarden-system
+spec:
+  selector:
+    app.kubernetes.io/name: zonewarden
+  ports:
+    - {name: webhook, port: 443, targetPort: webhook}
+    - {name: metrics, port: 8080, targetPort: metrics}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: zonewarden
+  namespace: zonewarden-system
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: zonewarden

@@ -1,0 +1,16 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../crds
+  - namespace.yaml
+  - rbac.yaml
+  - deployment.yaml
+  - network-policy.yaml
+  - webhooks/configurations.yaml
+patches:
+  - path: webhooks/machines.yaml
+  - path: webhooks/clusters.yaml
+  - path: webhooks/pods.yaml
+labels:
+  - pairs:
+      app.kubernetes.io/name: zonewarden

@@ -1,0 +1,81 @@
+package io.zonewarden.admission;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
+import io.quarkus.vertx.http.runtime.filters.Filters;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.util.concurrent.Semaphore;
+
+/** Decides, before a body is read, whether there is memory for it, and moves callers away during shutdown. */
+@Singleton
+class IntakeFilter {
+    /** The same as {@code quarkus.http.limits.max-body-size}. */
+    private static final int MAX_BODY_BYTES = 7 << 20;
+    /** What a waiting request costs besides its body. It also caps how many wait. */
+    private static final int MIN_CHARGE_BYTES = 16 << 10;
+    /** A body's tree can be 25 times its size, and the caches need room too. */
+    private static final int HEAP_PER_BODY_BYTE = 32;
+
+    private final Semaphore freeBytes;
+    private final Counter shed;
+    private volatile boolean draining;
+
+    IntakeFilter(MeterRegistry registry) {
+        long share = Runtime.getRuntime().maxMemory() / HEAP_PER_BODY_BYTE;
+        this.freeBytes = new Semaphore((int) Math.min(64 << 20, Math.max(share, MAX_BODY_BYTES + (1 << 20))));
+        this.shed = Counter.builder("zonewarden.requests.shed")
+                .description("Requests refused with 429 because too many were in flight")
+                .register(registry);
+    }
+
+    void register(@Observes Filters filters) {
+        filters.register(this::admit, 100);
+    }
+
+    void drain(@Observes ShutdownDelayInitiatedEvent event) {
+        draining = true;
+    }
+
+    private void admit(RoutingContext context) {
+        if (draining) {
+            askToReconnect(context.request());
+        }
+        int charge = charge(context.request());
+        if (freeBytes.tryAcquire(charge)) {
+            context.addEndHandler(ended -> freeBytes.release(charge));
+            context.next();
+        } else {
+            shed.increment();
+            // The unread body is discarded, so that the connection stays usable.
+            context.request().resume();
+            context.response()
+                    .setStatusCode(429)
+                    .putHeader(HttpHeaders.RETRY_AFTER, "1")
+                    .end("zonewarden is overloaded; retry in a second\n");
+        }
+    }
+
+    /** A connection that we close later, while idle, could take a request with it. */
+    private static void askToReconnect(HttpServerRequest request) {
+        if (request.version() == HttpVersion.HTTP_2) {
+            request.connection().goAway(0);
+        } else {
+            request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
+        }
+    }
+
+    private static int charge(HttpServerRequest request) {
+        String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
+        try {
+            return (int) Math.min(MAX_BODY_BYTES, Math.max(MIN_CHARGE_BYTES, Long.parseLong(length)));
+        } catch (NumberFormatException unknownLength) {
+            return MAX_BODY_BYTES;
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package io.zonewarden.capi;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.json.Json;
+import java.time.Instant;
+import java.util.Optional;
+
+/** One status condition. Its status is True, False or Unknown. */
+public record Condition(String type, String status, String reason, String message, Instant since) {
+
+    /** Looks where both versions keep conditions; each holds the other's style under a key of its own. */
+    public static Optional<Condition> find(JsonNode object, String type) {
+        JsonNode status = object.path("status");
+        return find(type, status.path("conditions"))
+                .or(() -> find(type, status.path("v1beta2").path("conditions")));
+    }
+
+    private static Optional<Condition> find(String type, JsonNode conditions) {
+        for (JsonNode condition : conditions) {
+            if (Json.text(condition, "type").equals(type)) {
+                return Optional.of(new Condition(
+                        type,
+                        Json.text(condition, "status"),
+                        Json.text(condition, "reason"),
+                        Json.text(condition, "message"),
+                        Json.instant(condition.path("lastTransitionTime")).orElse(Instant.EPOCH)));
+            }
+        }
+        return Optional.empty();
+    }
+
+    static boolean is(JsonNode object, String type, String status) {
+        return find(object, type)
+                .filter(condition -> condition.status().equals(status))
+                .isPresent();
+    }
+}

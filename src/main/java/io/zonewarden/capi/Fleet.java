@@ -1,0 +1,69 @@
+package io.zonewarden.capi;
+
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.Cache;
+import io.zonewarden.kube.Informer;
+import io.zonewarden.kube.Manager;
+import io.zonewarden.kube.Selection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** The cached Cluster API objects of all namespaces. */
+public final class Fleet {
+    private final Informer<Cluster> clusters;
+    private final Informer<Machine> machines;
+    private final Informer<MachineDeployment> deployments;
+    private final Map<Key, Map<Key, Machine>> machinesByCluster;
+    private final Map<Key, Map<Key, MachineDeployment>> deploymentsByCluster;
+
+    public Fleet(Manager manager) {
+        clusters = manager.inform(Kinds.CLUSTERS, Selection.ALL, new Cache<>(Cluster::of));
+        machines = manager.inform(Kinds.MACHINES, Selection.ALL, new Cache<>(Machine::of));
+        deployments = manager.inform(Kinds.MACHINE_DEPLOYMENTS, Selection.ALL, new Cache<>(MachineDeployment::of));
+        machinesByCluster = index(machines.cache(), Machine::cluster);
+        deploymentsByCluster = index(deployments.cache(), MachineDeployment::cluster);
+    }
+
+    public Informer<Cluster> clusters() {
+        return clusters;
+    }
+
+    public Informer<Machine> machines() {
+        return machines;
+    }
+
+    public Informer<MachineDeployment> deployments() {
+        return deployments;
+    }
+
+    public List<Machine> machinesOf(Key cluster) {
+        return List.copyOf(machinesByCluster.getOrDefault(cluster, Map.of()).values());
+    }
+
+    public List<MachineDeployment> deploymentsOf(Key cluster) {
+        return List.copyOf(deploymentsByCluster.getOrDefault(cluster, Map.of()).values());
+    }
+
+    public boolean fresh() {
+        return clusters.fresh() && machines.fresh() && deployments.fresh();
+    }
+
+    private static <T> Map<Key, Map<Key, T>> index(Cache<T> cache, Function<T, Key> clusterOf) {
+        Map<Key, Map<Key, T>> index = new ConcurrentHashMap<>();
+        cache.listen((key, before, after) -> {
+            if (after != null) {
+                index.computeIfAbsent(clusterOf.apply(after), cluster -> new ConcurrentHashMap<>())
+                        .put(key, after);
+            }
+            if (before != null && (after == null || !clusterOf.apply(after).equals(clusterOf.apply(before)))) {
+                index.computeIfPresent(clusterOf.apply(before), (cluster, members) -> {
+                    members.remove(key);
+                    return members.isEmpty() ? null : members;
+                });
+            }
+        });
+        return index;
+    }
+}

@@ -1,0 +1,100 @@
+package io.zonewarden.capi;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What we keep of a Machine. Absent text is "". One under admission has no UID, and may have no name.
+ *
+ * @param deployment the label that names its MachineDeployment; a key, since long names are hashed
+ * @param annotations only those of {@code zonewarden.io}, less the long reason, and the mark for deletion
+ */
+public record Machine(
+        Key key,
+        String uid,
+        String clusterName,
+        String domain,
+        Role role,
+        String deployment,
+        Optional<Owner> owner,
+        String version,
+        Instant created,
+        boolean deleting,
+        boolean outdated,
+        boolean hasProviderId,
+        boolean hasBootstrapData,
+        MachineHealth health,
+        Map<String, String> annotations) {
+
+    public enum Role {
+        CONTROL_PLANE,
+        WORKER,
+        /** Its MachinePool decides where it runs. */
+        MACHINE_POOL
+    }
+
+    public static Machine of(JsonNode object) {
+        JsonNode metadata = object.path("metadata");
+        JsonNode spec = object.path("spec");
+        JsonNode status = object.path("status");
+        return new Machine(
+                Key.of(object),
+                Json.text(metadata, "uid"),
+                Json.sharedText(spec, "clusterName"),
+                Json.sharedText(spec, "failureDomain"),
+                role(metadata),
+                Json.sharedText(metadata.path("labels"), Names.DEPLOYMENT_NAME),
+                Owner.of(metadata),
+                Json.sharedText(spec, "version"),
+                Json.instant(metadata.path("creationTimestamp")).orElse(Instant.EPOCH),
+                metadata.hasNonNull("deletionTimestamp"),
+                Condition.is(object, "UpToDate", "False"),
+                !Json.text(spec, "providerID").isEmpty(),
+                !Json.text(spec.path("bootstrap"), "dataSecretName").isEmpty()
+                        || status.path("bootstrapReady").booleanValue()
+                        || status.at("/initialization/bootstrapDataSecretCreated")
+                                .booleanValue(),
+                MachineHealth.of(object),
+                annotations(metadata.path("annotations")));
+    }
+
+    public Key cluster() {
+        return key.sibling(clusterName);
+    }
+
+    public boolean controlPlane() {
+        return role == Role.CONTROL_PLANE;
+    }
+
+    public String annotation(String name) {
+        return annotations.getOrDefault(name, "");
+    }
+
+    private static Role role(JsonNode metadata) {
+        JsonNode labels = metadata.path("labels");
+        boolean pooled = labels.has(Names.POOL_NAME)
+                || metadata.path("ownerReferences")
+                        .valueStream()
+                        .anyMatch(owner -> Json.text(owner, "kind").equals("MachinePool"));
+        if (pooled) {
+            return Role.MACHINE_POOL;
+        }
+        return labels.has(Names.CONTROL_PLANE) ? Role.CONTROL_PLANE : Role.WORKER;
+    }
+
+    private static Map<String, String> annotations(JsonNode all) {
+        Map<String, String> kept = new HashMap<>();
+        for (Map.Entry<String, JsonNode> annotation : all.properties()) {
+            String name = annotation.getKey();
+            if (name.equals(Names.DELETE_MACHINE) || (name.startsWith("zonewarden.io/") && !name.endsWith("/reason"))) {
+                kept.put(name, Json.text(annotation.getValue()));
+            }
+        }
+        return Map.copyOf(kept);
+    }
+}

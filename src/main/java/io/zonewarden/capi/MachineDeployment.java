@@ -1,0 +1,52 @@
+package io.zonewarden.capi;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import java.util.Optional;
+
+/**
+ * What we keep of a MachineDeployment.
+ *
+ * @param observed whether its status describes its current generation
+ * @param templateDomain "" unless its template names a failure domain
+ */
+public record MachineDeployment(
+        Key key,
+        String uid,
+        String clusterName,
+        boolean paused,
+        boolean deleting,
+        boolean observed,
+        int desired,
+        int replicas,
+        int upToDate,
+        int available,
+        Optional<Condition> availability,
+        String templateDomain) {
+
+    public static MachineDeployment of(JsonNode object) {
+        JsonNode metadata = object.path("metadata");
+        JsonNode spec = object.path("spec");
+        JsonNode status = object.path("status");
+        return new MachineDeployment(
+                Key.of(object),
+                Json.text(metadata, "uid"),
+                Json.text(spec, "clusterName"),
+                Cluster.isPaused(object),
+                metadata.hasNonNull("deletionTimestamp"),
+                status.path("observedGeneration").asLong()
+                        >= metadata.path("generation").asLong(),
+                spec.path("replicas").asInt(1),
+                status.path("replicas").asInt(),
+                status.path(ApiVersion.of(object) == ApiVersion.V1BETA1 ? "updatedReplicas" : "upToDateReplicas")
+                        .asInt(),
+                status.path("availableReplicas").asInt(),
+                Condition.find(object, "Available"),
+                Json.text(spec.at("/template/spec/failureDomain")));
+    }
+
+    public Key cluster() {
+        return key.sibling(clusterName);
+    }
+}

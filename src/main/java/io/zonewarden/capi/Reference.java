@@ -1,0 +1,27 @@
+package io.zonewarden.capi;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import java.util.Optional;
+
+/**
+ * A reference to a provider's object.
+ *
+ * @param version "" in v1beta2, where the CRD's contract label gives it
+ */
+public record Reference(String group, String version, String kind, Key key) {
+
+    /** An object's {@code spec.infrastructureRef}, which Cluster API keeps within the object's namespace. */
+    public static Optional<Reference> infrastructureOf(JsonNode object, String namespace) {
+        JsonNode reference = object.path("spec").path("infrastructureRef");
+        String apiVersion = Json.text(reference, "apiVersion");
+        int slash = apiVersion.indexOf('/');
+        String group = slash < 0 ? Json.text(reference, "apiGroup") : apiVersion.substring(0, slash);
+        String kind = Json.text(reference, "kind");
+        String name = Json.text(reference, "name");
+        return group.isEmpty() || kind.isEmpty() || name.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Reference(group, apiVersion.substring(slash + 1), kind, new Key(namespace, name)));
+    }
+}

@@ -1,0 +1,56 @@
+package io.zonewarden.cli;
+
+import io.quarkus.runtime.annotations.QuarkusMain;
+import io.zonewarden.config.ConfigurationException;
+import io.zonewarden.kube.ApiException;
+import io.zonewarden.text.Text;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import picocli.AutoComplete;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point. Only {@code serve} and {@code demo} start Quarkus, so no other command opens a port. */
+@QuarkusMain
+@Command(
+        name = "zonewarden",
+        description = "The admission service of a Cluster API management cluster.",
+        mixinStandardHelpOptions = true,
+        scope = ScopeType.INHERIT,
+        versionProvider = Version.class,
+        subcommands = {
+            ServeCommand.class,
+            CheckCommand.class,
+            HealthCommand.class,
+            AutoComplete.GenerateCompletion.class
+        })
+public final class Main {
+    private Main() {}
+
+    public static void main(String... arguments) {
+        System.exit(commandLine().execute(arguments));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Main())
+                .setOut(new PrintWriter(new OutputStreamWriter(System.out, StandardCharsets.UTF_8), true))
+                .setErr(new PrintWriter(new OutputStreamWriter(System.err, StandardCharsets.UTF_8), true))
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, command));
+    }
+
+    private static int report(Exception failure, CommandLine command) {
+        if (failure instanceof CommandFailure
+                || failure instanceof ConfigurationException
+                || failure instanceof ApiException) {
+            command.getErr().println("zonewarden: " + Text.printable(String.valueOf(failure.getMessage())));
+        } else {
+            failure.printStackTrace(command.getErr());
+        }
+        command.getErr().flush();
+        return ExitCode.FAILED;
+    }
+}

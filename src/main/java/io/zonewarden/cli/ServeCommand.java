@@ -1,0 +1,33 @@
+package io.zonewarden.cli;
+
+import io.fabric8.kubernetes.client.Config;
+import io.quarkus.runtime.Quarkus;
+import io.zonewarden.config.Environment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "serve",
+        description = "Run the service, with in-cluster credentials or else KUBECONFIG.",
+        footer = "%nZONEWARDEN_* variables configure it; docs/configuration.md lists them.")
+final class ServeCommand implements Runnable {
+    @Override
+    public void run() {
+        Environment environment = Environment.system();
+        ServiceProperties.apply(environment);
+        chooseCredentials(environment);
+        Quarkus.run(null, ServiceProperties::exit);
+    }
+
+    /** Left alone, fabric8 prefers a kubeconfig to the pod's credentials, and with neither guesses an address. */
+    private static void chooseCredentials(Environment environment) {
+        if (environment.text("KUBERNETES_SERVICE_HOST").isPresent()
+                && Files.exists(Path.of(Config.KUBERNETES_SERVICE_ACCOUNT_TOKEN_PATH))) {
+            System.setProperty(Config.KUBERNETES_AUTH_TRYKUBECONFIG_SYSTEM_PROPERTY, "false");
+        } else if (Config.autoConfigure(null).getCurrentContext() == null) {
+            throw new CommandFailure("no cluster to serve: run in a pod, or set KUBECONFIG to a file with a"
+                    + " current-context. `zonewarden demo` needs no cluster.");
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.zonewarden.cli;
+
+import io.zonewarden.config.ConfigurationException;
+import io.zonewarden.config.Environment;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The seam between our commands and Quarkus: our variables become its properties, and its exit becomes ours. */
+final class ServiceProperties {
+    private static final int SIGINT_EXIT = 130;
+    private static final int SIGTERM_EXIT = 143;
+
+    private ServiceProperties() {}
+
+    static void apply(Environment environment) {
+        String address = environment.text("ZONEWARDEN_BIND_ADDRESS").orElse("0.0.0.0");
+        set("quarkus.http.host", address);
+        set("quarkus.management.host", address);
+        set(
+                "quarkus.http.ssl-port",
+                environment.integer("ZONEWARDEN_WEBHOOK_PORT", 1, 65_535).orElse(9443));
+        set(
+                "quarkus.management.port",
+                environment.integer("ZONEWARDEN_METRICS_PORT", 1, 65_535).orElse(8080));
+        set(
+                "quarkus.shutdown.delay",
+                environment.integer("ZONEWARDEN_DRAIN_SECONDS", 0, 600).orElse(5) + "s");
+        set(
+                "quarkus.log.console.json.enabled",
+                oneOf(environment, "ZONEWARDEN_LOG_FORMAT", "text", "json").equals("json"));
+        set(
+                "quarkus.log.category.\"io.zonewarden\".level",
+                oneOf(environment, "ZONEWARDEN_LOG_LEVEL", "info", "debug", "warn", "error"));
+        environment.text("ZONEWARDEN_CERT_DIR").ifPresent(directory -> {
+            set("quarkus.tls.webhook.key-store.pem.0.cert", directory + "/tls.crt");
+            set("quarkus.tls.webhook.key-store.pem.0.key", directory + "/tls.key");
+        });
+    }
+
+    static void exit(Integer code, @Nullable Throwable failure) {
+        if (failure == null && (code == SIGINT_EXIT || code == SIGTERM_EXIT)) {
+            return;
+        }
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof ConfigurationException) {
+                System.err.println("zonewarden: " + cause.getMessage());
+            }
+        }
+        System.exit(failure == null && code == ExitCode.FINE ? ExitCode.FINE : ExitCode.FAILED);
+    }
+
+    /** The first choice is the default. */
+    private static String oneOf(Environment environment, String variable, String... choices) {
+        return environment
+                .parsed(
+                        variable,
+                        "use one of " + String.join(", ", choices),
+                        value -> Optional.of(value).filter(Set.of(choices)::contains))
+                .orElse(choices[0]);
+    }
+
+    private static void set(String property, Object value) {
+        System.setProperty(property, value.toString());
+    }
+}

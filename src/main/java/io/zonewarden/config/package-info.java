@@ -1,0 +1,5 @@
+/** The environment variables that configure the service. */
+@NullMarked
+package io.zonewarden.config;
+
+import org.jspecify.annotations.NullMarked;

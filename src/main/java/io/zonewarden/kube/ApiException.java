@@ -1,0 +1,34 @@
+package io.zonewarden.kube;
+
+import io.zonewarden.text.Text;
+
+/** A request to an API server failed. */
+public final class ApiException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final int code;
+
+    /** @param code the HTTP status, or 0 when no answer came */
+    public ApiException(int code, String message) {
+        super(Text.printable(message));
+        this.code = code;
+    }
+
+    public int code() {
+        return code;
+    }
+
+    @Override
+    public String getMessage() {
+        return String.valueOf(super.getMessage());
+    }
+
+    public boolean isNotFound() {
+        return code == 404;
+    }
+
+    /** Somebody else wrote first: a stale resourceVersion, a failed precondition, or a name that is taken. */
+    public boolean isConflict() {
+        return code == 409;
+    }
+}

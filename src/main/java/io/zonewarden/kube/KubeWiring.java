@@ -1,0 +1,77 @@
+package io.zonewarden.kube;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.StartupEvent;
+import io.zonewarden.config.Environment;
+import io.zonewarden.config.RunMode;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Provider;
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.Readiness;
+
+/** The beans that every capability builds on, and the manager's life cycle. */
+@Singleton
+class KubeWiring {
+    @Produces
+    @Singleton
+    Environment environment() {
+        return Environment.system();
+    }
+
+    @Produces
+    @Singleton
+    Clock clock() {
+        return Clock.systemUTC();
+    }
+
+    @Produces
+    @Singleton
+    Manager manager(Provider<KubernetesClient> client, Environment environment, MeterRegistry registry) {
+        return new Manager(
+                client::get,
+                RunMode.current() == RunMode.DEMO ? Optional.of("demo") : environment.text("ZONEWARDEN_NAMESPACE"),
+                environment.duration("ZONEWARDEN_RESYNC_PERIOD", Duration.ofMinutes(1)),
+                registry);
+    }
+
+    @Produces
+    @Singleton
+    Events events(Manager manager, Clock clock) {
+        return new Events(manager.api(), clock);
+    }
+
+    /** A stale cache stays ready: with every replica unready, a fail-closed registration would stop all repair. */
+    @Produces
+    @Singleton
+    @Readiness
+    HealthCheck caches(Manager manager) {
+        return () -> {
+            List<String> unsynced = manager.unsynced();
+            return HealthCheckResponse.named("caches")
+                    .status(unsynced.isEmpty())
+                    .withData("waitingFor", String.join(", ", unsynced))
+                    .build();
+        };
+    }
+
+    /** Last, so that every capability has registered its listeners. */
+    void start(@Observes @Priority(Integer.MAX_VALUE) StartupEvent event, Manager manager) {
+        if (RunMode.current() == RunMode.SERVE) {
+            manager.start();
+        }
+    }
+
+    void stop(@Observes ShutdownEvent event, Manager manager) {
+        manager.stop();
+    }
+}

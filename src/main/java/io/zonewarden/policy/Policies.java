@@ -1,0 +1,19 @@
+package io.zonewarden.policy;
+
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.Cache;
+import io.zonewarden.kube.Informer;
+import io.zonewarden.kube.Manager;
+import io.zonewarden.kube.Selection;
+import java.util.List;
+
+/** The cached PlacementPolicies of all namespaces. */
+public record Policies(Informer<PlacementPolicy> informer) {
+    public Policies(Manager manager) {
+        this(manager.inform(List.of(PlacementPolicy.RESOURCE), Selection.ALL, new Cache<>(PlacementPolicy::of)));
+    }
+
+    public PlacementPolicy of(Key cluster) {
+        return informer.cache().get(cluster).orElse(PlacementPolicy.NONE);
+    }
+}

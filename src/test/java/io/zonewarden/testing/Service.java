@@ -1,0 +1,135 @@
+package io.zonewarden.testing;
+
+import static io.zonewarden.testing.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The packaged service as a process: the jar, or what the property {@code zonewarden.executable} names. */
+public final class Service implements AutoCloseable {
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    private final int webhookPort;
+    private final int metricsPort = Subprocess.freePort();
+    private final Subprocess process;
+
+    /** Starts {@code serve}, without waiting for it. */
+    public Service(Path logDirectory, Map<String, String> variables) {
+        Map<String, String> environment = new HashMap<>(Map.of(
+                "ZONEWARDEN_BIND_ADDRESS", "127.0.0.1",
+                "ZONEWARDEN_WEBHOOK_PORT", String.valueOf(Subprocess.freePort()),
+                "ZONEWARDEN_METRICS_PORT", String.valueOf(metricsPort)));
+        environment.putAll(variables);
+        webhookPort = Integer.parseInt(environment.get("ZONEWARDEN_WEBHOOK_PORT"));
+        process =
+                new Subprocess(command("serve"), environment, logDirectory.resolve("service-" + metricsPort + ".log"));
+    }
+
+    /** Runs one command of the packaged program to its end. */
+    public static Subprocess.Result run(Map<String, String> variables, String input, String... arguments) {
+        return Subprocess.run(command(arguments), variables, input);
+    }
+
+    public static List<String> command(String... arguments) {
+        String executable = System.getProperty("zonewarden.executable", "target/quarkus-app/quarkus-run.jar");
+        List<String> command = new ArrayList<>();
+        if (executable.endsWith(".jar")) {
+            command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+            command.addAll(List.of(
+                    System.getProperty("zonewarden.java.options", "-Xmx256m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+                            .split(" ")));
+            command.add("-jar");
+        }
+        command.add(executable);
+        command.addAll(List.of(arguments));
+        return command;
+    }
+
+    public Service awaitReady() {
+        eventually(() -> {
+            process.requireAlive();
+            assertThat(probe("/readyz")).as("/readyz; the log:%n%s", log()).isEqualTo(200);
+        });
+        return this;
+    }
+
+    public int webhookPort() {
+        return webhookPort;
+    }
+
+    public int metricsPort() {
+        return metricsPort;
+    }
+
+    public String url() {
+        return "https://127.0.0.1:" + webhookPort;
+    }
+
+    public Subprocess process() {
+        return process;
+    }
+
+    public String log() {
+        return process.log();
+    }
+
+    /** The status of a probe, or 0 when nothing answers. */
+    public int probe(String path) {
+        try {
+            return get(path).statusCode();
+        } catch (IOException unanswered) {
+            return 0;
+        }
+    }
+
+    public String metrics() {
+        try {
+            return get("/metrics").body();
+        } catch (IOException e) {
+            throw new AssertionError("no metrics; the log:\n" + log(), e);
+        }
+    }
+
+    /** The sum of the series with this name and these labels, each given as {@code name=value}. */
+    public double metric(String name, String... labels) {
+        return metrics()
+                .lines()
+                .filter(line -> line.startsWith(name + "{") || line.startsWith(name + " "))
+                .filter(line -> Arrays.stream(labels)
+                        .map(label -> label.replaceFirst("=", "=\"") + "\"")
+                        .allMatch(label -> line.contains("{" + label) || line.contains("," + label)))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+                .sum();
+    }
+
+    /** Sends SIGKILL. */
+    @Override
+    public void close() {
+        process.close();
+    }
+
+    private HttpResponse<String> get(String path) throws IOException {
+        HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + metricsPort + path))
+                .header("Accept", "text/plain")
+                .timeout(Duration.ofSeconds(20))
+                .build();
+        try {
+            return HTTP.send(request, HttpResponse.BodyHandlers.ofString());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IOException(e);
+        }
+    }
+}
