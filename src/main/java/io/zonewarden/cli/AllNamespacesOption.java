@@ -1,0 +1,21 @@
+package io.zonewarden.cli;
+
+import io.zonewarden.kube.Selection;
+import picocli.CommandLine.Option;
+
+/** kubectl's {@code -A}, for commands that also mix in {@link ClusterOptions}. */
+final class AllNamespacesOption {
+    @Option(
+            names = {"-A", "--all-namespaces"},
+            description = "Look in every namespace.")
+    private boolean all;
+
+    boolean all() {
+        return all;
+    }
+
+    /** As in kubectl, it beats {@code -n}. */
+    Selection selection(ClusterOptions cluster) {
+        return all ? Selection.ALL : Selection.in(cluster.namespace());
+    }
+}
