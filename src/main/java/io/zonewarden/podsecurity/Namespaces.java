@@ -1,0 +1,62 @@
+package io.zonewarden.podsecurity;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.admission.Review;
+import io.zonewarden.admission.Verdict;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.Cache;
+import io.zonewarden.text.Text;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** Every namespace's policy, parsed once per change of its labels. */
+public final class Namespaces {
+    private final PodSecurity security;
+    private final Cache<NamespacePolicy> cache;
+    private final BiFunction<String, Duration, Optional<JsonNode>> liveRead;
+    private final Executor workers;
+
+    /** @param liveRead fetches a Namespace within a time limit, and may block */
+    Namespaces(PodSecurity security, BiFunction<String, Duration, Optional<JsonNode>> liveRead, Executor workers) {
+        this.security = security;
+        this.cache = new Cache<>(security::policyOf);
+        this.liveRead = liveRead;
+        this.workers = workers;
+    }
+
+    /** An informer fills it, or the demo. */
+    public Cache<NamespacePolicy> cache() {
+        return cache;
+    }
+
+    /**
+     * Decides under the policy of the review's namespace: at once if that is cached, and otherwise after reading it. A
+     * failed read fails the review, which leaves it to the registration's failurePolicy.
+     */
+    CompletionStage<Verdict> decide(Review review, Function<NamespacePolicy, Verdict> rule) {
+        String name = review.namespace();
+        Optional<NamespacePolicy> cached = cache.get(Key.clusterScoped(name));
+        if (cached.isPresent()) {
+            return CompletableFuture.completedFuture(rule.apply(cached.get()));
+        }
+        if (!Settings.isNamespaceName(name)) {
+            return CompletableFuture.completedFuture(unknown(name));
+        }
+        return CompletableFuture.supplyAsync(
+                () -> liveRead.apply(name, review.timeout().dividedBy(2))
+                        .map(security::policyOf)
+                        .map(rule)
+                        .orElseGet(() -> unknown(name)),
+                workers);
+    }
+
+    private static Verdict unknown(String name) {
+        return Verdict.forbid("namespace \"" + Text.truncate(name, 80)
+                + "\" does not exist, so its pod security level is unknown; create it first");
+    }
+}

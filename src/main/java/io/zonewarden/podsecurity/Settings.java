@@ -1,0 +1,75 @@
+package io.zonewarden.podsecurity;
+
+import io.zonewarden.config.ConfigurationException;
+import io.zonewarden.config.Environment;
+import io.zonewarden.podsecurity.standard.Policy;
+import io.zonewarden.podsecurity.standard.Version;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * The {@code ZONEWARDEN_POD_SECURITY_*} variables.
+ *
+ * @param unlabelled the policy where a namespace has no label
+ * @param deniesWorkloads whether a workload whose pods would be refused is refused itself
+ */
+record Settings(
+        NamespacePolicy unlabelled,
+        Set<String> exemptNamespaces,
+        Set<String> exemptUsers,
+        Set<String> exemptRuntimeClasses,
+        List<CheckExemption> exemptChecks,
+        boolean deniesWorkloads) {
+
+    private static final String PREFIX = "ZONEWARDEN_POD_SECURITY_";
+    private static final Pattern NAMESPACE_NAME = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
+
+    static Settings from(Environment environment) {
+        Policy enforce = policy(environment, "DEFAULT_ENFORCE");
+        return new Settings(
+                new NamespacePolicy(
+                        enforce,
+                        policy(environment, "DEFAULT_AUDIT"),
+                        policy(environment, "DEFAULT_WARN"),
+                        false,
+                        List.of()),
+                namespaces(environment, PREFIX + "EXEMPT_NAMESPACES"),
+                Set.copyOf(environment.list(PREFIX + "EXEMPT_USERS")),
+                Set.copyOf(environment.list(PREFIX + "EXEMPT_RUNTIME_CLASSES")),
+                environment.list(PREFIX + "EXEMPT_CHECKS").stream()
+                        .map(text -> CheckExemption.parse(PREFIX + "EXEMPT_CHECKS", text))
+                        .toList(),
+                environment.flag(PREFIX + "DENY_WORKLOADS", false));
+    }
+
+    static boolean isNamespaceName(String name) {
+        return NAMESPACE_NAME.matcher(name).matches();
+    }
+
+    private static Set<String> namespaces(Environment environment, String variable) {
+        List<String> names = environment.list(variable);
+        for (String name : names) {
+            if (!isNamespaceName(name)) {
+                throw new ConfigurationException(variable, name, "list exact names of namespaces, separated by commas");
+            }
+        }
+        return Set.copyOf(names);
+    }
+
+    private static Policy policy(Environment environment, String name) {
+        return environment
+                .parsed(
+                        PREFIX + name,
+                        "use privileged, baseline or restricted, with a version if you like: restricted:v1.34",
+                        Settings::parsePolicy)
+                .orElse(Policy.PRIVILEGED);
+    }
+
+    private static Optional<Policy> parsePolicy(String text) {
+        String[] parts = text.split(":", 2);
+        Optional<Version> version = parts.length == 1 ? Optional.of(Version.LATEST) : PodSecurity.version(parts[1]);
+        return PodSecurity.level(parts[0]).flatMap(level -> version.map(parsed -> new Policy(level, parsed)));
+    }
+}

@@ -1,0 +1,33 @@
+package io.zonewarden.podsecurity.standard;
+
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The grammar of Kubernetes' pod security messages. */
+final class Wording {
+    private Wording() {}
+
+    static String quoted(List<String> items) {
+        return "\"" + String.join("\", \"", items) + "\"";
+    }
+
+    static String plural(String noun, List<String> items) {
+        return items.size() == 1 ? noun : noun + "s";
+    }
+
+    /** {@code volumes "a", "b"}. */
+    static String named(String noun, List<String> names) {
+        return plural(noun, names) + " " + quoted(names);
+    }
+
+    /** {@code volume "a" uses }, with the space. */
+    static String uses(String noun, List<String> names) {
+        return named(noun, names) + (names.size() == 1 ? " uses " : " use ");
+    }
+
+    /** Joins the parts that are not empty. */
+    static String join(String separator, String... parts) {
+        return Stream.of(parts).filter(part -> !part.isEmpty()).collect(Collectors.joining(separator));
+    }
+}
