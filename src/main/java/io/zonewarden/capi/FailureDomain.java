@@ -1,7 +1,9 @@
 package io.zonewarden.capi;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.json.Json;
+import io.zonewarden.json.MergePatch;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -26,9 +28,33 @@ public record FailureDomain(String name, boolean controlPlane, Map<String, Strin
         if (name.isEmpty()) {
             throw new IllegalArgumentException("every entry of status.failureDomains needs a name");
         }
-        byName.put(
-                name,
-                new FailureDomain(
-                        name, entry.path("controlPlane").booleanValue(), Json.stringMap(entry.path("attributes"))));
+        JsonNode controlPlane = entry.path("controlPlane");
+        if (Json.isSet(controlPlane) && !controlPlane.isBoolean()) {
+            throw new IllegalArgumentException(
+                    "controlPlane of " + name + " in status.failureDomains must be true or false");
+        }
+        FailureDomain domain =
+                new FailureDomain(name, controlPlane.booleanValue(), Json.stringMap(entry.path("attributes")));
+        if (byName.put(name, domain) != null) {
+            throw new IllegalArgumentException("status.failureDomains lists " + name + " twice");
+        }
+    }
+
+    /** The merge patch of a Cluster's status subresource that makes it publish just these domains. */
+    public static ObjectNode statusPatch(JsonNode cluster, List<FailureDomain> domains) {
+        JsonNode before = cluster.path("status");
+        ObjectNode after = before.isObject() ? before.deepCopy() : Json.object();
+        after.remove("failureDomains");
+        for (FailureDomain domain : domains) {
+            ObjectNode entry = ApiVersion.of(cluster) == ApiVersion.V1BETA1
+                    ? after.withObjectProperty("failureDomains").putObject(domain.name)
+                    : after.withArrayProperty("failureDomains").addObject().put("name", domain.name);
+            entry.put("controlPlane", domain.controlPlane);
+            domain.attributes.forEach(
+                    (key, value) -> entry.withObjectProperty("attributes").put(key, value));
+        }
+        // v1beta2 refuses an empty status, as it does an empty list.
+        return MergePatch.guarded(
+                Json.object().set("status", after.isEmpty() ? null : MergePatch.between(before, after)), cluster);
     }
 }
