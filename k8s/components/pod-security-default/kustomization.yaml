@@ -1,0 +1,7 @@
+# Enforces a default level in every namespace that has no pod-security.kubernetes.io/enforce label.
+# First label the namespaces that need more, such as those of network and storage drivers: docs/pod-security.md.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+  - path: deployment.yaml
+  - path: webhooks.yaml
