@@ -32,10 +32,6 @@ final class ServiceProperties {
         set(
                 "quarkus.log.category.\"io.zonewarden\".level",
                 oneOf(environment, "ZONEWARDEN_LOG_LEVEL", "info", "debug", "warn", "error"));
-        environment.text("ZONEWARDEN_CERT_DIR").ifPresent(directory -> {
-            set("quarkus.tls.webhook.key-store.pem.0.cert", directory + "/tls.crt");
-            set("quarkus.tls.webhook.key-store.pem.0.key", directory + "/tls.key");
-        });
     }
 
     static void exit(Integer code, @Nullable Throwable failure) {

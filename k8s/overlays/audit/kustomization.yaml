@@ -1,0 +1,7 @@
+# Placement decides and reports, and changes and denies nothing. A PlacementPolicy's mode still beats this.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../../base
+patches:
+  - path: deployment.yaml

@@ -1,0 +1,24 @@
+package io.zonewarden.kube.certs;
+
+import java.time.Instant;
+import java.util.List;
+
+/** A throw-away certificate for 127.0.0.1, which exists only in memory. */
+public final class DemoCertificate {
+    private final Identity authority;
+    private final Identity serving;
+
+    DemoCertificate(Instant now) {
+        authority = Issuer.authority(now);
+        serving = Issuer.serving(authority, List.of(Hosts.parse("127.0.0.1")), now);
+    }
+
+    /** The CA that a client must trust, in PEM. */
+    public String authorityPem() {
+        return Pem.write(authority.chain());
+    }
+
+    Identity serving() {
+        return serving;
+    }
+}
