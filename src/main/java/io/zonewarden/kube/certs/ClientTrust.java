@@ -5,15 +5,11 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
-import org.bouncycastle.asn1.ASN1String;
-import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.jspecify.annotations.Nullable;
 
 /** Accepts the clients of some CAs, which can be replaced while a listener runs. The JDK checks the chain. */
@@ -24,18 +20,6 @@ public final class ClientTrust implements X509TrustManager {
     /** @param names the common names to accept; none accepts any */
     ClientTrust(Set<String> names) {
         this.names = names;
-    }
-
-    /** The subject's common name, or "" unless it has exactly one. */
-    public static String commonName(X509Certificate certificate) {
-        X500Name subject =
-                X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded());
-        List<String> found = Arrays.stream(subject.getRDNs())
-                .flatMap(part -> Arrays.stream(part.getTypesAndValues()))
-                .filter(attribute -> attribute.getType().equals(BCStyle.CN))
-                .map(attribute -> attribute.getValue() instanceof ASN1String text ? text.getString() : "")
-                .toList();
-        return found.size() == 1 ? found.get(0) : "";
     }
 
     void use(List<X509Certificate> authorities) {
@@ -56,7 +40,7 @@ public final class ClientTrust implements X509TrustManager {
     @Override
     public void checkClientTrusted(X509Certificate[] chain, String authType) throws CertificateException {
         Objects.requireNonNull(chains).checkClientTrusted(chain, authType);
-        if (!names.isEmpty() && !names.contains(commonName(chain[0]))) {
+        if (!names.isEmpty() && !names.contains(Subject.of(chain[0]).commonName())) {
             throw new CertificateException("the client's common name is not one of " + names);
         }
     }

@@ -74,7 +74,10 @@ class SelfIssuedIT {
     }
 
     private static SelfIssued stored(ControlPlane plane) {
-        JsonNode secret = plane.api().get(Resource.SECRETS.at(SECRET)).orElseThrow();
+        return read(plane.api().get(Resource.SECRETS.at(SECRET)).orElseThrow());
+    }
+
+    static SelfIssued read(JsonNode secret) {
         return SecretFormat.read(secret, problem -> {
             throw new AssertionError(problem);
         });
