@@ -38,6 +38,7 @@ class PodDefaultsIT {
                 Pods.namespace("warned", "pod-security.kubernetes.io/warn: baseline"),
                 Pods.namespace("opted-in", "zonewarden.io/pod-defaults: enabled"),
                 Pods.namespace("opted-out", Pods.ENFORCE + ": restricted, zonewarden.io/pod-defaults: disabled")));
+        SidecarInjector.install(plane);
         service = new Installation(plane).serve(Map.of());
     }
 
@@ -74,6 +75,34 @@ class PodDefaultsIT {
                         ApiException.class,
                         refusal -> assertThat(refusal.code()).isEqualTo(403))
                 .hasMessageContaining(detail);
+    }
+
+    @Test
+    void aSidecarThatIsInjectedAfterUsGetsDefaultsToo() {
+        ObjectNode pod = Pods.pod("strict", "", "");
+        pod.withObject("/metadata/labels").put("inject", "sidecar");
+        double before = service.metric("zonewarden_reviews_total", "webhook=/mutate/pods", "outcome=patched");
+
+        assertThat(create(pod).at("/spec/containers").findValues("securityContext"))
+                .hasSize(2)
+                .containsOnly(yaml("{%s}", Pods.HARDENED));
+        assertThat(service.metric("zonewarden_reviews_total", "webhook=/mutate/pods", "outcome=patched"))
+                .isEqualTo(before + 2);
+    }
+
+    @Test
+    void theDocumentedDryRunListsPodsThatTheDefaultWouldRefuse() {
+        create(Pods.pod("default", "hostPID: true", ""));
+        assertThat(plane.kubectlWithInput(
+                                "",
+                                "label",
+                                "--dry-run=server",
+                                "namespace",
+                                "-l",
+                                "!" + Pods.ENFORCE,
+                                Pods.ENFORCE + "=restricted")
+                        .err())
+                .contains("existing pods in namespace \"default\"", "host namespaces");
     }
 
     @Test
