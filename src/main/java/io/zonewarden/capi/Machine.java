@@ -39,11 +39,16 @@ public record Machine(
     }
 
     public static Machine of(JsonNode object) {
+        return of(object, Key.of(object).namespace());
+    }
+
+    /** For an object that may not name its namespace. */
+    public static Machine of(JsonNode object, String namespace) {
         JsonNode metadata = object.path("metadata");
         JsonNode spec = object.path("spec");
         JsonNode status = object.path("status");
         return new Machine(
-                Key.of(object),
+                new Key(namespace, Json.text(metadata, "name")),
                 Json.text(metadata, "uid"),
                 Json.sharedText(spec, "clusterName"),
                 Json.sharedText(spec, "failureDomain"),

@@ -27,6 +27,11 @@ public final class ApiException extends RuntimeException {
         return code == 404;
     }
 
+    /** Whether the same request might succeed in a moment. */
+    public boolean isTransient() {
+        return code == 0 || code == 429 || code >= 500;
+    }
+
     /** Somebody else wrote first: a stale resourceVersion, a failed precondition, or a name that is taken. */
     public boolean isConflict() {
         return code == 409;

@@ -31,7 +31,7 @@ public final class ControlPlane implements AutoCloseable {
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
     private final List<String> apiServerCommand;
     private final Path kubeconfig;
-    private final KubernetesClient client;
+    private final KubeApi api;
     private Subprocess apiServer;
 
     /** @param flags more flags for kube-apiserver */
@@ -60,9 +60,7 @@ public final class ControlPlane implements AutoCloseable {
                 "--disable-admission-plugins=ServiceAccount"));
         apiServerCommand.addAll(List.of(flags));
         kubeconfig = kubeconfig(url(), adminToken, "default");
-        Config config = Config.fromKubeconfig(Files.readString(kubeconfig));
-        config.setRequestRetryBackoffLimit(0);
-        client = own(new KubernetesClientBuilder().withConfig(config).build());
+        api = apiAs(adminToken);
         startApiServer();
     }
 
@@ -104,6 +102,15 @@ public final class ControlPlane implements AutoCloseable {
 
     /** The administrator's API: much quicker than kubectl, but it shows no warnings. */
     public KubeApi api() {
+        return api;
+    }
+
+    public KubeApi apiAs(String token) {
+        Config config =
+                Config.fromKubeconfig(kubeconfig(url(), token, "default").toFile());
+        config.setRequestRetryBackoffLimit(0);
+        KubernetesClient client =
+                own(new KubernetesClientBuilder().withConfig(config).build());
         return new KubeApi(() -> client);
     }
 

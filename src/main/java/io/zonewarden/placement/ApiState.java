@@ -1,0 +1,95 @@
+package io.zonewarden.placement;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.Kinds;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.MachineReader;
+import io.zonewarden.capi.ProviderKinds;
+import io.zonewarden.capi.Reference;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
+import io.zonewarden.kube.Informer;
+import io.zonewarden.kube.KubeApi;
+import io.zonewarden.kube.Resource;
+import io.zonewarden.placement.rule.Terms;
+import io.zonewarden.policy.PlacementPolicy;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jboss.logging.Logger;
+
+/** The caches, and the API server behind them. */
+record ApiState(CachedState cached, KubeApi api, ProviderKinds providerKinds) implements ClusterState {
+    private static final Logger LOG = Logger.getLogger(ApiState.class);
+
+    @Override
+    public Optional<Terms> cachedTerms(Key cluster) {
+        return cached.cachedTerms(cluster);
+    }
+
+    @Override
+    public Optional<Terms> liveTerms(Key key, Duration timeout) {
+        KubeApi bounded = api.within(timeout);
+        try {
+            return bounded.get(served(bounded, cached.fleet().clusters(), Kinds.CLUSTERS)
+                            .at(key))
+                    .map(cluster -> new Terms(
+                            Cluster.of(cluster),
+                            bounded.get(PlacementPolicy.RESOURCE.at(key))
+                                    .map(PlacementPolicy::of)
+                                    .orElse(PlacementPolicy.NONE),
+                            cached.backOffs().of(key)));
+        } catch (ApiException | IllegalArgumentException e) {
+            LOG.debugf("using the cached Cluster: %s", e.getMessage());
+            return cachedTerms(key);
+        }
+    }
+
+    @Override
+    public Optional<JsonNode> infrastructure(Reference reference, Duration timeout) {
+        KubeApi bounded = api.within(timeout);
+        try {
+            return providerKinds.resolve(bounded, reference).flatMap(kind -> bounded.get(kind.at(reference.key())));
+        } catch (ApiException e) {
+            LOG.debugf("taking the InfraMachine as not pinned: %s", e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public boolean cacheIsFresh() {
+        return cached.fleet().clusters().fresh()
+                && cached.fleet().machines().fresh()
+                && cached.policies().informer().fresh();
+    }
+
+    @Override
+    public Optional<Machine> machine(Key key, Duration timeout) {
+        MachineReader reader = reader(timeout);
+        return reader.api().get(reader.machines().at(key)).map(Machine::of);
+    }
+
+    @Override
+    public List<Machine> machines(Key cluster, Duration timeout) {
+        return reader(timeout).of(cluster);
+    }
+
+    @Override
+    public List<Machine> controlPlane(Key cluster, Duration timeout) {
+        return reader(timeout).controlPlaneOf(cluster);
+    }
+
+    private MachineReader reader(Duration timeout) {
+        KubeApi bounded = api.within(timeout);
+        return new MachineReader(bounded, served(bounded, cached.fleet().machines(), Kinds.MACHINES));
+    }
+
+    /** A review can come before the informer has noticed that Cluster API was installed or upgraded. */
+    private static Resource served(KubeApi api, Informer<?> informer, List<Resource> versions) {
+        return informer.resource()
+                .filter(resource -> informer.fresh())
+                .or(() -> api.firstServed(versions))
+                .orElseThrow(() -> new ApiException(404, versions.get(0).qualifiedName() + " is not served"));
+    }
+}

@@ -1,0 +1,89 @@
+package io.zonewarden.placement;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.Fleet;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.KubeApi;
+import io.zonewarden.kube.Reconciler;
+import io.zonewarden.kube.Resource;
+import io.zonewarden.placement.ledger.Reservation;
+import io.zonewarden.placement.rule.Choice;
+import io.zonewarden.policy.Mode;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Optional;
+import org.jboss.logging.Logger;
+
+/**
+ * Places a Machine that was admitted without a domain, because its Cluster had none yet or we were down. That is safe
+ * until it has bootstrap data, as no provider launches a Machine before then.
+ */
+record LatePlacement(Fleet fleet, ClusterState state, Placer placer, KubeApi api, PlacementCounters counters)
+        implements Reconciler {
+    private static final Logger LOG = Logger.getLogger(LatePlacement.class);
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    static boolean isWaiting(Machine machine) {
+        return machine.domain().isEmpty()
+                && !machine.hasBootstrapData()
+                && !machine.deleting()
+                && Placer.exemption(machine).isEmpty();
+    }
+
+    @Override
+    public String name() {
+        return "late-placement";
+    }
+
+    @Override
+    public Collection<Key> keys() {
+        return fleet.machines().cache().values().stream()
+                .filter(LatePlacement::isWaiting)
+                .map(Machine::key)
+                .toList();
+    }
+
+    @Override
+    public Result reconcile(Key key) {
+        boolean worthARead = fleet.machines()
+                .cache()
+                .get(key)
+                .filter(machine -> isWaiting(machine)
+                        && Placer.exemption(state.cachedTerms(machine.cluster()))
+                                .isEmpty()
+                        && placer.cachedMode(machine) == Mode.ASSIGN)
+                .isPresent();
+        Optional<Resource.Target> target =
+                fleet.machines().resource().filter(served -> worthARead).map(served -> served.at(key));
+        return target.flatMap(api::get)
+                .filter(object -> isWaiting(Machine.of(object)))
+                .map(object -> place(target.orElseThrow(), object))
+                .orElse(Result.UNCHANGED);
+    }
+
+    private Result place(Resource.Target target, JsonNode object) {
+        Machine machine = Machine.of(object);
+        Decision decision = placer.place(new Placer.Request(object, machine, false, false, PATIENCE))
+                .join();
+        if (!(decision instanceof Decision.Decided decided)
+                || decided.mode() != Mode.ASSIGN
+                || !(decided.grant().choice() instanceof Choice.Placed placed)) {
+            return Result.UNCHANGED;
+        }
+        ObjectNode patch = Json.object();
+        patch.putObject("spec").put("failureDomain", placed.domain());
+        // The resourceVersion keeps the write from landing after bootstrap data has.
+        patch.putObject("metadata")
+                .put("resourceVersion", Json.text(object.path("metadata"), "resourceVersion"))
+                .putObject("annotations")
+                .put(Annotations.REASON, placed.reason())
+                .put(Reservation.ANNOTATION, decided.grant().reservation());
+        api.mergePatch(target, patch);
+        counters.count(machine.cluster(), decision);
+        LOG.infof("placed Machine %s after its admission, in %s", machine.key(), placed.reason());
+        return Result.UPDATED;
+    }
+}

@@ -1,0 +1,72 @@
+package io.zonewarden.placement;
+
+import io.zonewarden.admission.Review;
+import io.zonewarden.admission.Verdict;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.Terms;
+import io.zonewarden.policy.Mode;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+
+/** {@code /validate/machines}: a new Machine's domain must be one that its Cluster offers it. */
+record MachineValidation(ClusterState state, Mode defaultMode, Executor workers) {
+    private static final String FIELD = "spec.failureDomain";
+
+    CompletionStage<Verdict> review(Review review) {
+        Machine machine = MachineMutation.machineIn(review);
+        if (!MachineMutation.concernsAMachine(review)
+                || review.operation() != Review.Operation.CREATE
+                || machine.domain().isEmpty()
+                || Placer.exemption(machine).isPresent()) {
+            return CompletableFuture.completedFuture(Verdict.allow());
+        }
+        Optional<Terms> cached = state.cachedTerms(machine.cluster());
+        Verdict verdict = judge(machine, cached);
+        if (verdict.allowed() && Placer.exemption(cached).isEmpty()) {
+            return CompletableFuture.completedFuture(verdict);
+        }
+        // Never deny, or wave through, on the word of a cache that may be behind.
+        return CompletableFuture.supplyAsync(
+                () -> judge(
+                        machine,
+                        state.liveTerms(machine.cluster(), review.timeout().dividedBy(2))),
+                workers);
+    }
+
+    private Verdict judge(Machine machine, Optional<Terms> found) {
+        if (Placer.exemption(found).isPresent()) {
+            return Verdict.allow();
+        }
+        Terms terms = found.orElseThrow();
+        Mode mode = Annotations.mode(machine, terms.policy(), defaultMode);
+        List<String> valid = terms.domainsFor(Group.of(machine).pool());
+        if (mode == Mode.OFF) {
+            return Verdict.allow();
+        }
+        if (valid.contains(machine.domain())) {
+            return terms.cordoned(machine.domain())
+                    ? Verdict.allow()
+                            .warn(FIELD + ": \"" + machine.domain() + "\" is cordoned by PlacementPolicy "
+                                    + machine.cluster() + "; leave the field out to have another domain chosen")
+                    : Verdict.allow();
+        }
+        String problem = problem(machine, terms, valid);
+        // Refusing a controller's Machine would block the repair of a cluster.
+        return mode == Mode.AUDIT || machine.owner().isPresent()
+                ? Verdict.allow().warn(FIELD + ": " + problem)
+                : Verdict.invalid(
+                        FIELD + ": " + problem, List.of(new Verdict.Cause("FieldValueNotSupported", FIELD, problem)));
+    }
+
+    private static String problem(Machine machine, Terms terms, List<String> valid) {
+        String fault = terms.cluster().domainNames().contains(machine.domain())
+                ? "is not meant for the control plane of Cluster "
+                : "is not a failure domain of Cluster ";
+        String remedy = valid.isEmpty() ? "" : "use one of " + String.join(", ", valid) + ", or ";
+        return "\"" + machine.domain() + "\" " + fault + machine.cluster() + "; " + remedy + "leave the field out";
+    }
+}

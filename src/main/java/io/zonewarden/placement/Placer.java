@@ -1,0 +1,156 @@
+package io.zonewarden.placement;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.Owner;
+import io.zonewarden.capi.Reference;
+import io.zonewarden.json.Key;
+import io.zonewarden.placement.ledger.Claim;
+import io.zonewarden.placement.ledger.ClaimQueue;
+import io.zonewarden.placement.ledger.Grant;
+import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.Terms;
+import io.zonewarden.policy.Mode;
+import io.zonewarden.policy.PlacementPolicy;
+import java.security.SecureRandom;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** Finds out whether a Machine's domain is ours to choose, and if so claims one. */
+final class Placer {
+    /**
+     * A Machine to place.
+     *
+     * @param byController a service account is creating it, which for an owned Machine means its controller
+     * @param timeout how long the caller waits
+     */
+    record Request(JsonNode object, Machine machine, boolean byController, boolean dryRun, Duration timeout) {}
+
+    private final SecureRandom random = new SecureRandom();
+    private final ClusterState state;
+    private final ClaimQueue claims;
+    private final Mode defaultMode;
+    private final Executor workers;
+    private final Clock clock;
+
+    Placer(ClusterState state, ClaimQueue claims, Mode defaultMode, Executor workers, Clock clock) {
+        this.state = state;
+        this.claims = claims;
+        this.defaultMode = defaultMode;
+        this.workers = workers;
+        this.clock = clock;
+    }
+
+    /** Why a Machine is not ours to place, whatever its Cluster. Moves and restores create running Machines again. */
+    static Optional<String> exemption(Machine machine) {
+        if (machine.hasProviderId()) {
+            return Optional.of("it has a providerID, so it runs already");
+        }
+        return machine.role() == Machine.Role.MACHINE_POOL
+                ? Optional.of("its MachinePool places it")
+                : Optional.empty();
+    }
+
+    static Optional<String> exemption(Optional<Terms> terms) {
+        if (terms.isEmpty()) {
+            return Optional.of("its Cluster does not exist");
+        }
+        if (terms.get().cluster().paused()) {
+            return Optional.of("its Cluster is paused");
+        }
+        return terms.get().cluster().domains().isEmpty()
+                ? Optional.of("its Cluster publishes no failure domains")
+                : Optional.empty();
+    }
+
+    Mode cachedMode(Machine machine) {
+        return mode(machine, state.cachedTerms(machine.cluster()));
+    }
+
+    CompletableFuture<Decision> place(Request request) {
+        Machine machine = request.machine();
+        Optional<String> exempt =
+                machine.domain().isEmpty() ? exemption(machine) : Optional.of("it names its own domain");
+        if (exempt.isPresent()) {
+            return leftAlone(exempt.get(), List.of());
+        }
+        // Lookups get the first quarter of the caller's patience, and the ledger up to three fifths.
+        Instant start = clock.instant();
+        Instant lookupDeadline = start.plus(request.timeout().dividedBy(4));
+        Instant ledgerDeadline = start.plus(request.timeout().multipliedBy(3).dividedBy(5));
+        return CompletableFuture.completedFuture(request)
+                .thenComposeAsync(waiting -> lookUpAndClaim(waiting, lookupDeadline, ledgerDeadline), workers);
+    }
+
+    private CompletableFuture<Decision> lookUpAndClaim(Request request, Instant lookupDeadline, Instant deadline) {
+        Machine machine = request.machine();
+        boolean fresh = state.cacheIsFresh();
+        Optional<Terms> terms = terms(machine.cluster(), fresh, lookupDeadline);
+        Mode mode = mode(machine, terms);
+        Optional<String> exempt = mode == Mode.OFF ? Optional.of("placement is Off") : exemption(terms);
+        if (exempt.isPresent()) {
+            return leftAlone(exempt.get(), List.of());
+        }
+        Optional<String> pin = pin(request, lookupDeadline);
+        if (pin.isPresent()) {
+            return leftAlone(pin.get(), List.of("no failure domain assigned: " + pin.get()));
+        }
+        Claim claim = new Claim(
+                Long.toUnsignedString(random.nextLong(), Character.MAX_RADIX),
+                terms.orElseThrow(),
+                Group.of(machine),
+                machine.key().name(),
+                machine.owner()
+                        .filter(owner -> request.byController())
+                        .map(Owner::uid)
+                        .orElse(""),
+                mode == Mode.ASSIGN && !request.dryRun(),
+                deadline);
+        return claims.submit(claim).thenApply(grant -> new Decision.Decided(mode, grant, warnings(grant, fresh)));
+    }
+
+    /** A cache that says "leave it alone" may just be behind: Machines often follow their Cluster by milliseconds. */
+    private Optional<Terms> terms(Key cluster, boolean fresh, Instant deadline) {
+        Optional<Terms> cached = state.cachedTerms(cluster);
+        return fresh && exemption(cached).isEmpty() ? cached : state.liveTerms(cluster, until(deadline));
+    }
+
+    private Optional<String> pin(Request request, Instant deadline) {
+        return Reference.infrastructureOf(
+                        request.object(), request.machine().key().namespace())
+                .flatMap(reference -> state.infrastructure(reference, until(deadline))
+                        .flatMap(object -> Pins.pinningField(reference.kind(), object.path("spec")))
+                        .map(field -> reference.kind() + " " + reference.key().name() + " pins its zone with " + field
+                                + "; remove that field to have it spread"));
+    }
+
+    private Mode mode(Machine machine, Optional<Terms> terms) {
+        return Annotations.mode(machine, terms.map(Terms::policy).orElse(PlacementPolicy.NONE), defaultMode);
+    }
+
+    private Duration until(Instant deadline) {
+        return Duration.between(clock.instant(), deadline);
+    }
+
+    private static List<String> warnings(Grant grant, boolean fresh) {
+        List<String> warnings = new ArrayList<>();
+        if (!fresh) {
+            warnings.add("zonewarden's view of the cluster is stale"
+                    + (grant.caveat().isEmpty() ? ", so it counted Machines live" : ""));
+        }
+        grant.caveat()
+                .ifPresent(obstacle -> warnings.add(
+                        "placed without the reservation ledger, so the spread may be uneven: " + obstacle));
+        return warnings;
+    }
+
+    private static CompletableFuture<Decision> leftAlone(String reason, List<String> warnings) {
+        return CompletableFuture.completedFuture(new Decision.LeftAlone(reason, warnings));
+    }
+}

@@ -1,0 +1,99 @@
+package io.zonewarden.placement.ledger;
+
+import io.zonewarden.capi.Machine;
+import io.zonewarden.json.Key;
+import io.zonewarden.placement.rule.Census;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Decides a batch against a ledger that has just been read, looking at live Machines where the cache will not do. */
+public final class Bookkeeper {
+    private final Sightings sightings;
+    private final LiveMachines live;
+    private final Function<Key, List<Machine>> cachedMachines;
+    private final Clock clock;
+
+    public Bookkeeper(
+            Sightings sightings, LiveMachines live, Function<Key, List<Machine>> cachedMachines, Clock clock) {
+        this.sightings = sightings;
+        this.live = live;
+        this.cachedMachines = cachedMachines;
+        this.clock = clock;
+    }
+
+    /** @param trustCache false when the ledger may lack reservations that the cache has not caught up with */
+    Booking book(Key cluster, List<Claim> claims, List<Reservation> held, boolean trustCache, Instant deadline) {
+        // Taken before any live read: a Machine that the watch shows later may be missing from that read.
+        List<Reservation> unseen = sightings.read(
+                cluster,
+                (census, seen) ->
+                        held.stream().filter(entry -> !seen.test(entry.id())).toList());
+        Set<String> controllers = claims.stream()
+                .map(Claim::controller)
+                .filter(uid -> !uid.isEmpty())
+                .collect(Collectors.toSet());
+        Set<String> retried = claims.stream()
+                .map(Claim::machineName)
+                .filter(name -> !name.isEmpty())
+                .collect(Collectors.toSet());
+        // A controller creates one Machine at a time, so by now its earlier ones are stored or were refused.
+        List<Reservation> settled = unseen.stream()
+                .filter(entry -> controllers.contains(entry.controller()) && !retried.contains(entry.machineName()))
+                .toList();
+        if (!trustCache
+                || !live.cacheIsFresh()
+                || settled.stream().anyMatch(entry -> entry.machineName().isEmpty())) {
+            return fromList(claims, held, unseen, settled, live.machines(cluster, until(deadline)));
+        }
+        List<Reservation> standing = without(held, refused(cluster, settled, deadline));
+        if (claims.stream().anyMatch(claim -> claim.group().controlPlane())) {
+            List<Machine> machines = new ArrayList<>(cachedMachines.apply(cluster));
+            machines.removeIf(Machine::controlPlane);
+            machines.addAll(live.controlPlane(cluster, until(deadline)));
+            return fromList(claims, standing, unseen, List.of(), machines);
+        }
+        return fromCache(cluster, claims, standing);
+    }
+
+    Booking fromCache(Key cluster, List<Claim> claims, List<Reservation> held) {
+        return sightings.read(cluster, (census, seen) -> Booking.of(claims, held, census, seen, clock.instant()));
+    }
+
+    private Booking fromList(
+            List<Claim> claims,
+            List<Reservation> held,
+            List<Reservation> unseen,
+            List<Reservation> settled,
+            List<Machine> machines) {
+        Set<String> pending = Reservation.ids(unseen);
+        machines.forEach(machine -> pending.remove(machine.annotation(Reservation.ANNOTATION)));
+        List<Reservation> refused =
+                settled.stream().filter(entry -> pending.contains(entry.id())).toList();
+        Set<String> seen = Reservation.ids(held);
+        seen.removeAll(pending);
+        return Booking.of(claims, without(held, refused), Census.of(machines), seen::contains, clock.instant());
+    }
+
+    private List<Reservation> refused(Key cluster, List<Reservation> settled, Instant deadline) {
+        Predicate<Reservation> stored = entry -> live.machine(cluster.sibling(entry.machineName()), until(deadline))
+                .filter(machine -> machine.annotation(Reservation.ANNOTATION).equals(entry.id()))
+                .isPresent();
+        return settled.stream().filter(stored.negate()).toList();
+    }
+
+    private Duration until(Instant deadline) {
+        return Duration.between(clock.instant(), deadline);
+    }
+
+    private static List<Reservation> without(List<Reservation> held, List<Reservation> refused) {
+        Set<String> ids = Reservation.ids(refused);
+        return held.stream().filter(entry -> !ids.contains(entry.id())).toList();
+    }
+}

@@ -1,0 +1,22 @@
+package io.zonewarden.placement.ledger;
+
+import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.Terms;
+import java.time.Instant;
+
+/**
+ * A request for one Machine's domain.
+ *
+ * @param id the id that its reservation will have
+ * @param controller as in {@link Reservation}
+ * @param binding false for a dry run or Audit mode, which reserve nothing
+ * @param deadline when to stop waiting for the ledger
+ */
+public record Claim(
+        String id,
+        Terms terms,
+        Group group,
+        String machineName,
+        String controller,
+        boolean binding,
+        Instant deadline) {}

@@ -1,0 +1,76 @@
+package io.zonewarden.placement.ledger;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
+import io.zonewarden.kube.KubeApi;
+import io.zonewarden.kube.Resource;
+import io.zonewarden.text.Text;
+import java.time.Duration;
+import java.util.List;
+
+/** The ledgers that all replicas share: one ConfigMap a Cluster, in the service's namespace. */
+public final class ConfigMapLedgers implements LedgerStore {
+    static final String LABEL = "zonewarden.io/ledger";
+
+    private final KubeApi api;
+    private final String namespace;
+
+    public ConfigMapLedgers(KubeApi api, String namespace) {
+        this.api = api;
+        this.namespace = namespace;
+    }
+
+    /** Namespace and name together can be too long for a name, so they are hashed. */
+    public static String nameFor(Key cluster) {
+        return "zonewarden-ledger-" + Text.digest(cluster.toString(), 20);
+    }
+
+    @Override
+    public Ledger read(Key cluster, Duration timeout) {
+        return api.within(timeout)
+                .get(Resource.CONFIG_MAPS.at(new Key(namespace, nameFor(cluster))))
+                .map(ConfigMapLedgers::open)
+                .orElse(Ledger.ABSENT);
+    }
+
+    @Override
+    public boolean compareAndSwap(Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
+        ObjectNode configMap = Json.object().put("apiVersion", "v1").put("kind", "ConfigMap");
+        ObjectNode metadata =
+                configMap.putObject("metadata").put("namespace", namespace).put("name", nameFor(cluster));
+        metadata.putObject("labels").put(LABEL, "true");
+        configMap.set("data", LedgerFormat.write(reservations).put("cluster", cluster.toString()));
+        try {
+            if (revision.isEmpty()) {
+                api.within(timeout).create(Resource.CONFIG_MAPS, configMap);
+            } else {
+                metadata.put("resourceVersion", revision);
+                api.within(timeout).update(Resource.CONFIG_MAPS.at(Key.of(configMap)), configMap);
+            }
+            return true;
+        } catch (ApiException e) {
+            boolean sweptMeanwhile = e.isNotFound() && !revision.isEmpty();
+            if (e.isConflict() || sweptMeanwhile) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    private static Ledger open(JsonNode configMap) {
+        String revision = Json.text(configMap.path("metadata"), "resourceVersion");
+        LedgerFormat.Contents contents = LedgerFormat.read(configMap.path("data"));
+        if (contents instanceof LedgerFormat.TooNew tooNew) {
+            throw new ApiException(
+                    422,
+                    "ConfigMap " + Key.of(configMap) + " has format version " + tooNew.version()
+                            + ", from a later release; finish the upgrade, or delete it after a rollback");
+        }
+        return contents instanceof LedgerFormat.Entries entries
+                ? new Ledger(entries.reservations(), revision, false)
+                : new Ledger(List.of(), revision, true);
+    }
+}

@@ -1,0 +1,93 @@
+package io.zonewarden.placement.ledger;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.json.Json;
+import io.zonewarden.placement.rule.Group;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A ledger as a ConfigMap's data. Write time grows with size, so what a burst's reservations share is written once,
+ * and each is a short array: id, expiry in epoch seconds, domain, Machine name.
+ */
+final class LedgerFormat {
+    static final int VERSION = 1;
+    private static final long LAST_SECOND =
+            Instant.parse("9999-12-31T23:59:59Z").getEpochSecond();
+
+    sealed interface Contents {}
+
+    record Entries(List<Reservation> reservations) implements Contents {}
+
+    record Corrupt() implements Contents {}
+
+    /** A later release wrote it, during a rolling upgrade or before a rollback. */
+    record TooNew(int version) implements Contents {}
+
+    private record Heading(Group group, String controller) {}
+
+    private LedgerFormat() {}
+
+    static ObjectNode write(List<Reservation> reservations) {
+        ArrayNode groups = Json.array();
+        Map<Heading, ArrayNode> entries = new HashMap<>();
+        for (Reservation reservation : reservations) {
+            entries.computeIfAbsent(
+                            new Heading(reservation.group(), reservation.controller()),
+                            heading -> groups.addObject()
+                                    .put("pool", heading.group().pool())
+                                    .put("revision", heading.group().revision())
+                                    .put("controller", heading.controller())
+                                    .putArray("entries"))
+                    .addArray()
+                    .add(reservation.id())
+                    .add(reservation.expires().getEpochSecond())
+                    .add(reservation.domain())
+                    .add(reservation.machineName());
+        }
+        return Json.object().put("version", String.valueOf(VERSION)).put("reservations", groups.toString());
+    }
+
+    static Contents read(JsonNode data) {
+        int version = data.path("version").asInt();
+        if (version != VERSION) {
+            return version > VERSION ? new TooNew(version) : new Corrupt();
+        }
+        try {
+            return read(Json.MAPPER.readTree(Json.text(data, "reservations")), new ArrayList<>());
+        } catch (JsonProcessingException notJson) {
+            return new Corrupt();
+        }
+    }
+
+    private static Contents read(JsonNode groups, List<Reservation> reservations) {
+        for (JsonNode heading : groups) {
+            Group group = new Group(Json.text(heading, "pool"), Json.text(heading, "revision"));
+            if (group.pool().isEmpty() || !heading.path("entries").isArray()) {
+                return new Corrupt();
+            }
+            for (JsonNode entry : heading.path("entries")) {
+                String id = Json.text(entry.path(0));
+                long expires = entry.path(1).asLong();
+                String domain = Json.text(entry.path(2));
+                if (id.isEmpty() || domain.isEmpty() || expires <= 0 || expires > LAST_SECOND) {
+                    return new Corrupt();
+                }
+                reservations.add(new Reservation(
+                        id,
+                        group,
+                        domain,
+                        Json.text(entry.path(3)),
+                        Json.text(heading, "controller"),
+                        Instant.ofEpochSecond(expires)));
+            }
+        }
+        return groups.isArray() ? new Entries(reservations) : new Corrupt();
+    }
+}

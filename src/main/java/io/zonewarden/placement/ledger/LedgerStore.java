@@ -1,0 +1,26 @@
+package io.zonewarden.placement.ledger;
+
+import io.zonewarden.json.Key;
+import java.time.Duration;
+import java.util.List;
+
+/** Where each Cluster's reservations are kept. A failure is an {@link io.zonewarden.kube.ApiException}. */
+public interface LedgerStore {
+    /** The most live reservations that one Cluster's ledger holds. */
+    int CAPACITY = 2_000;
+
+    /**
+     * One Cluster's ledger, as read.
+     *
+     * @param revision "" when there is no ledger yet
+     * @param corrupt it could not be read, and the next write replaces it
+     */
+    record Ledger(List<Reservation> reservations, String revision, boolean corrupt) {
+        static final Ledger ABSENT = new Ledger(List.of(), "", false);
+    }
+
+    Ledger read(Key cluster, Duration timeout);
+
+    /** Replaces the ledger if it is still at this revision, and otherwise returns false. */
+    boolean compareAndSwap(Key cluster, String revision, List<Reservation> reservations, Duration timeout);
+}

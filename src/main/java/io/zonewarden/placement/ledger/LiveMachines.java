@@ -1,0 +1,18 @@
+package io.zonewarden.placement.ledger;
+
+import io.zonewarden.capi.Machine;
+import io.zonewarden.json.Key;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Machines as they are stored now, for when the cache will not do. A failure is an ApiException. */
+public interface LiveMachines {
+    boolean cacheIsFresh();
+
+    Optional<Machine> machine(Key key, Duration timeout);
+
+    List<Machine> machines(Key cluster, Duration timeout);
+
+    List<Machine> controlPlane(Key cluster, Duration timeout);
+}

@@ -1,0 +1,28 @@
+package io.zonewarden.placement.ledger;
+
+import io.zonewarden.json.Key;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Ledgers that one process keeps to itself, for the demo. */
+public final class MemoryLedgers implements LedgerStore {
+    private final Map<Key, Ledger> ledgers = new HashMap<>();
+    private long writes;
+
+    @Override
+    public synchronized Ledger read(Key cluster, Duration timeout) {
+        return ledgers.getOrDefault(cluster, Ledger.ABSENT);
+    }
+
+    @Override
+    public synchronized boolean compareAndSwap(
+            Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
+        if (!read(cluster, timeout).revision().equals(revision)) {
+            return false;
+        }
+        ledgers.put(cluster, new Ledger(List.copyOf(reservations), String.valueOf(++writes), false));
+        return true;
+    }
+}

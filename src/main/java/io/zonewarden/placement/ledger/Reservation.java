@@ -1,0 +1,42 @@
+package io.zonewarden.placement.ledger;
+
+import io.zonewarden.placement.rule.Age;
+import io.zonewarden.placement.rule.Group;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * A domain promised to a Machine that may not be stored yet. The Machine carries the id in an annotation, since at
+ * admission it has no UID and often no name.
+ *
+ * @param machineName "" with {@code generateName}
+ * @param controller the UID of the owner whose controller asked, or "" when anyone else did
+ */
+public record Reservation(
+        String id, Group group, String domain, String machineName, String controller, Instant expires) {
+    public static final String ANNOTATION = "zonewarden.io/reservation";
+
+    /**
+     * The API server gives a create 60 seconds, and a fresh cache lags by at most 25. The rest allows for the
+     * difference between replicas' clocks.
+     */
+    public static final Duration LIFETIME = Duration.ofMinutes(2);
+
+    /** A new, modifiable set. */
+    static Set<String> ids(List<Reservation> reservations) {
+        return reservations.stream().map(Reservation::id).collect(Collectors.toCollection(HashSet::new));
+    }
+
+    boolean isLive(Instant now) {
+        return expires.isAfter(now);
+    }
+
+    /** After the stored Machines of the same second, since no name starts with a tilde. */
+    Age age() {
+        return new Age(expires.minus(LIFETIME), "~" + id);
+    }
+}

@@ -1,0 +1,71 @@
+package io.zonewarden.placement.ledger;
+
+import io.zonewarden.capi.Machine;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.Cache;
+import io.zonewarden.placement.rule.Census;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What this replica's watch has shown: each Cluster's counts, and which reservations have become Machines. Both are
+ * read under one lock, or a Machine that arrives in between would count twice or not at all.
+ */
+public final class Sightings implements Cache.Listener<Machine> {
+    private final Map<Key, Census> censuses = new HashMap<>();
+    private final Set<String> present = new HashSet<>();
+    /** A deleted Machine's reservation can outlive it, and must not count again. Oldest first. */
+    private final Map<String, Instant> departed = new LinkedHashMap<>();
+
+    private final Clock clock;
+
+    public Sightings(Clock clock) {
+        this.clock = clock;
+    }
+
+    @Override
+    public synchronized void changed(Key key, @Nullable Machine before, @Nullable Machine after) {
+        String was = before == null ? "" : before.annotation(Reservation.ANNOTATION);
+        String is = after == null ? "" : after.annotation(Reservation.ANNOTATION);
+        if (before != null) {
+            censuses.computeIfPresent(before.cluster(), (cluster, census) -> {
+                census.remove(before);
+                return census.isEmpty() ? null : census;
+            });
+        }
+        if (after != null && !after.deleting()) {
+            censuses.computeIfAbsent(after.cluster(), cluster -> new Census()).add(after);
+        }
+        if (present.remove(was) && !was.equals(is)) {
+            depart(was);
+        }
+        if (!is.isEmpty()) {
+            present.add(is);
+        }
+    }
+
+    /** Lends a Cluster's census, and the test of whether a reservation's Machine has been seen. Neither may be kept. */
+    public synchronized <T> T read(Key cluster, BiFunction<Census, Predicate<String>, T> reader) {
+        Census census = censuses.get(cluster);
+        return reader.apply(
+                census == null ? new Census() : census, id -> present.contains(id) || departed.containsKey(id));
+    }
+
+    private void depart(String id) {
+        Instant now = clock.instant();
+        var oldestFirst = departed.values().iterator();
+        while (oldestFirst.hasNext() && oldestFirst.next().isBefore(now)) {
+            oldestFirst.remove();
+        }
+        departed.remove(id);
+        departed.put(id, now.plus(Reservation.LIFETIME));
+    }
+}

@@ -1,0 +1,126 @@
+package io.zonewarden.placement.rule;
+
+import io.zonewarden.capi.Machine;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * One Cluster's Machines, counted by group and domain as they come and go, so that a decision's cost does not grow
+ * with their number. Machines without a domain are counted under "". Not thread-safe.
+ */
+public final class Census {
+    private final Map<String, Map<String, NavigableSet<Age>>> pools = new HashMap<>();
+    private final Map<Group, Map<String, Integer>> revisions = new HashMap<>();
+    private final Map<String, Integer> totals = new HashMap<>();
+
+    public static Census of(Collection<Machine> machines) {
+        Census census = new Census();
+        machines.forEach(census::add);
+        return census;
+    }
+
+    /** A Machine that is being deleted does not count. */
+    public void add(Machine machine) {
+        if (!machine.deleting()) {
+            add(Group.of(machine), machine.domain(), age(machine));
+        }
+    }
+
+    public void remove(Machine machine) {
+        if (!machine.deleting()) {
+            remove(Group.of(machine), machine.domain(), age(machine));
+        }
+    }
+
+    public void add(Group group, String domain, Age age) {
+        if (pools.computeIfAbsent(group.pool(), pool -> new HashMap<>())
+                .computeIfAbsent(domain, name -> new TreeSet<>())
+                .add(age)) {
+            count(group, domain, 1);
+        }
+    }
+
+    public void remove(Group group, String domain, Age age) {
+        Map<String, NavigableSet<Age>> pool = pools.get(group.pool());
+        NavigableSet<Age> members = pool == null ? null : pool.get(domain);
+        if (pool == null || members == null || !members.remove(age)) {
+            return;
+        }
+        count(group, domain, -1);
+        if (members.isEmpty()) {
+            pool.remove(domain);
+        }
+        if (pool.isEmpty()) {
+            pools.remove(group.pool());
+        }
+    }
+
+    public boolean isEmpty() {
+        return pools.isEmpty();
+    }
+
+    public Set<String> pools() {
+        return new TreeSet<>(pools.keySet());
+    }
+
+    /** A pool's Machines by domain. */
+    public Map<String, Integer> spread(String pool) {
+        Map<String, Integer> spread = new TreeMap<>();
+        pools.getOrDefault(pool, Map.of()).forEach((domain, members) -> spread.put(domain, members.size()));
+        return spread;
+    }
+
+    public int inRevision(Group group, String domain) {
+        return revisions.getOrDefault(group, Map.of()).getOrDefault(domain, 0);
+    }
+
+    public int inPool(String pool, String domain) {
+        return members(pool, domain).map(Set::size).orElse(0);
+    }
+
+    public int inCluster(String domain) {
+        return totals.getOrDefault(domain, 0);
+    }
+
+    public int workersIn(String domain) {
+        return inCluster(domain) - inPool(Group.CONTROL_PLANE, domain);
+    }
+
+    Stream<Age> oldest(String pool, String domain) {
+        return members(pool, domain).map(NavigableSet::first).stream();
+    }
+
+    boolean anyCreatedSince(String domain, Instant since) {
+        return pools.keySet().stream()
+                .flatMap(pool -> members(pool, domain).stream())
+                .anyMatch(members -> !members.last().created().isBefore(since));
+    }
+
+    private Optional<NavigableSet<Age>> members(String pool, String domain) {
+        return Optional.ofNullable(pools.getOrDefault(pool, Map.of()).get(domain));
+    }
+
+    private void count(Group group, String domain, int change) {
+        Map<String, Integer> revision = revisions.computeIfAbsent(group, absent -> new HashMap<>());
+        for (Map<String, Integer> counts : List.of(revision, totals)) {
+            counts.merge(domain, change, Integer::sum);
+            counts.remove(domain, 0);
+        }
+        if (revision.isEmpty()) {
+            revisions.remove(group);
+        }
+    }
+
+    private static Age age(Machine machine) {
+        return new Age(machine.created(), machine.key().name());
+    }
+}

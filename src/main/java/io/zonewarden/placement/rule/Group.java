@@ -1,0 +1,46 @@
+package io.zonewarden.placement.rule;
+
+import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.Owner;
+
+/**
+ * The Machines that one Machine is spread against. Both keys are written into the ledger, so they must not change.
+ *
+ * @param pool {@code control-plane}, {@code MachineDeployment/NAME}, an owner's {@code KIND/NAME}, or {@code workers}
+ * @param revision the part of the pool that a rollout keeps or replaces together
+ */
+public record Group(String pool, String revision) {
+    public static final String CONTROL_PLANE = "control-plane";
+    public static final String LOOSE_WORKERS = "workers";
+    private static final String MACHINE_POOL = "MachinePool/";
+
+    public static Group of(Machine machine) {
+        if (machine.controlPlane()) {
+            return new Group(CONTROL_PLANE, machine.outdated() ? "outdated" : "version " + machine.version());
+        }
+        return new Group(workerPool(machine), machine.owner().map(Owner::uid).orElse(""));
+    }
+
+    public static String poolOfDeployment(String deploymentLabel) {
+        return "MachineDeployment/" + deploymentLabel;
+    }
+
+    /** A MachinePool's Machines count towards their Cluster, but their spread is not ours to judge. */
+    public static boolean isPlacedByUs(String pool) {
+        return !pool.startsWith(MACHINE_POOL);
+    }
+
+    public boolean controlPlane() {
+        return pool.equals(CONTROL_PLANE);
+    }
+
+    private static String workerPool(Machine machine) {
+        if (machine.role() == Machine.Role.MACHINE_POOL) {
+            return MACHINE_POOL;
+        }
+        if (!machine.deployment().isEmpty()) {
+            return poolOfDeployment(machine.deployment());
+        }
+        return machine.owner().map(owner -> owner.kind() + "/" + owner.name()).orElse(LOOSE_WORKERS);
+    }
+}

@@ -1,0 +1,168 @@
+package io.zonewarden.placement.rule;
+
+import io.zonewarden.health.BackOff;
+import io.zonewarden.text.Text;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+
+/**
+ * Chooses the domain of one new Machine.
+ *
+ * <p>The revision comes first, because it is what remains after a rollout. The pool breaks ties, then the domain that
+ * the rollout empties next, then the Cluster as a whole, so that many small pools do not all start in one domain.
+ */
+public final class PlacementRule {
+    private static final int MAX_REASON = 500;
+
+    private record Criterion(String wording, Comparator<String> order) {}
+
+    private final Terms terms;
+    private final Group group;
+    private final List<Census> counted;
+    private final Map<String, String> closed = new TreeMap<>();
+    private final Map<String, String> avoided = new TreeMap<>();
+    private final List<String> open = new ArrayList<>();
+
+    /** @param counted added up: the stored Machines, say, and the reserved ones */
+    public PlacementRule(Terms terms, Group group, List<Census> counted, Instant now) {
+        this.terms = terms;
+        this.group = group;
+        this.counted = counted;
+        for (String domain : terms.domainsFor(group.pool())) {
+            if (terms.cordoned(domain)) {
+                closed.put(domain, "is cordoned");
+            } else if (terms.full(group.pool(), domain, sum(census -> census.workersIn(domain)))) {
+                closed.put(
+                        domain,
+                        "is at its cap of " + terms.policy().domain(domain).maxMachines());
+            } else {
+                open.add(domain);
+                backOff(domain, now).ifPresent(why -> avoided.put(domain, why));
+            }
+        }
+    }
+
+    /** The open domains less the backed-off, unless that leaves none. */
+    public List<String> eligible() {
+        return ignoresBackOff()
+                ? List.copyOf(open)
+                : open.stream().filter(domain -> !avoided.containsKey(domain)).toList();
+    }
+
+    public Choice choose() {
+        List<String> eligible = eligible();
+        if (eligible.isEmpty()) {
+            return noDomain();
+        }
+        List<String> tied = eligible;
+        String wording = "the only eligible domain";
+        for (Criterion criterion : criteria()) {
+            if (tied.size() > 1) {
+                String best = tied.stream().min(criterion.order()).orElseThrow();
+                tied = tied.stream()
+                        .filter(domain -> criterion.order().compare(domain, best) == 0)
+                        .toList();
+                wording = criterion.wording();
+            }
+        }
+        return placed(tied.get(0), wording);
+    }
+
+    /** A choice made on other grounds, explained with the same counts. */
+    public Choice.Placed placed(String domain, String wording) {
+        String reason = domain + ": " + wording + " (" + counts("revision", this::revisionLoad) + "; "
+                + counts("pool", this::poolLoad) + "; " + counts("cluster", this::inCluster) + ")"
+                + (closed.isEmpty() ? "" : "; " + describe(closed))
+                + (avoided.isEmpty() ? "" : "; " + describe(avoided))
+                + (ignoresBackOff() ? "; back-off ignored, as it leaves no domain" : "");
+        return new Choice.Placed(domain, Text.truncate(Text.printable(reason), MAX_REASON));
+    }
+
+    private List<Criterion> criteria() {
+        return List.of(
+                new Criterion("fewest Machines of this revision", Comparator.comparing(this::revisionLoad)),
+                new Criterion("fewest Machines of this pool", Comparator.comparing(this::poolLoad)),
+                new Criterion("tied, and holds the pool's oldest Machine", Comparator.comparing(this::oldest)),
+                new Criterion("tied, and fewest Machines in the Cluster", Comparator.comparing(this::inCluster)),
+                new Criterion("tied, and first by name", Comparator.naturalOrder()));
+    }
+
+    private Choice noDomain() {
+        String cluster = terms.cluster().key().toString();
+        if (closed.isEmpty()) {
+            return new Choice.Unplaced("Cluster " + cluster + " publishes no failure domain"
+                    + (group.controlPlane() ? " with controlPlane: true" : ""));
+        }
+        return new Choice.Refused("PlacementPolicy " + cluster + " leaves no failure domain: " + describe(closed)
+                + ". Uncordon a domain or raise its maxMachines in spec.domains");
+    }
+
+    private Optional<String> backOff(String domain, Instant now) {
+        for (BackOff backOff : terms.backOffs()) {
+            if (!backOff.domain().equals(domain)) {
+                continue;
+            }
+            // Creation times are whole seconds.
+            Instant until = backOff.until().truncatedTo(ChronoUnit.SECONDS);
+            if (now.isBefore(backOff.until())) {
+                return Optional.of("backs off until " + until);
+            }
+            if (counted.stream().anyMatch(census -> census.anyCreatedSince(domain, until))) {
+                return Optional.of("backs off while one Machine tries it");
+            }
+        }
+        return Optional.empty();
+    }
+
+    private boolean ignoresBackOff() {
+        return avoided.size() == open.size();
+    }
+
+    private Load revisionLoad(String domain) {
+        return new Load(sum(census -> census.inRevision(group, domain)), terms.weight(group.pool(), domain));
+    }
+
+    private Load poolLoad(String domain) {
+        return new Load(sum(census -> census.inPool(group.pool(), domain)), terms.weight(group.pool(), domain));
+    }
+
+    private int inCluster(String domain) {
+        return sum(census -> census.inCluster(domain));
+    }
+
+    private Age oldest(String domain) {
+        return counted.stream()
+                .flatMap(census -> census.oldest(group.pool(), domain))
+                .min(Comparator.naturalOrder())
+                .orElse(new Age(Instant.MAX, ""));
+    }
+
+    private int sum(ToIntFunction<Census> count) {
+        int sum = 0;
+        for (Census census : counted) {
+            sum += count.applyAsInt(census);
+        }
+        return sum;
+    }
+
+    private String counts(String scope, Function<String, Object> count) {
+        return open.stream()
+                .map(domain -> domain + "=" + count.apply(domain))
+                .collect(Collectors.joining(" ", scope + " ", ""));
+    }
+
+    private static String describe(Map<String, String> states) {
+        return states.entrySet().stream()
+                .map(state -> state.getKey() + " " + state.getValue())
+                .collect(Collectors.joining(", "));
+    }
+}

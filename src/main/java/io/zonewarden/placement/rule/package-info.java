@@ -1,0 +1,5 @@
+/** The placement rule, as functions of values. */
+@NullMarked
+package io.zonewarden.placement.rule;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,208 @@
+package io.zonewarden.placement.ledger;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
+import io.zonewarden.placement.rule.Choice;
+import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.Terms;
+import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.FakeClock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ReserverTest implements LedgerStore, LiveMachines {
+    private static final Key CLUSTER = new Key("default", "c");
+
+    private final FakeClock clock = new FakeClock();
+    private final SimpleMeterRegistry registry = new SimpleMeterRegistry();
+    private final MemoryLedgers ledgers = new MemoryLedgers();
+    private final Sightings sightings = new Sightings(clock);
+    private final Reserver reserver = new Reserver(
+            this, new Bookkeeper(sightings, this, cluster -> List.of(), clock), new LedgerMetrics(registry), clock);
+    private Terms terms = terms("a", "b", "c");
+    private boolean forbidden;
+    private boolean alwaysConflicts;
+    private int serial;
+
+    @Test
+    void aRetryUnderOneNameKeepsItsReservation() {
+        Grant attempt = reserve("first");
+        assertThat(domain(reserve("second"))).isEqualTo("b");
+
+        Grant retry = reserve("first");
+
+        assertThat(retry.reservation()).isEqualTo(attempt.reservation());
+        assertThat(retry.choice().reason()).startsWith("a: reserved by an earlier attempt");
+        assertThat(held()).hasSize(2);
+    }
+
+    @Test
+    void aRetryMovesWhenItsDomainHasGone() {
+        reserve("first");
+        terms = terms("b", "c");
+
+        assertThat(domain(reserve("first"))).isEqualTo("b");
+        assertThat(held()).extracting(Reservation::domain).containsExactly("b");
+    }
+
+    @Test
+    void aDeletedMachineDoesNotCountAgainThroughItsReservation() {
+        Grant grant = reserve("first");
+        ObjectNode object = Capi.in("a", Capi.LATEST.machine(CLUSTER, "first"));
+        object.withObject("/metadata/annotations").put(Reservation.ANNOTATION, grant.reservation());
+        Machine machine = Machine.of(object);
+        sightings.changed(machine.key(), null, machine);
+        sightings.changed(machine.key(), machine, null);
+
+        Grant again = reserve("first");
+
+        assertThat(domain(again)).isEqualTo("a");
+        assertThat(again.reservation()).isNotEqualTo(grant.reservation());
+    }
+
+    @Test
+    void entriesExpire() {
+        reserve("");
+        clock.advance(Reservation.LIFETIME.minusSeconds(1));
+        assertThat(domain(reserve(""))).isEqualTo("b");
+        clock.advance(Duration.ofSeconds(1));
+
+        assertThat(domain(reserve(""))).isEqualTo("a");
+        assertThat(held()).hasSize(2);
+    }
+
+    @Test
+    void aFullLedgerLosesNoEntryAndStillSpreads() {
+        reserver.reserve(
+                CLUSTER, Stream.generate(() -> claim("")).limit(CAPACITY).toList());
+        List<Reservation> full = held();
+
+        List<Grant> overflow = List.of(reserve(""), reserve(""));
+
+        assertThat(held()).hasSize(CAPACITY).isEqualTo(full);
+        assertThat(overflow).extracting(ReserverTest::domain).containsExactly("c", "a");
+        assertThat(overflow).allMatch(grant -> grant.caveat().orElseThrow().contains("full"));
+        assertThat(fallbacks("full")).isEqualTo(2);
+    }
+
+    @Test
+    void choicesMadeWithoutTheLedgerJoinItLater() {
+        reserve("");
+        forbidden = true;
+        assertThat(reserve("").caveat()).contains("forbidden");
+        forbidden = false;
+
+        assertThat(reserve("").caveat()).isEmpty();
+        assertThat(held()).extracting(Reservation::domain).containsExactly("a", "b", "c");
+        assertThat(fallbacks("unavailable")).isEqualTo(1);
+    }
+
+    @Test
+    void endlessConflictsEndAtTheDeadline() {
+        alwaysConflicts = true;
+
+        assertThat(reserve("").caveat()).contains("it was busy until the deadline");
+    }
+
+    @Test
+    void waitingClaimsShareOneWrite() {
+        List<Runnable> scheduled = new ArrayList<>();
+        ClaimQueue queue = new ClaimQueue(reserver, scheduled::add);
+        List<CompletableFuture<Grant>> grants =
+                Stream.generate(() -> queue.submit(claim(""))).limit(3).toList();
+
+        assertThat(scheduled).hasSize(1);
+        scheduled.remove(0).run();
+
+        assertThat(grants).extracting(grant -> domain(grant.getNow(null))).containsExactly("a", "b", "c");
+        assertThat(registry.get("zonewarden.ledger.writes")
+                        .tag("result", "written")
+                        .counter()
+                        .count())
+                .isEqualTo(1);
+        assertThat(scheduled).isEmpty();
+    }
+
+    private double fallbacks(String reason) {
+        return registry.get("zonewarden.ledger.fallbacks")
+                .tag("reason", reason)
+                .counter()
+                .count();
+    }
+
+    private static Terms terms(String... domains) {
+        return new Terms(Cluster.of(Capi.LATEST.cluster(CLUSTER, domains)), PlacementPolicy.NONE, List.of());
+    }
+
+    private Claim claim(String name) {
+        return new Claim(
+                "id" + serial++,
+                terms,
+                new Group(Group.LOOSE_WORKERS, ""),
+                name,
+                "",
+                true,
+                clock.instant().plusSeconds(5));
+    }
+
+    private Grant reserve(String name) {
+        return reserver.reserve(CLUSTER, List.of(claim(name))).get(0);
+    }
+
+    private List<Reservation> held() {
+        return ledgers.read(CLUSTER, Duration.ZERO).reservations();
+    }
+
+    private static String domain(Grant grant) {
+        return ((Choice.Placed) grant.choice()).domain();
+    }
+
+    @Override
+    public Ledger read(Key cluster, Duration timeout) {
+        if (forbidden) {
+            throw new ApiException(403, "forbidden");
+        }
+        return ledgers.read(cluster, timeout);
+    }
+
+    @Override
+    public boolean compareAndSwap(Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
+        if (alwaysConflicts) {
+            clock.advance(Duration.ofSeconds(1));
+            return false;
+        }
+        return ledgers.compareAndSwap(cluster, revision, reservations, timeout);
+    }
+
+    @Override
+    public boolean cacheIsFresh() {
+        return true;
+    }
+
+    @Override
+    public Optional<Machine> machine(Key key, Duration timeout) {
+        throw new AssertionError("a fresh cache needs no live read");
+    }
+
+    @Override
+    public List<Machine> machines(Key cluster, Duration timeout) {
+        throw new AssertionError("a fresh cache needs no live list");
+    }
+
+    @Override
+    public List<Machine> controlPlane(Key cluster, Duration timeout) {
+        throw new AssertionError("workers need no live list");
+    }
+}
