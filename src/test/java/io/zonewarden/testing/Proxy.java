@@ -104,7 +104,8 @@ public final class Proxy implements AutoCloseable {
         List<String> current = backends;
         RequestOptions options = new RequestOptions()
                 .setMethod(request.method())
-                .setAbsoluteURI(current.get(turns.merge(request.path(), 1, Integer::sum) % current.size()) + request.uri())
+                .setAbsoluteURI(
+                        current.get(turns.merge(request.path(), 1, Integer::sum) % current.size()) + request.uri())
                 .setHeaders(request.headers());
         open.put(response, line);
         response.endHandler(ended -> open.remove(response));

@@ -1,0 +1,204 @@
+package io.zonewarden.kube;
+
+import static io.zonewarden.testing.Eventually.eventually;
+import static io.zonewarden.testing.Yaml.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.ApiVersion;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.placement.Machines;
+import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.ControlPlane;
+import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.Proxy;
+import io.zonewarden.testing.Service;
+import io.zonewarden.testing.SmallCrds;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/** One service lives through these faults in turn, and is never restarted. LedgerIT has the silent watch. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class FaultsIT {
+    private static final String MACHINE_WATCH = "GET .*/machines\\?.*watch=true.*";
+    private static final String STALE = "zonewarden_cache_stale";
+
+    private static ControlPlane plane;
+    private static Installation installation;
+    private static Proxy proxy;
+    private static Service service;
+    private static Machines machines;
+
+    @BeforeAll
+    static void startWithoutClusterApi() throws Exception {
+        plane = new ControlPlane();
+        installation = new Installation(plane);
+        plane.kubectl("delete", "crd", "--all");
+        proxy = plane.own(new Proxy(plane.certificate(), plane.url()));
+        service = installation.serve(Map.of(
+                "KUBECONFIG", installation.kubeconfigVia(proxy.url()).toString(), "ZONEWARDEN_RESYNC_PERIOD", "1s"));
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        if (plane != null) {
+            plane.close();
+        }
+    }
+
+    @Test
+    @Order(1)
+    void clusterApiIsInstalledAfterUs() {
+        // Small CRDs, since the real ones need a conversion webhook to serve two versions, and refuse malformed
+        // objects.
+        plane.apply(SmallCrds.clusterApi(ApiVersion.V1BETA1));
+        plane.awaitCrds();
+        machines = new Machines(plane.api(), new Capi(ApiVersion.V1BETA1));
+
+        assertPlacesAndSees("installed");
+    }
+
+    @Test
+    @Order(2)
+    void ourOwnCrdIsInstalledAfterUs() {
+        plane.kubectl("apply", "-f", "k8s/crds");
+        plane.awaitCrds();
+        Key cluster = machines.cluster("steered", "a", "b", "c");
+        plane.apply(List.of(yaml("""
+                {apiVersion: zonewarden.io/v1alpha1, kind: PlacementPolicy, metadata: {name: steered},
+                 spec: {domains: [{name: a, cordoned: true}]}}""")));
+
+        String manifest = machines.capi().machine(cluster, "m").toString();
+        eventually(() -> assertThat(plane.kubectlWithInput(manifest, "create", "--dry-run=server", "-f-", "-oyaml")
+                        .out())
+                .contains("failureDomain: b"));
+    }
+
+    @Test
+    @Order(3)
+    void clusterApiMovesToV1beta2() {
+        for (ObjectNode crd : SmallCrds.clusterApi(ApiVersion.V1BETA2)) {
+            ObjectNode retired = crd.at("/spec/versions/0").deepCopy();
+            crd.withArray("/spec/versions")
+                    .add(retired.put("name", "v1beta1").put("served", false).put("storage", false));
+            plane.api().mergePatch(Resource.CRDS.at(Key.of(crd)), crd);
+        }
+        machines = new Machines(plane.api(), Capi.LATEST);
+        eventually(() -> assertThat(proxy.count("GET .*/v1beta2/machines\\?.*watch=true.*"))
+                .isPositive());
+
+        assertPlacesAndSees("moved");
+        assertThat(service.metric("zonewarden_machines", "cluster=installed")).isEqualTo(6);
+    }
+
+    @Test
+    @Order(4)
+    void aWatchIsToldThatStorageIsInitializing() {
+        proxy.inject(MACHINE_WATCH, new Proxy.Answer(429, "{\"message\":\"storage is (re)initializing\"}"));
+        eventually(() -> assertThat(service.metric(STALE)).isEqualTo(1));
+        Key cluster = machines.cluster("throttled", "a", "b", "c");
+
+        assertThat(plane.tryApply(
+                                machines.capi().machine(cluster, "throttled-0").toString())
+                        .err())
+                .contains("Warning: zonewarden's view of the cluster is stale");
+        assertThat(service.log()).contains("is stale", "storage is (re)initializing");
+        assertThat(service.probe("/readyz")).isEqualTo(200);
+        proxy.heal();
+        assertPlacesAndSees("unthrottled");
+    }
+
+    @Test
+    @Order(5)
+    void aWatchIsToldThatItIsTooOld() {
+        proxy.inject(MACHINE_WATCH, new Proxy.Answer(200, """
+                {"type":"ERROR","object":{"kind":"Status","code":410,"message":"too old resource version"}}"""));
+        machines.of(new Key("default", "moved")).forEach(machines::delete);
+
+        // Every watch fails, so only a new list can have shown the deletions.
+        eventually(() -> assertThat(service.metric("zonewarden_machines", "cluster=moved"))
+                .isZero());
+        proxy.heal();
+        assertPlacesAndSees("relisted");
+    }
+
+    @Test
+    @Order(6)
+    void anObjectIsMalformed() {
+        ObjectNode cluster = machines.capi().cluster(new Key("default", "malformed"));
+        cluster.putObject("status").put("failureDomains", 42);
+        Capi.create(plane.api(), cluster);
+        ObjectNode odd = machines.capi().machine(Key.of(cluster), "odd");
+        odd.set("status", yaml("{nodeRef: [], phase: {}}"));
+        odd.withObject("/spec").put("version", 1).set("deep", Json.parse("[".repeat(900) + "]".repeat(900)));
+        plane.apply(odd.toString());
+
+        eventually(() ->
+                assertThat(service.metric("zonewarden_malformed_objects_total")).isPositive());
+        assertThat(service.log()).contains("ignoring malformed clusters.cluster.x-k8s.io default/malformed");
+        assertPlacesAndSees("wellformed");
+    }
+
+    @Test
+    @Order(7)
+    void theApiServerRestarts() {
+        plane.stopApiServer();
+        eventually(() -> assertThat(service.metric(STALE)).isPositive());
+        assertThat(service.probe("/healthz")).isEqualTo(200);
+        plane.startApiServer();
+
+        assertPlacesAndSees("restarted");
+        eventually(() -> assertThat(service.metric("zonewarden_leader")).isEqualTo(1));
+    }
+
+    @Test
+    @Order(8)
+    void aSteadyStateWritesNothing() {
+        String writes = "(POST|PUT|PATCH|DELETE) (?!.*/leases).*";
+        eventually(() -> {
+            long before = proxy.count(writes);
+            String resyncs = "zonewarden_full_reconciliations_total";
+            double rounds = service.metric(resyncs, "reconciler=ledgers");
+            eventually(() ->
+                    assertThat(service.metric(resyncs, "reconciler=ledgers")).isGreaterThan(rounds + 3));
+            assertThat(proxy.count(writes)).isEqualTo(before);
+        });
+    }
+
+    @Test
+    @Order(9)
+    void theLeaderDies() {
+        Service follower = installation.serve(Map.of());
+        assertThat(follower.metric("zonewarden_leader")).isZero();
+        service.close();
+        service = follower;
+
+        assertPlacesAndSees("leaderless");
+        Key late = machines.cluster("late");
+        machines.burst(late, 3, 1);
+        JsonNode status = Json.object().set("failureDomains", machines.capi().domains("a", "b", "c"));
+        Capi.patchStatus(plane.api(), machines.capi().cluster(late), status);
+        eventually(() -> assertThat(machines.spread(late)).isEqualTo("1/1/1"));
+        assertThat(follower.metric("zonewarden_leader")).isEqualTo(1);
+    }
+
+    private static void assertPlacesAndSees(String clusterName) {
+        Key cluster = machines.cluster(clusterName, "a", "b", "c");
+        machines.burst(cluster, 6, 3);
+
+        assertThat(machines.spread(cluster)).isEqualTo("2/2/2");
+        eventually(() -> {
+            assertThat(service.metric("zonewarden_machines", "cluster=" + clusterName))
+                    .isEqualTo(6);
+            assertThat(service.metric(STALE)).isZero();
+        });
+    }
+}

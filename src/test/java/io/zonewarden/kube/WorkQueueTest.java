@@ -1,0 +1,98 @@
+package io.zonewarden.kube;
+
+import static io.zonewarden.testing.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.zonewarden.json.Key;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class WorkQueueTest implements Reconciler {
+    private static final Key A = new Key("one", "a");
+    private static final Key B = new Key("two", "b");
+
+    private final SimpleMeterRegistry registry = new SimpleMeterRegistry();
+    private final ReconcileMetrics metrics = new ReconcileMetrics(registry);
+    private final Queue<Key> calls = new ConcurrentLinkedQueue<>();
+    private volatile boolean leading = true;
+    private final WorkQueue queue = new WorkQueue(2, () -> leading, metrics);
+    private Function<Key, Result> work = key -> Result.UNCHANGED;
+
+    @AfterEach
+    void stop() {
+        queue.stop();
+    }
+
+    @Test
+    void aKeyAddedManyTimesWhileItRunsRunsOnceMoreAndHoldsUpNoOther() {
+        CompletableFuture<Result> released = new CompletableFuture<>();
+        work = key -> key.equals(A) ? released.join() : Result.UNCHANGED;
+        queue.add(this, A);
+        eventually(() -> assertThat(calls).containsExactly(A));
+        List.of(A, A, A, B).forEach(key -> queue.add(this, key));
+        eventually(() -> assertThat(calls).containsExactly(A, B));
+
+        released.complete(Result.UPDATED);
+
+        eventually(() -> assertThat(count("updated")).isEqualTo(2));
+        assertThat(calls).containsExactly(A, B, A);
+    }
+
+    @Test
+    void aFailureIsRetriedAndARecheckComesUnasked() {
+        work = key -> switch (calls.size()) {
+            case 1 -> throw new ApiException(500, "down");
+            case 2 -> throw new ApiException(409, "lost a race");
+            case 3 -> Result.UPDATED.recheckAfter(Duration.ofMillis(10));
+            default -> Result.UNCHANGED;
+        };
+        queue.add(this, A);
+
+        eventually(() -> assertThat(List.of("error", "conflict", "updated", "unchanged"))
+                .allMatch(result -> count(result) == 1));
+    }
+
+    @Test
+    void aFollowerDoesNothingAndSeriesGoWithTheirNamespace() {
+        leading = false;
+        queue.add(this, A);
+        leading = true;
+        queue.add(this, B);
+        eventually(() -> assertThat(count("unchanged")).isEqualTo(1));
+        assertThat(calls).containsExactly(B);
+
+        metrics.keepOnly(this, Set.of(A.namespace()));
+        assertThat(registry.getMeters()).isEmpty();
+    }
+
+    private double count(String result) {
+        return registry.find("zonewarden.reconciliations").tag("result", result).counters().stream()
+                .mapToDouble(counter -> counter.count())
+                .sum();
+    }
+
+    @Override
+    public String name() {
+        return "test";
+    }
+
+    @Override
+    public Collection<Key> keys() {
+        return List.of(A, B);
+    }
+
+    @Override
+    public Result reconcile(Key key) {
+        calls.add(key);
+        return work.apply(key);
+    }
+}
