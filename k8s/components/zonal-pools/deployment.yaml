@@ -1,0 +1,13 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: zonewarden
+  namespace: zonewarden-system
+spec:
+  template:
+    spec:
+      containers:
+        - name: zonewarden
+          env:
+            - name: ZONEWARDEN_ZONAL_POOLS
+              value: "true"

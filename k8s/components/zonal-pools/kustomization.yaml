@@ -1,0 +1,8 @@
+# Switches ZonalPools on. Their CRD is part of the base. See docs/zonal-pools.md.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources:
+  - rbac.yaml
+patches:
+  - path: deployment.yaml
+  - path: webhook.yaml

@@ -1,0 +1,54 @@
+package io.zonewarden.pools;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.admission.Review;
+import io.zonewarden.admission.Verdict;
+import io.zonewarden.json.Json;
+import io.zonewarden.kube.KubeApi;
+import io.zonewarden.kube.Resource;
+import java.util.List;
+
+/** {@code /validate/zonalpools}. We create children with our own rights, so the author must have them too. */
+record PoolAdmission(KubeApi api) {
+    private static final Resource ACCESS_REVIEWS = new Resource("authorization.k8s.io", "v1", "subjectaccessreviews");
+
+    Verdict review(Review review) {
+        JsonNode spec = review.object().path("spec");
+        if (review.operation() == Review.Operation.DELETE
+                || (review.operation() == Review.Operation.UPDATE
+                        && spec.equals(review.oldObject().path("spec")))) {
+            return Verdict.allow();
+        }
+        ZonalPool pool = new ZonalPool(review.object());
+        List<Verdict.Cause> faults = PoolRules.faults(pool);
+        if (!faults.isEmpty()) {
+            return Verdict.invalid(PoolRules.describe(faults), faults);
+        }
+        Resource children = pool.childResource().orElseThrow();
+        return mayCreate(review, children)
+                ? Verdict.allow().warn(PoolRules.warnings(pool))
+                : Verdict.forbid("%s may not create %s in the namespace %s, which this ZonalPool would do for them."
+                                .formatted(review.username(), children.qualifiedName(), review.namespace())
+                        + " Ask for that permission first.");
+    }
+
+    private boolean mayCreate(Review review, Resource children) {
+        ObjectNode question =
+                Json.object().put("apiVersion", ACCESS_REVIEWS.apiVersion()).put("kind", "SubjectAccessReview");
+        ObjectNode spec = question.putObject("spec").put("user", review.username());
+        for (String field : List.of("uid", "groups", "extra")) {
+            spec.set(field, review.userInfo().get(field));
+        }
+        spec.putObject("resourceAttributes")
+                .put("verb", "create")
+                .put("namespace", review.namespace())
+                .put("group", children.group())
+                .put("version", children.version())
+                .put("resource", children.plural());
+        return api.within(review.timeout())
+                .create(ACCESS_REVIEWS, question)
+                .at("/status/allowed")
+                .booleanValue();
+    }
+}

@@ -1,0 +1,95 @@
+package io.zonewarden.pools;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.runtime.StartupEvent;
+import io.zonewarden.admission.Verdict;
+import io.zonewarden.admission.Webhook;
+import io.zonewarden.capi.Fleet;
+import io.zonewarden.config.Environment;
+import io.zonewarden.config.RunMode;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.Cache;
+import io.zonewarden.kube.DryRun;
+import io.zonewarden.kube.Events;
+import io.zonewarden.kube.Manager;
+import io.zonewarden.kube.Reconciler;
+import io.zonewarden.kube.Selection;
+import io.zonewarden.policy.Policies;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Provider;
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+@Singleton
+class PoolsWiring {
+    private static final String SWITCH = "ZONEWARDEN_ZONAL_POOLS";
+    private static final String PATH = "/validate/zonalpools";
+
+    private final Manager manager;
+    private final boolean enabled;
+
+    PoolsWiring(Manager manager, Environment environment) {
+        this.manager = manager;
+        this.enabled = environment.flag(SWITCH, false) && RunMode.current() == RunMode.SERVE;
+    }
+
+    @Produces
+    @Singleton
+    Webhook zonalPools(ExecutorService workers) {
+        return enabled
+                ? Webhook.blocking(PATH, workers, new PoolAdmission(manager.api())::review)
+                : Webhook.immediate(
+                        PATH,
+                        review -> Verdict.forbid("ZonalPools are switched off. Install the kustomize component"
+                                + " zonal-pools, which sets " + SWITCH + "=true."));
+    }
+
+    void reconcile(
+            @Observes StartupEvent event,
+            Provider<KubernetesClient> client,
+            Fleet fleet,
+            Policies policies,
+            Events events,
+            Clock clock,
+            MeterRegistry registry) {
+        if (!enabled) {
+            return;
+        }
+        Cache<PoolSummary> pools = new Cache<>(PoolSummary::of);
+        Reconciler reconciler = new PoolReconciler(
+                manager.api(), new DryRun(client::get), pools, fleet.clusters(), policies, events, clock);
+        pools.listen((key, before, after) -> manager.enqueue(reconciler, key));
+        Consumer<Key> clusterChanged = cluster -> pools.values().stream()
+                .filter(pool -> pool.cluster().equals(cluster))
+                .forEach(pool -> manager.enqueue(reconciler, pool.key()));
+        fleet.clusters().cache().listen((key, before, after) -> clusterChanged.accept(key));
+        policies.informer().cache().listen((key, before, after) -> clusterChanged.accept(key));
+        manager.every(Duration.ofSeconds(1), new PoolMetrics(registry, pools)::refresh);
+
+        manager.informOptionally(List.of(ZonalPool.RESOURCE), Selection.ALL, pools);
+        for (ChildKind kind : ChildKind.values()) {
+            watchChildren(kind, pool -> pools.get(pool).ifPresent(known -> manager.enqueue(reconciler, pool)));
+        }
+        manager.register(reconciler);
+    }
+
+    private record Sighting(String pool, String resourceVersion) {}
+
+    private void watchChildren(ChildKind kind, Consumer<Key> poolChanged) {
+        Cache<Sighting> children = new Cache<>(child -> new Sighting(
+                Json.text(child.at("/metadata/labels"), ChildNames.POOL),
+                Json.text(child.at("/metadata/resourceVersion"))));
+        children.listen((key, before, after) -> Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after))
+                .forEach(child -> poolChanged.accept(key.sibling(child.pool()))));
+        manager.informOptionally(
+                kind.versions(), Selection.ALL.withLabels(ChildNames.POOL).onlyMetadata(), children);
+    }
+}

@@ -1,0 +1,62 @@
+package io.zonewarden.pools;
+
+import static io.zonewarden.testing.Yaml.yaml;
+
+import io.zonewarden.kube.Resource;
+import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.ControlPlane;
+import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.Service;
+import java.io.IOException;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.TestInstance;
+
+/** One control plane for a class of tests, and a namespace for each test. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class PoolScenarios {
+    ControlPlane plane;
+    PoolBench bench;
+    private Installation installation;
+    private Service service;
+    private int namespaces;
+
+    abstract Capi capi();
+
+    @BeforeAll
+    void startControlPlane() throws IOException {
+        plane = new ControlPlane();
+        plane.installClusterApi(capi().version());
+        installation = new Installation(plane, "zonal-pools");
+        plane.startControllerManager("deployment", "replicaset", "garbagecollector", "horizontalpodautoscaling");
+        serve();
+    }
+
+    @AfterAll
+    void stopControlPlane() throws Exception {
+        plane.close();
+    }
+
+    @BeforeEach
+    void createNamespace() {
+        bench = new PoolBench(plane, service, "test-" + ++namespaces);
+        plane.api().create(Resource.NAMESPACES, yaml("{metadata: {name: %s}}", bench.namespace()));
+    }
+
+    void whileTheServiceIsDown(Runnable action) {
+        service.close();
+        try {
+            plane.kubectl("delete", "lease", "zonewarden-leader", "-n", Installation.NAMESPACE);
+            action.run();
+        } finally {
+            serve();
+            bench = new PoolBench(plane, service, bench.namespace());
+        }
+    }
+
+    private void serve() {
+        service = installation.serve(Map.of("ZONEWARDEN_RESYNC_PERIOD", "1s"));
+    }
+}
