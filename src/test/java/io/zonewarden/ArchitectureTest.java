@@ -24,7 +24,8 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackages("..kube..", "..cli..")
                 .and()
-                .haveNameNotMatching(".*(Wiring|admission\\.WebhookResource|admission\\.IntakeFilter|capi\\.ProviderKinds)(\\$.*)?")
+                .haveNameNotMatching(
+                        ".*(Wiring|admission\\.WebhookResource|admission\\.IntakeFilter|capi\\.ProviderKinds)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus..", "io.fabric8..", "io.vertx..", "jakarta..")

@@ -2,6 +2,7 @@ package io.zonewarden.pools;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.TemplateVersions;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.MergePatch;
 import io.zonewarden.kube.KubeApi;
@@ -34,7 +35,10 @@ record Children(KubeApi api, ZonalPool pool, Resource resource) {
         Optional<Child> child = slot.child().map(found -> withoutRollingUpdate(found, manifest));
         ObjectNode metadata = manifest.withObject("/metadata")
                 .put("resourceVersion", child.map(Child::resourceVersion).orElse(NO_VERSION));
-        child.ifPresent(found -> metadata.put("uid", found.uid()));
+        child.ifPresent(found -> {
+            metadata.put("uid", found.uid());
+            TemplateVersions.keep(found.object(), manifest);
+        });
         return new Child(api.apply(resource.at(slot.key()), FIELD_MANAGER, manifest));
     }
 

@@ -99,7 +99,7 @@ final class Pass {
         try {
             Child scaled = children.scale(child, slot.replicas());
             report(slot, scaled);
-            return new Slot(slot.domain(), slot.manifest(), Optional.of(scaled), 0);
+            return slot.scaledTo(scaled);
         } catch (ApiException e) {
             refused(child.name(), e);
             return slot;

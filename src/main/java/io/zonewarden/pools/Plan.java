@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,8 @@ record Plan(ZonalPool pool, List<Slot> slots, List<Child> surplus, int unplaced)
     static Plan of(ZonalPool pool, List<String> domains, PlacementPolicy policy, List<Child> children) {
         Map<String, Child> unmatched = new TreeMap<>();
         children.forEach(child -> unmatched.put(child.name(), child));
+        Predicate<String> cordoned =
+                domain -> pool.keepsMachines() && policy.domain(domain).cordoned();
         Map<String, Child> byDomain = new HashMap<>();
         List<Split.Claim> claims = new ArrayList<>();
         for (String domain : domains) {
@@ -31,12 +34,12 @@ record Plan(ZonalPool pool, List<Slot> slots, List<Child> surplus, int unplaced)
             }
             PlacementPolicy.Domain settings = policy.domain(domain);
             int current = child == null || child.deleting() ? 0 : child.desired();
-            boolean cordoned = settings.cordoned() && pool.keepsMachines();
-            claims.add(new Split.Claim(domain, settings.weight(), cordoned ? current : Integer.MAX_VALUE));
+            claims.add(new Split.Claim(domain, settings.weight(), cordoned.test(domain) ? current : Integer.MAX_VALUE));
         }
         Map<String, Integer> shares = Split.of(pool.replicas(), claims);
         List<Slot> slots = new ArrayList<>();
-        shares.forEach((domain, share) -> slots.add(slot(pool, domain, share, byDomain.get(domain))));
+        shares.forEach(
+                (domain, share) -> slots.add(slot(pool, domain, share, cordoned.test(domain), byDomain.get(domain))));
         int placed = shares.values().stream().mapToInt(Integer::intValue).sum();
         return new Plan(pool, List.copyOf(slots), List.copyOf(unmatched.values()), pool.replicas() - placed);
     }
@@ -54,17 +57,20 @@ record Plan(ZonalPool pool, List<Slot> slots, List<Child> surplus, int unplaced)
         return Stream.concat(slots.stream().flatMap(slot -> slot.child().stream()), surplus.stream());
     }
 
-    private static Slot slot(ZonalPool pool, String domain, int share, @Nullable Child child) {
+    private static Slot slot(ZonalPool pool, String domain, int share, boolean cordoned, @Nullable Child child) {
+        int first = cordoned
+                ? 0
+                : Autoscaling.of(pool.template())
+                        .map(range -> range.clamp(share))
+                        .orElse(share);
         if (child == null) {
-            int first = Autoscaling.of(pool.template())
-                    .map(range -> range.clamp(share))
-                    .orElse(share);
-            return new Slot(domain, ChildManifest.of(pool, domain, first), Optional.empty(), 0);
+            return new Slot(domain, ChildManifest.of(pool, domain, first), first, Optional.empty(), 0);
         }
         boolean autoscaled = Autoscaling.isMarkedOn(pool.template()) || Autoscaling.isMarkedOn(child.object());
         return new Slot(
                 domain,
                 ChildManifest.of(pool, domain, autoscaled ? child.desired() : share),
+                first,
                 Optional.of(child),
                 pool.syncedGeneration(child.name()));
     }

@@ -51,6 +51,12 @@ sealed interface Removal {
         if (unready.isPresent()) {
             return waitFor(REPLACING, unready.get().key().name() + " to be available before replacing " + child.name());
         }
+        if (next.replicasIfNew() < next.replicas()) {
+            return new Wait(new Obstacle(
+                    REPLACING,
+                    "A new %s would have %d of its %d replicas. Uncordon its domain or, if it is autoscaled, raise spec.replicas."
+                            .formatted(child.name(), next.replicasIfNew(), next.replicas())));
+        }
         return child.paused() ? waitFor(REPLACING, child.name() + " to be unpaused") : new Replace(next, child);
     }
 

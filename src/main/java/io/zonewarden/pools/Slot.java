@@ -7,9 +7,10 @@ import java.util.Optional;
 /**
  * One domain of a pool: the child that should be there, and the one that is.
  *
+ * @param replicasIfNew what a new child would start with, which a cordon or the autoscaler can make another number
  * @param syncedGeneration the child's generation when it last matched its manifest
  */
-record Slot(String domain, ObjectNode manifest, Optional<Child> child, long syncedGeneration) {
+record Slot(String domain, ObjectNode manifest, int replicasIfNew, Optional<Child> child, long syncedGeneration) {
 
     Key key() {
         return Key.of(manifest);
@@ -44,7 +45,12 @@ record Slot(String domain, ObjectNode manifest, Optional<Child> child, long sync
 
     /** This slot after a write that gave it this child. */
     Slot syncedTo(Child written) {
-        return new Slot(domain, manifest, Optional.of(written), written.generation());
+        return new Slot(domain, manifest, replicasIfNew, Optional.of(written), written.generation());
+    }
+
+    /** This slot after a write that changed only its child's replicas. */
+    Slot scaledTo(Child written) {
+        return new Slot(domain, manifest, replicasIfNew, Optional.of(written), 0);
     }
 
     private boolean carries(Child found, String pointer) {

@@ -67,7 +67,7 @@ class DomainsIT {
             plane.installClusterApi(capi.version());
             plane.apply(List.of(crd(INFRASTRUCTURE, "AnyCluster"), crd(FOREIGN, "ForeignCluster")));
             installation = new Installation(plane);
-            serve();
+            serve("1s");
         }
 
         @AfterAll
@@ -179,15 +179,20 @@ class DomainsIT {
         void repairsDriftAlsoFromWhileItWasDownAndThenWritesNothing() {
             JsonNode infra = pair("drift", "{ready: true, failureDomains: [{name: a}]}");
             awaitNames("drift", "a");
-            Capi.patchStatus(api, cluster("drift"), Json.object().set("failureDomains", capi.domains("x")));
-            awaitNames("drift", "a");
 
-            service.close();
-            plane.kubectl("delete", "lease", "zonewarden-leader", "-n", Installation.NAMESPACE);
+            stopService();
             setStatus(infra, "{failureDomains: [{name: b}]}");
-            serve();
+            serve("1h");
             awaitNames("drift", "b");
 
+            // With no full reconciliation to come, these take events.
+            setStatus(infra, "{failureDomains: [{name: c}]}");
+            awaitNames("drift", "c");
+            Capi.patchStatus(api, cluster("drift"), Json.object().set("failureDomains", capi.domains("x")));
+            awaitNames("drift", "c");
+
+            stopService();
+            serve("1s");
             awaitFullReconciliations();
             double writes = writes();
             awaitFullReconciliations();
@@ -222,9 +227,14 @@ class DomainsIT {
                     .isEmpty();
         }
 
-        private void serve() {
+        private void stopService() {
+            service.close();
+            plane.kubectl("delete", "lease", "zonewarden-leader", "-n", Installation.NAMESPACE);
+        }
+
+        private void serve(String resyncPeriod) {
             service = installation
-                    .launch(Map.of("ZONEWARDEN_RESYNC_PERIOD", "1s"))
+                    .launch(Map.of("ZONEWARDEN_RESYNC_PERIOD", resyncPeriod))
                     .awaitReady();
         }
 

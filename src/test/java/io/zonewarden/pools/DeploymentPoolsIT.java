@@ -27,6 +27,11 @@ class DeploymentPoolsIT extends PoolScenarios {
         return new Capi(ApiVersion.V1BETA1);
     }
 
+    @Override
+    String resyncPeriod() {
+        return "1s";
+    }
+
     @Test
     void theGuestbookStartsWithThreeFollowsAnAutoscalerAndIsCollected() {
         bench.kubectl("apply -f k8s/examples/guestbook.yaml");
@@ -63,6 +68,8 @@ class DeploymentPoolsIT extends PoolScenarios {
         bench.awaitSpread(DEPLOYMENTS, "spark-master=1 spark-worker-a=2 spark-worker-b=1 spark-worker-c=1");
         bench.awaitReady("spark-worker");
 
+        assertThatThrownBy(() -> bench.kubectl("scale zonalpool spark-worker --replicas=2000000000"))
+                .hasMessageContaining("less than or equal to 100000");
         assertThat(bench.uids(PODS)).hasSize(5).containsAll(pods);
         assertThat(bench.list(new Resource("apps", "v1", "replicasets"))).hasSize(4);
     }
@@ -133,7 +140,7 @@ class DeploymentPoolsIT extends PoolScenarios {
         bench.awaitSpread(DEPLOYMENTS, "p-a=0 p-b=1");
 
         // As if it had appeared between the look and the write.
-        Slot unseen = new Slot("a", ChildManifest.of(created, "a", 1), Optional.empty(), 0);
+        Slot unseen = new Slot("a", ChildManifest.of(created, "a", 1), 1, Optional.empty(), 0);
         assertThatThrownBy(() -> new Children(bench.api(), created, DEPLOYMENTS).apply(unseen))
                 .hasMessageContaining("HTTP 409");
 
@@ -190,8 +197,20 @@ class DeploymentPoolsIT extends PoolScenarios {
         bench.awaitSpread(machines, "p-a=2 p-b=1");
         bench.awaitState("newer", "KindNotServed");
 
+        // As Cluster API does after a provider's upgrade.
+        bench.patch(
+                machines,
+                "p-b",
+                "{spec: {template: {spec: {infrastructureRef: {apiVersion: infrastructure.cluster.x-k8s.io/v1, namespace: "
+                        + bench.namespace() + "}}}}}");
         bench.patch(POOLS, "p", "{spec: {domains: [b]}}");
         bench.awaitSpread(machines, "p-a=2 p-b=3");
+        assertThat(bench.each(machines, "/spec/template/spec/infrastructureRef/apiVersion"))
+                .last()
+                .isEqualTo("infrastructure.cluster.x-k8s.io/v1");
+        assertThat(bench.each(machines, "/spec/template/spec/infrastructureRef/namespace"))
+                .last()
+                .isEqualTo(bench.namespace());
         bench.makeAvailable(machines, "p-b");
 
         bench.awaitSpread(machines, "p-b=3");

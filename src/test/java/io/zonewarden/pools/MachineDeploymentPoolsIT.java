@@ -23,6 +23,12 @@ class MachineDeploymentPoolsIT extends PoolScenarios {
         return Capi.LATEST;
     }
 
+    /** So that these tests pass on events alone. */
+    @Override
+    String resyncPeriod() {
+        return "1h";
+    }
+
     @Test
     void theWorkersExampleFollowsItsClusterAndPolicy() {
         bench.kubectl("apply -f k8s/examples/workers-per-zone.yaml");
@@ -77,7 +83,8 @@ class MachineDeploymentPoolsIT extends PoolScenarios {
         bench.patch(CLUSTERS, "prod", "{spec: {paused: false}}");
         bench.kubectl("delete machinedeployment p-a");
         bench.awaitState("p", "ClusterDeleting");
-        bench.awaitFullReconciliations();
+        eventually(() ->
+                assertThat(bench.each(ZonalPool.RESOURCE, "/status/spread")).containsExactly("b=3/3"));
         bench.awaitSpread(CHILDREN, "p-b=3");
     }
 

@@ -132,6 +132,30 @@ class PlanTest {
     }
 
     @Test
+    void aCordonedChildIsNotReplacedSinceItWouldComeBackEmpty() {
+        converge();
+        policy = PlacementPolicy.of(yaml("{spec: {domains: [{name: a, cordoned: true}]}}"));
+        changeImmutable("1");
+
+        assertThat(waitingFor()).contains("A new p-a would have 0 of its 2 replicas");
+    }
+
+    @Test
+    void anAutoscaledChildIsNotReplacedByASmallerOne() {
+        pool.withObject("/spec/template/metadata/annotations")
+                .put(Autoscaling.MIN, "1")
+                .put(Autoscaling.MAX, "9");
+        converge();
+        stored.get("a").withObject("/spec").put("replicas", 8);
+        converge();
+        changeImmutable("1");
+        assertThat(waitingFor()).contains("A new p-a would have 2 of its 8 replicas");
+
+        pool.withObject("/spec").put("replicas", 24);
+        assertThat(pass()).isInstanceOf(Removal.Replace.class);
+    }
+
+    @Test
     void noDomainsMeansNoRemoval() {
         converge();
         domains = List.of();
@@ -205,7 +229,7 @@ class PlanTest {
         stored.put(slot.domain(), child.set("status", old == null ? null : old.get("status")));
         if (refused) {
             unchangeable.add(slot.domain());
-            return new Slot(slot.domain(), slot.manifest(), Optional.of(new Child(child)), 0);
+            return slot.scaledTo(new Child(child));
         }
         return slot.syncedTo(new Child(child));
     }

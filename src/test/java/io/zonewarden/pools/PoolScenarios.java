@@ -25,6 +25,8 @@ abstract class PoolScenarios {
 
     abstract Capi capi();
 
+    abstract String resyncPeriod();
+
     @BeforeAll
     void startControlPlane() throws IOException {
         plane = new ControlPlane();
@@ -57,6 +59,6 @@ abstract class PoolScenarios {
     }
 
     private void serve() {
-        service = installation.serve(Map.of("ZONEWARDEN_RESYNC_PERIOD", "1s"));
+        service = installation.serve(Map.of("ZONEWARDEN_RESYNC_PERIOD", resyncPeriod()));
     }
 }
