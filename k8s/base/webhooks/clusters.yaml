@@ -1,3 +1,4 @@
+# The rules of docs/rules.md. These fail open: Cluster API writes these objects too, and must not wait for us.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
@@ -18,3 +19,40 @@ webhooks:
         apiVersions: [v1beta1, v1beta2]
         resources: [clusters]
         operations: [CREATE, UPDATE]
+  - name: machinedeployments.zonewarden.io
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service: {name: zonewarden, namespace: zonewarden-system, path: /validate/machinedeployments}
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    sideEffects: None
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: [zonewarden-system, kube-system]}
+    rules:
+      - apiGroups: [cluster.x-k8s.io]
+        apiVersions: [v1beta1, v1beta2]
+        resources: [machinedeployments]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      # The only rule is about the failure domain.
+      - name: names-a-domain
+        expression: object.?spec.?template.?spec.?failureDomain.orValue('') != ''
+  - name: configmaps.zonewarden.io
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service: {name: zonewarden, namespace: zonewarden-system, path: /validate/configmaps}
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    sideEffects: None
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: [zonewarden-system, kube-system]}
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [configmaps]
+        operations: [CREATE, UPDATE]
+    objectSelector:
+      matchLabels:
+        zonewarden.io/cluster-spec: pharos

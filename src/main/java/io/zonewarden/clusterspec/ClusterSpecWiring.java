@@ -1,0 +1,49 @@
+package io.zonewarden.clusterspec;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.runtime.Startup;
+import io.zonewarden.admission.Webhook;
+import io.zonewarden.capi.Fleet;
+import io.zonewarden.clusterspec.findings.RuleSettings;
+import io.zonewarden.config.Environment;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.util.concurrent.ExecutorService;
+
+@Startup
+@Singleton
+final class ClusterSpecWiring {
+    private final SpecAdmission admission;
+
+    ClusterSpecWiring(Environment environment, Fleet fleet, MeterRegistry meters) {
+        admission = new SpecAdmission(
+                RuleSettings.from(environment),
+                fleet.clusters().cache()::get,
+                finding -> Counter.builder("zonewarden.spec.findings")
+                        .description("Findings of the cluster spec rules at admission")
+                        .tag("rule", finding.rule().id())
+                        .tag("severity", finding.severity().label())
+                        .register(meters)
+                        .increment());
+    }
+
+    @Produces
+    @Singleton
+    Webhook clusters() {
+        return Webhook.immediate("/validate/clusters", admission::cluster);
+    }
+
+    @Produces
+    @Singleton
+    Webhook machineDeployments() {
+        return Webhook.immediate("/validate/machinedeployments", admission::machineDeployment);
+    }
+
+    /** Parsing a megabyte of YAML would hold up the event loop. */
+    @Produces
+    @Singleton
+    Webhook configMaps(ExecutorService workers) {
+        return Webhook.blocking("/validate/configmaps", workers, admission::configMap);
+    }
+}

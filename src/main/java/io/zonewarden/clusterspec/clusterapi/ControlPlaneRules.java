@@ -1,0 +1,46 @@
+package io.zonewarden.clusterspec.clusterapi;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.capi.FailureDomain;
+import io.zonewarden.clusterspec.findings.Findings;
+import io.zonewarden.clusterspec.findings.Rule;
+import io.zonewarden.json.Json;
+import io.zonewarden.manifest.FieldPath;
+import io.zonewarden.text.Text;
+import java.util.List;
+
+/** etcd needs a majority. These only warn, because a Cluster does not say whether its etcd is external. */
+final class ControlPlaneRules {
+    private static final FieldPath REPLICAS = FieldPath.of("spec", "topology", "controlPlane", "replicas");
+
+    private ControlPlaneRules() {}
+
+    static void check(Findings findings, List<FailureDomain> domains) {
+        JsonNode value = findings.at(REPLICAS);
+        if (Json.isSet(value) && (!value.isInt() || value.intValue() < 0)) {
+            findings.wrongValue(REPLICAS, "a whole number, without quotes");
+            return;
+        }
+        long replicas = value.intValue();
+        if (replicas < 2) {
+            return;
+        }
+        if (replicas % 2 == 0) {
+            findings.add(
+                    Rule.CONTROL_PLANE_EVEN,
+                    REPLICAS,
+                    replicas + " etcd members survive no more failures than " + (replicas - 1) + "; use "
+                            + (replicas + 1));
+        }
+        long eligible = domains.stream().filter(FailureDomain::controlPlane).count();
+        long fullest = eligible == 0 ? 0 : (replicas + eligible - 1) / eligible;
+        if (replicas - fullest <= replicas / 2) {
+            findings.add(
+                    Rule.CONTROL_PLANE_QUORUM,
+                    REPLICAS,
+                    replicas + " replicas in " + Text.count(eligible, "control plane failure domain") + " put "
+                            + fullest + " in one, whose loss takes etcd's quorum; use an odd number of replicas in"
+                            + " at least 3 domains");
+        }
+    }
+}

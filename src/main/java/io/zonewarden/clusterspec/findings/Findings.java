@@ -1,0 +1,84 @@
+package io.zonewarden.clusterspec.findings;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.json.Json;
+import io.zonewarden.manifest.FieldPath;
+import io.zonewarden.manifest.Template;
+import io.zonewarden.text.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** An object under inspection, and what the rules have found in it so far. */
+public final class Findings {
+    private static final int LONGEST_VALUE_SHOWN = 100;
+
+    private final JsonNode root;
+    private final List<Finding> found = new ArrayList<>();
+
+    public Findings(JsonNode root) {
+        this.root = root;
+    }
+
+    public static String quote(String value) {
+        return '"' + Text.truncate(value, LONGEST_VALUE_SHOWN) + '"';
+    }
+
+    /** A value for a message. What a mapping or list holds is left out: it may be long, or secret. */
+    public static String show(JsonNode value) {
+        if (value.isContainerNode()) {
+            return value.isArray() ? "a list" : "a mapping";
+        }
+        return value.isTextual() ? quote(value.textValue()) : value.isNull() ? "an empty value" : value.asText();
+    }
+
+    public JsonNode at(FieldPath path) {
+        return path.in(root);
+    }
+
+    /** The paths of a list's items; none for anything else. */
+    public List<FieldPath> items(FieldPath list) {
+        JsonNode value = at(list);
+        List<FieldPath> items = new ArrayList<>();
+        for (int i = 0; value.isArray() && i < value.size(); i++) {
+            items.add(list.item(i));
+        }
+        return items;
+    }
+
+    public void add(Rule rule, FieldPath path, String message) {
+        add(rule, path, message, message);
+    }
+
+    /** A placeholder breaks rules only because it is one, so that is what gets reported. */
+    public void add(Rule rule, FieldPath path, String message, String subject) {
+        if (!reportPlaceholder(path)) {
+            found.add(new Finding(rule, path, message, subject));
+        }
+    }
+
+    /** Whether the field holds an unrendered placeholder, which is then reported. */
+    public boolean reportPlaceholder(FieldPath path) {
+        String text = Json.text(at(path));
+        Optional<Template> template = Template.in(text);
+        template.ifPresent(kind ->
+                found.add(new Finding(Rule.UNRENDERED_TEMPLATE, path, quote(text) + ": " + kind.advice(), text)));
+        return template.isPresent();
+    }
+
+    /** Reports a value that is not what the field takes, as in "use a list of CIDRs". */
+    public void wrongValue(FieldPath path, String wanted) {
+        add(Rule.INVALID_VALUE, path, show(at(path)) + " is not valid here; use " + wanted);
+    }
+
+    /** @param suggestion the key that was probably meant */
+    public void unknownKey(FieldPath parent, String key, Optional<String> suggestion) {
+        String remedy =
+                suggestion.map(known -> "did you mean " + quote(known) + "?").orElse("remove it, or check its place");
+        found.add(new Finding(Rule.UNKNOWN_KEY, parent.child(key), "unknown key " + quote(key) + "; " + remedy, key));
+    }
+
+    public List<Finding> list() {
+        return List.copyOf(found);
+    }
+}

@@ -1,0 +1,58 @@
+package io.zonewarden.clusterspec.pharos;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.clusterspec.findings.Spelling;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Tells a Pharos file, which has no {@code kind}, from the other YAML in a repository. */
+public final class PharosFiles {
+    /** The schema's sections, repeated so that a run without a Pharos file never loads it. */
+    static final List<String> SECTIONS = List.of(
+            "hosts",
+            "name",
+            "api",
+            "network",
+            "etcd",
+            "authentication",
+            "cloud",
+            "audit",
+            "kubelet",
+            "kube_proxy",
+            "control_plane",
+            "telemetry",
+            "pod_security_policy",
+            "admission_plugins",
+            "container_runtime",
+            "manifests");
+
+    private static final Pattern USUAL_NAME = Pattern.compile("(^|[/\\\\])cluster\\.(ya?ml|json)$");
+
+    private PharosFiles() {}
+
+    /** @param expected whether the user has said that Pharos files are among the input */
+    public static boolean recognises(JsonNode document, String fileName, boolean expected) {
+        if (!document.isObject() || document.has("kind") || document.has("apiVersion")) {
+            return false;
+        }
+        JsonNode hosts = document.path("hosts");
+        JsonNode network = document.path("network");
+        if (network.has("pod_network_cidr")
+                || (hosts.isArray() && hosts.valueStream().anyMatch(host -> host.has("address") && host.has("role")))) {
+            return true;
+        }
+        Set<String> sections = document.propertyStream()
+                .flatMap(field -> Spelling.closest(field.getKey(), SECTIONS).stream())
+                .collect(Collectors.toSet());
+        if (sections.isEmpty() || 2 * sections.size() < document.size()) {
+            return false;
+        }
+        // An Ansible play has a name and hosts too, but its hosts are a pattern.
+        return USUAL_NAME.matcher(fileName).find()
+                || (sections.contains("hosts") && !hosts.isTextual())
+                || sections.contains("network")
+                || (expected && !sections.equals(Set.of("name")));
+    }
+}
