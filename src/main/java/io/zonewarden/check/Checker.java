@@ -75,7 +75,8 @@ public final class Checker {
                     source.read(document -> visitor.accept(source, document));
                 } catch (ManifestException e) {
                     unread++;
-                    report(new Diagnostic(source.name(), e.position(), "", new Finding(Rule.of(e), FieldPath.ROOT, e.problem(), "")));
+                    report(new Diagnostic(
+                            source.name(), e.position(), "", new Finding(Rule.of(e), FieldPath.ROOT, e.problem(), "")));
                 }
             }
             return new Summary(sources.size(), checked, skipped, unread, errors, warnings);
@@ -89,14 +90,17 @@ public final class Checker {
             }
             checked++;
             String kind = Json.text(document.root(), "kind");
-            String object = kind.isEmpty() ? "" : kind + "/" + Text.truncate(Key.of(document.root()).name(), LONGEST_NAME);
+            String object = kind.isEmpty()
+                    ? ""
+                    : kind + "/" + Text.truncate(Key.of(document.root()).name(), LONGEST_NAME);
             List<Diagnostic> diagnostics = new ArrayList<>();
             for (Finding finding : rules.apply(findings.get())) {
                 diagnostics.add(new Diagnostic(source.name(), document.positionOf(finding.path()), object, finding));
             }
             for (Document.RepeatedKey key : document.repeatedKeys()) {
                 rules.apply(List.of(RepeatedKeys.finding(key)))
-                        .forEach(finding -> diagnostics.add(new Diagnostic(source.name(), key.again(), object, finding)));
+                        .forEach(finding ->
+                                diagnostics.add(new Diagnostic(source.name(), key.again(), object, finding)));
             }
             diagnostics.sort(Comparator.comparing(Diagnostic::position));
             diagnostics.forEach(this::report);

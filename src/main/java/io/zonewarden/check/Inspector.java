@@ -35,7 +35,9 @@ final class Inspector {
     /** Keeps what other documents may need of this one. */
     void learn(JsonNode object) {
         if (isCore(object, "Namespace")) {
-            pods.policyOf(object).ifPresent(policy -> namespaces.learn(Key.clusterScoped(Key.of(object).name()), policy));
+            pods.policyOf(object)
+                    .ifPresent(policy ->
+                            namespaces.learn(Key.clusterScoped(Key.of(object).name()), policy));
         } else if (isClusterApi(object, "Cluster")) {
             List<FailureDomain> published = ClusterRules.publishedBy(object);
             if (!published.isEmpty()) {
@@ -70,7 +72,8 @@ final class Inspector {
         }
         if (isClusterApi(object, "MachineDeployment")) {
             Key cluster = new Key(namespace, Json.text(object.path("spec"), "clusterName"));
-            return Optional.of(DomainRules.checkDeployment(object, domains.get(cluster).orElse(List.of())));
+            return Optional.of(
+                    DomainRules.checkDeployment(object, domains.get(cluster).orElse(List.of())));
         }
         if (isCore(object, "ConfigMap") && PharosConfigMap.isLabelled(object)) {
             return Optional.of(PharosConfigMap.check(object, options.noHosts()));
@@ -88,11 +91,13 @@ final class Inspector {
     }
 
     private static boolean isCore(JsonNode object, String kind) {
-        return Json.text(object, "kind").equals(kind) && Json.text(object, "apiVersion").equals("v1");
+        return Json.text(object, "kind").equals(kind)
+                && Json.text(object, "apiVersion").equals("v1");
     }
 
     /** Other projects have a Cluster or a MachineDeployment too. */
     private static boolean isClusterApi(JsonNode object, String kind) {
-        return Json.text(object, "kind").equals(kind) && Json.text(object, "apiVersion").startsWith(ApiVersion.GROUP + "/");
+        return Json.text(object, "kind").equals(kind)
+                && Json.text(object, "apiVersion").startsWith(ApiVersion.GROUP + "/");
     }
 }

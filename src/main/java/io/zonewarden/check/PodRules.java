@@ -44,8 +44,11 @@ final class PodRules {
 
     /** Empty unless the Namespace's labels say something about pod security. */
     Optional<NamespacePolicy> policyOf(JsonNode namespace) {
-        boolean labelled = namespace.at("/metadata/labels").propertyStream()
-                .anyMatch(label -> label.getKey().startsWith("pod-security.kubernetes.io/") || label.getKey().equals("zonewarden.io/pod-defaults"));
+        boolean labelled = namespace
+                .at("/metadata/labels")
+                .propertyStream()
+                .anyMatch(label -> label.getKey().startsWith("pod-security.kubernetes.io/")
+                        || label.getKey().equals("zonewarden.io/pod-defaults"));
         return labelled ? Optional.of(security.policyOf(namespace)) : Optional.empty();
     }
 
@@ -66,7 +69,8 @@ final class PodRules {
                 options.level().orElse(asked.enforce().level()),
                 options.version().orElse(asked.enforce().version()));
         boolean fill = options.withDefaults() && (options.level().isPresent() || asked.fillsDefaults());
-        PodTemplate pod = PodSecurity.template(fill ? security.withDefaults(namespace, object, enforce.version()) : object)
+        PodTemplate pod = PodSecurity.template(
+                        fill ? security.withDefaults(namespace, object, enforce.version()) : object)
                 .orElseThrow();
         List<Finding> findings = new ArrayList<>();
         Set<Check> failed = EnumSet.noneOf(Check.class);
@@ -75,10 +79,12 @@ final class PodRules {
             findings.add(finding(object, enforce, violation));
         }
         if (options.level().isEmpty() && asked.warn().level().stricterThan(enforce.level())) {
-            Policy warn = new Policy(asked.warn().level(), options.version().orElse(asked.warn().version()));
+            Policy warn = new Policy(
+                    asked.warn().level(), options.version().orElse(asked.warn().version()));
             security.violations(namespace, pod, warn).stream()
                     .filter(violation -> !failed.contains(violation.check()))
-                    .forEach(violation -> findings.add(finding(object, warn, violation).asWarning()));
+                    .forEach(violation ->
+                            findings.add(finding(object, warn, violation).asWarning()));
         }
         return findings;
     }

@@ -52,10 +52,16 @@ final class CheckCommand implements Callable<Integer> {
         NEVER
     }
 
-    @Parameters(arity = "1..*", paramLabel = "FILE", description = "A YAML or JSON file, a folder, or - for standard input.")
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "FILE",
+            description = "A YAML or JSON file, a folder, or - for standard input.")
     private List<String> files = new ArrayList<>();
 
-    @Option(names = {"-o", "--output"}, paramLabel = "FORMAT", description = "text (the default), json or sarif.")
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "text (the default), json or sarif.")
     private Format format = Format.TEXT;
 
     @Option(names = "--strict", description = "Fail on warnings too.")
@@ -76,7 +82,8 @@ final class CheckCommand implements Callable<Integer> {
     @Option(
             names = "--level",
             paramLabel = "LEVEL",
-            description = "privileged, baseline or restricted. Default: that of a Namespace in the input, else baseline.")
+            description =
+                    "privileged, baseline or restricted. Default: that of a Namespace in the input, else baseline.")
     private String level = "";
 
     @Option(
@@ -91,7 +98,11 @@ final class CheckCommand implements Callable<Integer> {
     @Option(names = "--color", paramLabel = "WHEN", description = "auto (the default), always or never.")
     private Colour colour = Colour.AUTO;
 
-    @Option(names = {"-h", "--help"}, usageHelp = true, description = "Show this help message and exit.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help message and exit.")
+    @SuppressWarnings("UnusedVariable") // Declared here because our --version displaces the standard pair.
     private boolean help;
 
     @Spec
@@ -115,12 +126,11 @@ final class CheckCommand implements Callable<Integer> {
         Checker checker = new Checker(options(), environment);
         List<Source> sources = sources();
         PrintWriter out = spec.commandLine().getOut();
-        CheckReport report =
-                switch (format) {
-                    case TEXT -> new CheckTextReport(out, coloured());
-                    case JSON -> new CheckJsonReport(out);
-                    case SARIF -> new CheckSarifReport(out);
-                };
+        CheckReport report = switch (format) {
+            case TEXT -> new CheckTextReport(out, coloured());
+            case JSON -> new CheckJsonReport(out);
+            case SARIF -> new CheckSarifReport(out);
+        };
         Summary summary = checker.run(sources, report::add);
         report.finish(summary);
         out.flush();
@@ -148,7 +158,8 @@ final class CheckCommand implements Callable<Integer> {
                 .toList();
     }
 
-    private static <T> Optional<T> parsed(String option, String text, Function<String, Optional<T>> parser, String remedy) {
+    private static <T> Optional<T> parsed(
+            String option, String text, Function<String, Optional<T>> parser, String remedy) {
         return Optional.of(text)
                 .filter(given -> !given.isEmpty())
                 .map(given -> parser.apply(given)
@@ -159,7 +170,8 @@ final class CheckCommand implements Callable<Integer> {
         try {
             List<Source> sources = Sources.find(files, standardInput, excluded());
             if (sources.isEmpty() && excludes.isEmpty()) {
-                throw new CommandFailure("no .yaml, .yml or .json file is in " + String.join(", ", files) + "; check the path");
+                throw new CommandFailure(
+                        "no .yaml, .yml or .json file is in " + String.join(", ", files) + "; check the path");
             }
             return sources;
         } catch (ManifestException e) {

@@ -38,7 +38,6 @@ final class CheckSarifReport implements CheckReport {
         Finding finding = diagnostic.finding();
         ObjectNode result = Json.object()
                 .put("ruleId", finding.rule().id())
-                .put("ruleIndex", finding.rule().ordinal())
                 .put("level", finding.severity().label());
         result.putObject("message").put("text", Text.printable(finding.describe()));
         ObjectNode location = result.putArray("locations").addObject().putObject("physicalLocation");
@@ -81,7 +80,8 @@ final class CheckSarifReport implements CheckReport {
         File file = new File(name);
         return file.isAbsolute()
                 ? file.toURI().toASCIIString().replaceFirst("^file:/(?!/)", "file:///")
-                : URLEncoder.encode(name.replace(File.separatorChar, '/').replaceFirst("^\\./", ""), StandardCharsets.UTF_8)
+                : URLEncoder.encode(
+                                name.replace(File.separatorChar, '/').replaceFirst("^\\./", ""), StandardCharsets.UTF_8)
                         .replace("+", "%20")
                         .replace("%2F", "/");
     }

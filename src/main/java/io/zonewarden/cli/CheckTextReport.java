@@ -17,7 +17,8 @@ record CheckTextReport(PrintWriter out, boolean coloured) implements CheckReport
     public void add(Diagnostic diagnostic) {
         Finding finding = diagnostic.finding();
         out.print(styled(BOLD, Text.printable(diagnostic.file()) + ":" + diagnostic.position() + ":")
-                + " " + styled(finding.isError() ? RED : YELLOW, finding.severity().label() + ":")
+                + " "
+                + styled(finding.isError() ? RED : YELLOW, finding.severity().label() + ":")
                 + " " + Text.printable(finding.describe())
                 + " " + styled(FAINT, "[" + finding.rule().id() + "]")
                 + System.lineSeparator());
@@ -28,7 +29,9 @@ record CheckTextReport(PrintWriter out, boolean coloured) implements CheckReport
         out.println("Checked " + Text.count(summary.checked(), "document") + " and skipped " + summary.skipped()
                 + " in " + Text.count(summary.files(), "file") + ": " + Text.count(summary.errors(), "error") + ", "
                 + Text.count(summary.warnings(), "warning") + "."
-                + (summary.unread() == 0 ? "" : " " + Text.count(summary.unread(), "file") + " could not be read to the end."));
+                + (summary.unread() == 0
+                        ? ""
+                        : " " + Text.count(summary.unread(), "file") + " could not be read to the end."));
     }
 
     /** picocli's markup would also act on what a user's file holds. */

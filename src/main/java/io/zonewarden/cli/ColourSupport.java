@@ -11,7 +11,8 @@ final class ColourSupport {
     private ColourSupport() {}
 
     static boolean onStandardOutput(Environment environment) {
-        if (environment.text("NO_COLOR").isPresent() || environment.text("TERM").orElse("").equals("dumb")) {
+        if (environment.text("NO_COLOR").isPresent()
+                || environment.text("TERM").orElse("").equals("dumb")) {
             return false;
         }
         try {

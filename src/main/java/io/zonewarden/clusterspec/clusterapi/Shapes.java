@@ -20,8 +20,8 @@ final class Shapes {
         }
         for (Map.Entry<String, JsonNode> field : value.properties()) {
             String key = field.getKey();
-            if (!known.contains(key) && Spelling.closest(key, known).isPresent()) {
-                findings.unknownKey(path, key, Spelling.closest(key, known));
+            if (!known.contains(key)) {
+                Spelling.closest(key, known).ifPresent(meant -> findings.unknownKey(path, key, List.of(meant)));
             }
         }
     }

@@ -71,10 +71,11 @@ public final class Findings {
         add(Rule.INVALID_VALUE, path, show(at(path)) + " is not valid here; use " + wanted);
     }
 
-    /** @param suggestion the key that was probably meant */
-    public void unknownKey(FieldPath parent, String key, Optional<String> suggestion) {
-        String remedy =
-                suggestion.map(known -> "did you mean " + quote(known) + "?").orElse("remove it, or check its place");
+    /** @param suggestions the keys that were probably meant */
+    public void unknownKey(FieldPath parent, String key, List<String> suggestions) {
+        String remedy = suggestions.isEmpty()
+                ? "remove it, or check its place"
+                : "did you mean \"" + String.join("\" or \"", suggestions) + "\"?";
         found.add(new Finding(Rule.UNKNOWN_KEY, parent.child(key), "unknown key " + quote(key) + "; " + remedy, key));
     }
 

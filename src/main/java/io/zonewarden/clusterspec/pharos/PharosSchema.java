@@ -19,7 +19,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -59,7 +58,7 @@ final class PharosSchema {
             JsonNode schema = schemaOf(path);
             String key = error.getProperty();
             if (error.getKeyword().equals("additionalProperties")) {
-                findings.unknownKey(path, key, suggestion(schema, key));
+                findings.unknownKey(path, key, suggestions(schema, key));
             } else if (error.getKeyword().equals("required")) {
                 findings.add(Rule.MISSING_FIELD, path.child(key), "required; add " + wanted(schemaOf(path.child(key))));
             } else if (wrong.add(path)) {
@@ -121,14 +120,15 @@ final class PharosSchema {
     }
 
     /** A misspelt key, or one that another release kept a level higher, as with {@code audit.server}. */
-    private static Optional<String> suggestion(JsonNode schema, String key) {
+    private static List<String> suggestions(JsonNode schema, String key) {
         JsonNode properties = schema.path("properties");
         List<String> known = properties.propertyStream().map(Map.Entry::getKey).toList();
         return Spelling.closest(key, known)
-                .or(() -> known.stream()
+                .map(List::of)
+                .orElseGet(() -> known.stream()
                         .filter(section ->
                                 properties.path(section).path("properties").has(key))
                         .map(section -> section + "." + key)
-                        .findFirst());
+                        .toList());
     }
 }

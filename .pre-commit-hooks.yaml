@@ -1,0 +1,9 @@
+# See docs/check.md. The launcher builds the program on its first run, which needs a JDK and Maven.
+- id: zonewarden-check
+  name: zonewarden check
+  description: Checks Cluster API objects, Pharos files, Pods and workloads.
+  entry: zonewarden check
+  language: script
+  files: \.(ya?ml|json)$
+  # One process, so that a Namespace in one file sets the level of a workload in another.
+  require_serial: true
