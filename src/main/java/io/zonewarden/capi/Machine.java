@@ -7,12 +7,14 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What we keep of a Machine. Absent text is "". One under admission has no UID, and may have no name.
  *
  * @param deployment the label that names its MachineDeployment; a key, since long names are hashed
- * @param annotations only those of {@code zonewarden.io}, less the long reason, and the mark for deletion
+ * @param annotations only those of {@code zonewarden.io}, less the long reason, and those of Cluster API that bear on
+ *     its deletion
  */
 public record Machine(
         Key key,
@@ -30,6 +32,11 @@ public record Machine(
         boolean hasBootstrapData,
         MachineHealth health,
         Map<String, String> annotations) {
+
+    private static final String IN_PLACE_UPDATE = "in-place-updates.internal.cluster.x-k8s.io/update-in-progress";
+    private static final String PENDING_MOVE = "in-place-updates.internal.cluster.x-k8s.io/pending-acknowledge-move";
+    private static final Set<String> KEPT_ANNOTATIONS =
+            Set.of(Names.DELETE_MACHINE, Names.PAUSED, IN_PLACE_UPDATE, PENDING_MOVE);
 
     public enum Role {
         CONTROL_PLANE,
@@ -80,6 +87,28 @@ public record Machine(
         return annotations.getOrDefault(name, "");
     }
 
+    public boolean paused() {
+        return annotations.containsKey(Names.PAUSED);
+    }
+
+    public boolean markedForDeletion() {
+        return annotations.containsKey(Names.DELETE_MACHINE);
+    }
+
+    public boolean updatingInPlace() {
+        return annotations.containsKey(IN_PLACE_UPDATE);
+    }
+
+    /** It has moved to another MachineSet, whose replicas do not include it yet. */
+    public boolean moveUnacknowledged() {
+        return annotations.containsKey(PENDING_MOVE);
+    }
+
+    /** As a MachineSet judges it when it scales down. */
+    public boolean healthy() {
+        return health.hasNode() && health.nodeHealthy() && !health.checkFailed() && !health.failed();
+    }
+
     private static Role role(JsonNode metadata) {
         JsonNode labels = metadata.path("labels");
         boolean pooled = labels.has(Names.POOL_NAME)
@@ -96,7 +125,7 @@ public record Machine(
         Map<String, String> kept = new HashMap<>();
         for (Map.Entry<String, JsonNode> annotation : all.properties()) {
             String name = annotation.getKey();
-            if (name.equals(Names.DELETE_MACHINE) || (name.startsWith("zonewarden.io/") && !name.endsWith("/reason"))) {
+            if (KEPT_ANNOTATIONS.contains(name) || (name.startsWith("zonewarden.io/") && !name.endsWith("/reason"))) {
                 kept.put(name, Json.text(annotation.getValue()));
             }
         }

@@ -1,0 +1,73 @@
+package io.zonewarden.capi;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import java.util.Optional;
+
+/**
+ * What we read of a MachineSet. They are not cached.
+ *
+ * @param observed whether its status describes its current generation
+ * @param movesMachines an in-place update has it hand its surplus Machines to another set, not delete them
+ * @param receivesMachines it is that other set
+ * @param template the Machine that it would create next, which has no name and no owner
+ */
+public record MachineSet(
+        Key key,
+        String uid,
+        long generation,
+        String clusterName,
+        Optional<Owner> owner,
+        boolean paused,
+        boolean deleting,
+        boolean observed,
+        int desired,
+        int available,
+        boolean deletesNewestFirst,
+        boolean createsMachines,
+        boolean movesMachines,
+        boolean receivesMachines,
+        Machine template,
+        Optional<Reference> infrastructureTemplate) {
+
+    private static final String IN_PLACE = "in-place-updates.internal.cluster.x-k8s.io/";
+
+    public static MachineSet of(JsonNode object) {
+        JsonNode metadata = object.path("metadata");
+        JsonNode annotations = metadata.path("annotations");
+        JsonNode spec = object.path("spec");
+        JsonNode status = object.path("status");
+        Key key = Key.of(object);
+        long generation = metadata.path("generation").asLong();
+        JsonNode order = spec.at(ApiVersion.of(object) == ApiVersion.V1BETA1 ? "/deletePolicy" : "/deletion/order");
+        return new MachineSet(
+                key,
+                Json.text(metadata, "uid"),
+                generation,
+                Json.text(spec, "clusterName"),
+                Owner.of(metadata),
+                Cluster.isPaused(object),
+                metadata.hasNonNull("deletionTimestamp"),
+                status.path("observedGeneration").asLong() >= generation,
+                spec.path("replicas").asInt(1),
+                status.path("availableReplicas").asInt(),
+                Json.text(order).equals("Newest"),
+                !Json.text(annotations, "cluster.x-k8s.io/disable-machine-create")
+                        .equals("true"),
+                !Json.text(annotations, IN_PLACE + "move-machines-to-machineset")
+                        .isEmpty(),
+                !Json.text(annotations, IN_PLACE + "receive-machines-from-machinesets")
+                        .isEmpty(),
+                Machine.of(spec.path("template"), key.namespace()),
+                Reference.infrastructureOf(spec.path("template"), key.namespace()));
+    }
+
+    public Key cluster() {
+        return key.sibling(clusterName);
+    }
+
+    public boolean owns(Machine machine) {
+        return machine.owner().filter(owner -> owner.uid().equals(uid)).isPresent();
+    }
+}
