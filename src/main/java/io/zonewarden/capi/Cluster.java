@@ -46,6 +46,13 @@ public record Cluster(
                 || object.path("metadata").path("annotations").has(Names.PAUSED);
     }
 
+    public Cluster without(String domain) {
+        List<FailureDomain> rest =
+                domains.stream().filter(other -> !other.name().equals(domain)).toList();
+        return new Cluster(
+                key, uid, version, paused, deleting, rest, infrastructure, infrastructureProvisioned, sufficientNodes);
+    }
+
     public List<String> domainNames() {
         return domains.stream().map(FailureDomain::name).toList();
     }

@@ -22,8 +22,13 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Version.class,
         subcommands = {
             ServeCommand.class,
+            DemoCommand.class,
             CheckCommand.class,
+            StatusCommand.class,
+            PlanCommand.class,
             HealthCommand.class,
+            CordonCommand.class,
+            UncordonCommand.class,
             AutoComplete.GenerateCompletion.class
         })
 public final class Main {

@@ -1,7 +1,10 @@
 package io.zonewarden.cli;
 
+import io.quarkus.runtime.QuarkusBindException;
 import io.zonewarden.config.ConfigurationException;
 import io.zonewarden.config.Environment;
+import java.net.SocketException;
+import java.net.UnknownHostException;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -38,12 +41,25 @@ final class ServiceProperties {
         if (failure == null && (code == SIGINT_EXIT || code == SIGTERM_EXIT)) {
             return;
         }
+        if (failure != null) {
+            report(failure);
+        }
+        System.exit(failure == null && code == ExitCode.FINE ? ExitCode.FINE : ExitCode.FAILED);
+    }
+
+    private static void report(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof ConfigurationException) {
                 System.err.println("zonewarden: " + cause.getMessage());
+                return;
+            }
+            if (cause instanceof QuarkusBindException || cause instanceof SocketException || cause instanceof UnknownHostException) {
+                System.err.println("zonewarden: cannot listen: " + cause.getMessage()
+                        + "; check ZONEWARDEN_BIND_ADDRESS, ZONEWARDEN_WEBHOOK_PORT and ZONEWARDEN_METRICS_PORT");
+                return;
             }
         }
-        System.exit(failure == null && code == ExitCode.FINE ? ExitCode.FINE : ExitCode.FAILED);
+        failure.printStackTrace(System.err);
     }
 
     /** The first choice is the default. */

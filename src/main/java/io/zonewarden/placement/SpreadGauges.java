@@ -61,9 +61,7 @@ final class SpreadGauges {
             withoutDomain.set(
                     cluster,
                     pools.stream().mapToInt(pool -> census.inPool(pool, "")).sum());
-            int members = census.spread(Group.CONTROL_PLANE).values().stream()
-                    .mapToInt(Integer::intValue)
-                    .sum();
+            int members = census.inPool(Group.CONTROL_PLANE);
             quorumAtRisk.set(
                     cluster, members >= 3 && !Balance.quorumDependsOn(census).isEmpty() ? 1 : 0);
         }

@@ -69,8 +69,7 @@ class PlacementIT {
         assertThat(machines.get(cluster.sibling("nine-2"))
                         .at("/metadata/annotations/zonewarden.io~1reason")
                         .asText())
-                .isEqualTo("c: fewest Machines of this revision (revision a=1 b=1 c=0; pool a=1 b=1 c=0;"
-                        + " cluster a=1 b=1 c=0)");
+                .isEqualTo("c: fewest Machines of this revision (revision a=1 b=1 c=0)");
         eventually(() -> assertThat(service.metric("zonewarden_machines", "cluster=nine", "domain=b"))
                 .isEqualTo(3));
         assertThat(service.metric("zonewarden_placements_total", "cluster=nine", "result=assigned"))

@@ -34,7 +34,7 @@ public final class Balance {
     /** The domains whose loss would leave the control plane without a majority. */
     public static List<String> quorumDependsOn(Census census) {
         Map<String, Integer> spread = census.spread(Group.CONTROL_PLANE);
-        int members = spread.values().stream().mapToInt(Integer::intValue).sum();
+        int members = census.inPool(Group.CONTROL_PLANE);
         return spread.entrySet().stream()
                 .filter(domain -> !domain.getKey().isEmpty() && members - domain.getValue() <= members / 2)
                 .map(Map.Entry::getKey)

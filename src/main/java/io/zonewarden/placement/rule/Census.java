@@ -87,6 +87,12 @@ public final class Census {
         return members(pool, domain).map(Set::size).orElse(0);
     }
 
+    public int inPool(String pool) {
+        return pools.getOrDefault(pool, Map.of()).values().stream()
+                .mapToInt(Set::size)
+                .sum();
+    }
+
     public int inCluster(String domain) {
         return totals.getOrDefault(domain, 0);
     }

@@ -79,8 +79,7 @@ public final class PlacementRule {
 
     /** A choice made on other grounds, explained with the same counts. */
     public Choice.Placed placed(String domain, String wording) {
-        String reason = domain + ": " + wording + " (" + counts("revision", this::revisionLoad) + "; "
-                + counts("pool", this::poolLoad) + "; " + counts("cluster", this::inCluster) + ")"
+        String reason = domain + ": " + wording + " (" + counts() + ")"
                 + (closed.isEmpty() ? "" : "; " + describe(closed))
                 + (avoided.isEmpty() ? "" : "; " + describe(avoided))
                 + (ignoresBackOff() ? "; back-off ignored, as it leaves no domain" : "");
@@ -154,10 +153,17 @@ public final class PlacementRule {
         return sum;
     }
 
-    private String counts(String scope, Function<String, Object> count) {
-        return open.stream()
-                .map(domain -> domain + "=" + count.apply(domain))
-                .collect(Collectors.joining(" ", scope + " ", ""));
+    /** A wider scope is shown only where it adds something. */
+    private String counts() {
+        String revision = counts(this::revisionLoad);
+        String pool = counts(this::poolLoad);
+        String cluster = counts(this::inCluster);
+        return "revision " + revision + (pool.equals(revision) ? "" : "; pool " + pool)
+                + (cluster.equals(pool) ? "" : "; cluster " + cluster);
+    }
+
+    private String counts(Function<String, Object> count) {
+        return open.stream().map(domain -> domain + "=" + count.apply(domain)).collect(Collectors.joining(" "));
     }
 
     private static String describe(Map<String, String> states) {

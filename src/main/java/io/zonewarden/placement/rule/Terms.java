@@ -13,6 +13,11 @@ public record Terms(Cluster cluster, PlacementPolicy policy, List<BackOff> backO
         return pool.equals(Group.CONTROL_PLANE) ? cluster.controlPlaneDomainNames() : cluster.domainNames();
     }
 
+    /** As if the Cluster did not publish this domain. */
+    public Terms without(String domain) {
+        return new Terms(cluster.without(domain), policy, backOffs);
+    }
+
     public int weight(String pool, String domain) {
         return pool.equals(Group.CONTROL_PLANE) ? 1 : policy.domain(domain).weight();
     }

@@ -1,0 +1,91 @@
+package io.zonewarden.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quarkus.runtime.QuarkusApplication;
+import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.Fleet;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.json.Json;
+import io.zonewarden.manifest.Source;
+import io.zonewarden.placement.Annotations;
+import io.zonewarden.placement.rule.Census;
+import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.Terms;
+import io.zonewarden.policy.Policies;
+import jakarta.enterprise.context.Dependent;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** The demo's story. Everything that it prints comes from the running service's answers. */
+@Dependent
+public class Demo implements QuarkusApplication {
+    private final PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
+    private final DemoApiServer apiServer;
+    private final Fleet fleet;
+    private final Policies policies;
+
+    Demo(DemoApiServer apiServer, Fleet fleet, Policies policies) {
+        this.apiServer = apiServer;
+        this.fleet = fleet;
+        this.policies = policies;
+    }
+
+    @Override
+    public int run(String... arguments) {
+        examples("state.yaml").forEach(apiServer::store);
+        Iterator<JsonNode> requests = examples("requests.yaml").iterator();
+
+        out.println("Three control plane Machines, one after another:");
+        createInTurn(requests.next(), 3);
+
+        out.println("\nThirty workers at once, none stored until all are admitted:");
+        JsonNode worker = requests.next();
+        Stream.generate(() -> apiServer.review("mutate", worker)).limit(30).toList().stream()
+                .map(CompletableFuture::join)
+                .toList()
+                .forEach(answer -> apiServer.store(answer.object()));
+        chart(Machine.of(worker));
+
+        out.println("\nTwo more, with b cordoned:");
+        apiServer.store(requests.next());
+        createInTurn(worker, 2);
+        chart(Machine.of(worker));
+
+        out.println("\nA Cluster with a mistake is refused:");
+        out.println("  " + apiServer.review("validate", requests.next()).join().denial());
+
+        out.println("\nA bare pod in a restricted namespace gets what it lacks:");
+        JsonNode pod = apiServer.review("mutate", requests.next()).join().object();
+        out.println("  " + pod.at("/spec/containers/0/securityContext"));
+        return ExitCode.FINE;
+    }
+
+    private void createInTurn(JsonNode machine, int count) {
+        for (int i = 0; i < count; i++) {
+            JsonNode admitted = apiServer.review("mutate", machine).join().object();
+            apiServer.store(admitted);
+            String reason = Json.text(admitted.at("/metadata/annotations"), Annotations.REASON);
+            out.println("  " + (reason.isEmpty() ? "not placed, as ZONEWARDEN_PLACEMENT_MODE is not Assign" : reason));
+        }
+    }
+
+    private void chart(Machine member) {
+        Cluster cluster = fleet.clusters().cache().get(member.cluster()).orElseThrow();
+        Terms terms = new Terms(cluster, policies.of(cluster.key()), List.of());
+        Census census = Census.of(fleet.machinesOf(cluster.key()));
+        PoolSpread.of(terms, census, Group.of(member).pool(), Instant.now())
+                .bars()
+                .forEach(bar -> out.println("  " + bar));
+    }
+
+    private static List<JsonNode> examples(String name) {
+        return Source.of(name, Objects.requireNonNull(Demo.class.getResourceAsStream("/examples/" + name)))
+                .objects();
+    }
+}

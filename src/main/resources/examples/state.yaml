@@ -1,0 +1,16 @@
+# What the demo's in-memory management cluster holds at the start.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: demo
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata: {name: prod, namespace: demo}
+status:
+  failureDomains:
+    - {name: a, controlPlane: true}
+    - {name: b, controlPlane: true}
+    - {name: c, controlPlane: true}
