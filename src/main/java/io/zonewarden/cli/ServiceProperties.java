@@ -53,7 +53,9 @@ final class ServiceProperties {
                 System.err.println("zonewarden: " + cause.getMessage());
                 return;
             }
-            if (cause instanceof QuarkusBindException || cause instanceof SocketException || cause instanceof UnknownHostException) {
+            if (cause instanceof QuarkusBindException
+                    || cause instanceof SocketException
+                    || cause instanceof UnknownHostException) {
                 System.err.println("zonewarden: cannot listen: " + cause.getMessage()
                         + "; check ZONEWARDEN_BIND_ADDRESS, ZONEWARDEN_WEBHOOK_PORT and ZONEWARDEN_METRICS_PORT");
                 return;
