@@ -29,6 +29,19 @@ public record Condition(String type, String status, String reason, String messag
         return Optional.empty();
     }
 
+    public boolean isTrue() {
+        return status.equals("True");
+    }
+
+    public boolean isFalse() {
+        return status.equals("False");
+    }
+
+    /** Whether the two differ in nothing but their time. */
+    public boolean saysTheSameAs(Condition other) {
+        return equals(new Condition(other.type, other.status, other.reason, other.message, since));
+    }
+
     static boolean is(JsonNode object, String type, String status) {
         return find(object, type)
                 .filter(condition -> condition.status().equals(status))

@@ -3,6 +3,9 @@ package io.zonewarden.capi;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
 import java.util.Optional;
 
 /**
@@ -24,6 +27,9 @@ public record MachineDeployment(
         int available,
         Optional<Condition> availability,
         String templateDomain) {
+    private static final int MAX_LABEL = 63;
+    private static final int FNV_OFFSET = 0x811c9dc5;
+    private static final int FNV_PRIME = 0x01000193;
 
     public static MachineDeployment of(JsonNode object) {
         JsonNode metadata = object.path("metadata");
@@ -48,5 +54,18 @@ public record MachineDeployment(
 
     public Key cluster() {
         return key.sibling(clusterName);
+    }
+
+    /** What {@link Machine#deployment} says on its Machines: its name, or Cluster API's hash of a long one. */
+    public String label() {
+        if (key.name().length() <= MAX_LABEL) {
+            return key.name();
+        }
+        int hash = FNV_OFFSET;
+        for (byte next : key.name().getBytes(StandardCharsets.UTF_8)) {
+            hash = (hash ^ (next & 0xff)) * FNV_PRIME;
+        }
+        byte[] bytes = ByteBuffer.allocate(Integer.BYTES).putInt(hash).array();
+        return "hash_" + Base64.getUrlEncoder().withoutPadding().encodeToString(bytes) + "_z";
     }
 }

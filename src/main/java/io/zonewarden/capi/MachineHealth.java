@@ -2,14 +2,23 @@ package io.zonewarden.capi;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.json.Json;
+import java.time.Instant;
+import java.util.Optional;
 
 /**
- * What a Machine's status says of its Node.
+ * What a Machine's status says of it and its Node.
  *
  * @param nodeName "" until a Node has joined
  * @param checkFailed a MachineHealthCheck has found it unhealthy
+ * @param bootstrapped when its bootstrap data became ready, if it says
  */
-public record MachineHealth(String nodeName, boolean failed, boolean nodeHealthy, boolean checkFailed) {
+public record MachineHealth(
+        String nodeName,
+        boolean failed,
+        boolean checkFailed,
+        NodeStatus node,
+        Optional<Instant> bootstrapped,
+        Optional<Instant> deletionBegan) {
 
     static MachineHealth of(JsonNode machine) {
         JsonNode status = machine.path("status");
@@ -19,11 +28,21 @@ public record MachineHealth(String nodeName, boolean failed, boolean nodeHealthy
                 Json.text(status, "phase").equals("Failed")
                         || failure.hasNonNull("failureReason")
                         || failure.hasNonNull("failureMessage"),
-                !Condition.is(machine, "NodeHealthy", "False"),
-                Condition.is(machine, "HealthCheckSucceeded", "False"));
+                Condition.is(machine, "HealthCheckSucceeded", "False"),
+                NodeStatus.ofMachine(machine),
+                Condition.find(machine, "BootstrapConfigReady")
+                        .or(() -> Condition.find(machine, "BootstrapReady"))
+                        .filter(Condition::isTrue)
+                        .map(Condition::since),
+                Json.instant(machine.at("/metadata/deletionTimestamp")));
     }
 
     public boolean hasNode() {
         return !nodeName.isEmpty();
+    }
+
+    /** It has a Node, which its conditions do not call into doubt. */
+    public boolean nodeHealthy() {
+        return node.up();
     }
 }

@@ -1,6 +1,128 @@
 package io.zonewarden.cli;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.config.Environment;
+import io.zonewarden.health.HealthSettings;
+import io.zonewarden.health.LiveCheck;
+import io.zonewarden.health.Report;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.KubeApi;
+import io.zonewarden.text.Text;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
-@Command(name = "health")
-final class HealthCommand {}
+@Command(
+        name = "health",
+        description = "Check that a Cluster has sufficient nodes, by reading its workload cluster.",
+        footer = "%nExits 0 when healthy or progressing, 1 when unhealthy, and 2 when it could not tell.")
+final class HealthCommand implements Callable<Integer> {
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "CLUSTER",
+            description = "The Cluster's name. With --gardener, the namespace, unless -n gives it.")
+    private String name = "";
+
+    @Option(
+            names = "--gardener",
+            description = "Check a namespace of Gardener's MachineDeployments. Needs --workload-kubeconfig.")
+    private boolean gardener;
+
+    @Option(
+            names = "--workload-kubeconfig",
+            paramLabel = "FILE",
+            description = "The workload cluster's kubeconfig. Default: the Secret <CLUSTER>-kubeconfig.")
+    private @Nullable Path workloadKubeconfig;
+
+    @Mixin
+    private ClusterOptions options = new ClusterOptions();
+
+    @Spec
+    private CommandSpec spec = CommandSpec.create();
+
+    @Override
+    public Integer call() {
+        if (gardener && workloadKubeconfig == null) {
+            throw new CommandFailure("--gardener needs --workload-kubeconfig FILE, to list the shoot's Nodes");
+        }
+        if (!gardener && name.isEmpty()) {
+            throw new CommandFailure("name a Cluster: zonewarden health CLUSTER");
+        }
+        LiveCheck check = new LiveCheck(options.api(), HealthSettings.of(Environment.system()), Clock.systemUTC());
+        Optional<KubeApi> workload =
+                Optional.ofNullable(workloadKubeconfig).map(file -> Kubeconfigs.connect(Kubeconfigs.read(file, "")));
+        Key key = gardener ? new Key("", shootNamespace()) : new Key(options.namespace(), name);
+        Report report = gardener ? check.gardener(key.name(), workload.orElseThrow()) : check.cluster(key, workload);
+        PrintWriter out = spec.commandLine().getOut();
+        if (options.json()) {
+            out.println(json(key, report).toPrettyString());
+        } else {
+            print(key, report, out);
+        }
+        out.flush();
+        return switch (report.state()) {
+            case HEALTHY, PROGRESSING -> ExitCode.FINE;
+            case UNHEALTHY -> ExitCode.FINDINGS;
+            case UNKNOWN -> ExitCode.FAILED;
+        };
+    }
+
+    private String shootNamespace() {
+        return name.isEmpty() ? options.namespace() : options.givenNamespace().orElse(name);
+    }
+
+    private static void print(Key key, Report report, PrintWriter out) {
+        out.println(Text.printable(
+                key + ": " + report.state().text() + " (" + report.reason().text() + ")"));
+        out.println(Text.printable(report.detail()));
+        if (report.domains().isEmpty()) {
+            return;
+        }
+        int width = report.domains().keySet().stream()
+                .mapToInt(domain -> Text.printable(domain).length())
+                .reduce("DOMAIN".length(), Math::max);
+        String row = "%-" + width + "s  %7s  %10s  %9s%n";
+        out.println();
+        out.printf(row, "DOMAIN", "DESIRED", "REGISTERED", "AVAILABLE");
+        report.domains()
+                .forEach((domain, counts) -> out.printf(
+                        row, Text.printable(domain), counts.desired(), counts.registered(), counts.available()));
+    }
+
+    private ObjectNode json(Key key, Report report) {
+        ObjectNode json = gardener
+                ? Json.object().put("namespace", key.name())
+                : Json.object().put("namespace", key.namespace()).put("cluster", key.name());
+        json.put("state", report.state().text())
+                .put("reason", report.reason().text())
+                .put("detail", report.detail());
+        report.workers().ifPresent(counts -> put(json.putObject("workers"), counts));
+        ArrayNode domains = json.putArray("domains");
+        report.domains().forEach((domain, counts) -> put(domains.addObject().put("name", domain), counts));
+        ArrayNode machines = json.putArray("unavailableMachines");
+        for (Report.Fault fault : report.faults()) {
+            machines.addObject()
+                    .put("name", fault.machine())
+                    .put("domain", fault.domain())
+                    .put("trouble", fault.trouble());
+        }
+        return json;
+    }
+
+    private static void put(ObjectNode target, Report.Counts counts) {
+        target.put("desired", counts.desired())
+                .put("registered", counts.registered())
+                .put("available", counts.available());
+    }
+}

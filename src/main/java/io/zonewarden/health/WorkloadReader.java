@@ -1,0 +1,119 @@
+package io.zonewarden.health;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.NodeStatus;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
+import io.zonewarden.kube.KubeApi;
+import io.zonewarden.kube.Resource;
+import io.zonewarden.kube.TenantClients;
+import io.zonewarden.kube.TenantKubeconfig;
+import io.zonewarden.kube.UnusableKubeconfigException;
+import io.zonewarden.text.Text;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Looks at a workload cluster's Nodes. It keeps only those of our Machines, however many the server sends. */
+final class WorkloadReader {
+    private static final String MACHINE_ANNOTATION = "cluster.x-k8s.io/machine";
+    private static final int MAX_CAUSE = 300;
+
+    /** A way to list a cluster's Nodes. */
+    interface NodeList {
+        void forEach(Consumer<JsonNode> nodes);
+    }
+
+    private final KubeApi management;
+    private final Duration timeout;
+    private final TenantClients clients = new TenantClients();
+
+    WorkloadReader(KubeApi management, Duration timeout) {
+        this.management = management;
+        this.timeout = timeout;
+    }
+
+    /** Through the Cluster's kubeconfig Secret. Blocks for up to the timeout, twice. */
+    Sight look(Key cluster, List<Machine> machines) {
+        Key name = cluster.sibling(cluster.name() + "-kubeconfig");
+        Optional<JsonNode> secret;
+        try {
+            secret = management.within(timeout).get(Resource.SECRETS.at(name));
+        } catch (ApiException e) {
+            return blind("the Secret " + name, "get secrets", e);
+        }
+        String value = secret.map(found -> Json.text(found.at("/data/value"))).orElse("");
+        if (value.isEmpty()) {
+            return new Sight.Blind(
+                    Reason.NO_KUBECONFIG,
+                    "The Secret " + name + (secret.isEmpty() ? " does not exist." : " has no key \"value\"."));
+        }
+        try {
+            TenantKubeconfig kubeconfig =
+                    new TenantKubeconfig(Base64.getDecoder().decode(value));
+            return look(nodes -> clients.forEach(kubeconfig, Resource.NODES, timeout, nodes), machines);
+        } catch (UnusableKubeconfigException e) {
+            return new Sight.Blind(
+                    Reason.KUBECONFIG_REFUSED,
+                    "The kubeconfig in the Secret " + name + " is not used: " + e.getMessage() + ".");
+        }
+    }
+
+    /** @param machines read before the Nodes, so that a Node which one names and the list lacks is truly gone */
+    static Sight look(NodeList list, List<Machine> machines) {
+        Map<String, Machine> byNode = new HashMap<>();
+        Map<String, Machine> unmatched = new HashMap<>();
+        Map<String, NodeStatus> found = new HashMap<>();
+        for (Machine machine : machines) {
+            if (machine.health().hasNode()) {
+                byNode.put(machine.health().nodeName(), machine);
+                NodeStatus reported = machine.health().node();
+                found.put(
+                        machine.uid(),
+                        new NodeStatus(
+                                NodeStatus.State.MISSING, reported.down() ? reported.since() : machine.created()));
+            } else {
+                unmatched.put(machine.key().name(), machine);
+            }
+        }
+        return attempt(list, node -> {
+                    JsonNode metadata = node.path("metadata");
+                    Machine machine = byNode.getOrDefault(
+                            Json.text(metadata, "name"),
+                            unmatched.get(Json.text(metadata.path("annotations"), MACHINE_ANNOTATION)));
+                    if (machine != null) {
+                        found.put(machine.uid(), NodeStatus.ofNode(node));
+                    }
+                })
+                .orElseGet(() -> new Sight.Seen(Map.copyOf(found)));
+    }
+
+    /** Empty when the whole list was read. */
+    static Optional<Sight> attempt(NodeList list, Consumer<JsonNode> nodes) {
+        try {
+            list.forEach(nodes);
+            return Optional.empty();
+        } catch (ApiException e) {
+            return Optional.of(blind("the workload cluster's Nodes", "list nodes", e));
+        }
+    }
+
+    /** Leaves out the server's own words: a tenant chooses the server, and reads the condition. */
+    private static Sight blind(String what, String permission, ApiException failure) {
+        String cause = switch (failure.code()) {
+            case 0 -> Text.truncate(failure.getMessage(), MAX_CAUSE);
+            case 401 -> "the credentials were not accepted (HTTP 401)";
+            case 403 -> "no permission to " + permission + " (HTTP 403)";
+            default -> "HTTP " + failure.code();
+        };
+        return new Sight.Blind(
+                failure.code() == 401 || failure.code() == 403 ? Reason.FORBIDDEN : Reason.UNREACHABLE,
+                "Could not read " + what + ": " + cause + ".");
+    }
+}
