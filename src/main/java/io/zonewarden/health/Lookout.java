@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Looks at workload clusters on threads of its own, and keeps the latest sight of each. A cluster that was slow last
- * time waits in a lane of its own, so any number of dead ones cost the living no more than one timeout.
+ * time waits in a lane of its own, so a dead one holds a thread of the living for one timeout only.
  */
 final class Lookout implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger(Lookout.class);

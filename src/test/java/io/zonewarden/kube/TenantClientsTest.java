@@ -12,15 +12,21 @@ import com.sun.net.httpserver.HttpsServer;
 import io.zonewarden.json.Key;
 import io.zonewarden.testing.LoopbackCertificate;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.security.KeyPairGenerator;
+import java.security.PrivateKey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.X509KeyManager;
+import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,6 +88,22 @@ class TenantClientsTest {
                         + ((HttpsExchange) exchange).getSSLSession().getPeerPrincipal() + "\"}}]}"));
 
         assertThat(list(TRUST, IDENTITY)).containsExactly("CN=loopback");
+    }
+
+    @Test
+    void readsAnRsaKeyAsClusterApiWritesIt() throws Exception {
+        PrivateKey key = KeyPairGenerator.getInstance("RSA").generateKeyPair().getPrivate();
+        StringWriter pem = new StringWriter();
+        try (JcaPEMWriter writer = new JcaPEMWriter(pem)) {
+            writer.writeObject(key);
+        }
+        assertThat(pem.toString()).contains("BEGIN RSA PRIVATE");
+
+        KeyManager[] identity = kubeconfig(
+                        url, TRUST, IDENTITY.replace(base64(CERTIFICATE.key()), base64(pem.toString())))
+                .identity();
+
+        assertThat(((X509KeyManager) identity[0]).getPrivateKey("client")).isEqualTo(key);
     }
 
     @Test
