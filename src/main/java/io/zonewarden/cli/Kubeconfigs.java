@@ -43,7 +43,7 @@ final class Kubeconfigs {
                 && Files.exists(Path.of(Config.KUBERNETES_SERVICE_ACCOUNT_TOKEN_PATH))) {
             return Config.autoConfigure(null);
         }
-        throw new CommandFailure("no kubeconfig at " + places + ": pass --kubeconfig FILE, or set KUBECONFIG");
+        throw new CommandFailure("no kubeconfig at " + places + ": set KUBECONFIG to your kubeconfig file");
     }
 
     /** @param context "" for the file's current-context */

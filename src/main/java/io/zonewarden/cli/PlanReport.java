@@ -9,7 +9,10 @@ import io.zonewarden.placement.rule.Age;
 import io.zonewarden.placement.rule.Census;
 import io.zonewarden.placement.rule.Choice;
 import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.Move;
+import io.zonewarden.placement.rule.Moves;
 import io.zonewarden.placement.rule.PlacementRule;
+import io.zonewarden.placement.rule.Restraints;
 import io.zonewarden.placement.rule.Terms;
 import io.zonewarden.policy.Mode;
 import io.zonewarden.text.Text;
@@ -40,7 +43,8 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools) impleme
         }
     }
 
-    record PoolPlan(int lost, List<Choice> next, PoolSpread result) {}
+    /** @param hindrance why rebalancing would not make the moves now; "" when it would */
+    record PoolPlan(int lost, List<Choice> next, PoolSpread result, List<Move> moves, String hindrance) {}
 
     static PlanReport of(Snapshot.Entry entry, Question question) {
         Terms terms = entry.terms().without(question.lost());
@@ -52,9 +56,10 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools) impleme
         if (pools.isEmpty()) {
             pools.add(Group.LOOSE_WORKERS);
         }
+        List<Move> moves = question.lost().isEmpty() ? Moves.plan(terms, entry.machines(), question.now()) : List.of();
         List<PoolPlan> plans = pools.stream()
                 .filter(question::covers)
-                .map(pool -> plan(entry, terms, pool, question))
+                .map(pool -> plan(entry, terms, pool, question, moves))
                 .toList();
         return new PlanReport(entry.key(), notes(entry, before, question), plans);
     }
@@ -72,6 +77,12 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools) impleme
                         + choice.reason());
             }
             pool.result().bars().forEach(bar -> lines.add("    " + bar));
+            pool.moves()
+                    .forEach(move -> lines.add("    Rebalancing, from today's spread, would replace "
+                            + move.machine().key().name() + ": " + move.reason()));
+            if (!pool.moves().isEmpty() && !pool.hindrance().isEmpty()) {
+                lines.add("    Not now, because " + pool.hindrance());
+            }
         }
         return lines;
     }
@@ -89,12 +100,20 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools) impleme
                             .put("outcome", outcome(choice))
                             .put("domain", choice instanceof Choice.Placed placed ? placed.domain() : "")
                             .put("reason", choice.reason()));
+            ArrayNode moves = plan.putArray("moves");
+            pool.moves()
+                    .forEach(move -> moves.addObject()
+                            .put("machine", move.machine().key().name())
+                            .put("from", move.from())
+                            .put("to", move.to())
+                            .put("reason", move.reason())
+                            .put("hindrance", pool.hindrance()));
             plans.add(plan);
         }
         return json;
     }
 
-    private static PoolPlan plan(Snapshot.Entry entry, Terms terms, String pool, Question question) {
+    private static PoolPlan plan(Snapshot.Entry entry, Terms terms, String pool, Question question, List<Move> moves) {
         List<Machine> members = entry.machines().stream()
                 .filter(machine ->
                         !machine.deleting() && Group.of(machine).pool().equals(pool))
@@ -122,7 +141,21 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools) impleme
             }
             census.add(group, placed.domain(), new Age(question.now().plusNanos(next.size()), ""));
         }
-        return new PoolPlan(lost, next, PoolSpread.of(terms, census, pool, question.now()));
+        return new PoolPlan(
+                lost,
+                next,
+                PoolSpread.of(terms, census, pool, question.now()),
+                moves.stream().filter(move -> move.pool().equals(pool)).toList(),
+                hindrance(entry, pool));
+    }
+
+    private static String hindrance(Snapshot.Entry entry, String pool) {
+        if (!entry.terms().policy().rebalance()) {
+            return "rebalance.enabled is not set in the PlacementPolicy";
+        }
+        return new Restraints(entry.terms(), entry.machines(), entry.sets(), entry.deployments())
+                .on(pool)
+                .orElse("");
     }
 
     private static Optional<String> templateDomain(Snapshot.Entry entry, String pool) {

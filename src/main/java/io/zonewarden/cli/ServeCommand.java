@@ -20,14 +20,13 @@ final class ServeCommand implements Runnable {
         Quarkus.run(null, ServiceProperties::exit);
     }
 
-    /** Left alone, fabric8 prefers a kubeconfig to the pod's credentials, and with neither guesses an address. */
+    /** Left alone, fabric8 prefers a kubeconfig to the pod's credentials, and guesses where a kubeconfig fails it. */
     private static void chooseCredentials(Environment environment) {
         if (environment.text("KUBERNETES_SERVICE_HOST").isPresent()
                 && Files.exists(Path.of(Config.KUBERNETES_SERVICE_ACCOUNT_TOKEN_PATH))) {
             System.setProperty(Config.KUBERNETES_AUTH_TRYKUBECONFIG_SYSTEM_PROPERTY, "false");
-        } else if (Config.autoConfigure(null).getCurrentContext() == null) {
-            throw new CommandFailure("no cluster to serve: run in a pod, or set KUBECONFIG to a file with a"
-                    + " current-context. `zonewarden demo` needs no cluster.");
+        } else {
+            Kubeconfigs.find("");
         }
     }
 }

@@ -6,6 +6,7 @@ import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.capi.Cluster;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineDeployment;
+import io.zonewarden.capi.MachineSet;
 import io.zonewarden.health.BackOff;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
@@ -22,7 +23,7 @@ import java.util.function.Function;
 /** Cluster API objects read once, from an API server or from files, and sorted by Cluster. */
 final class Snapshot {
     /** One Cluster and all that belongs to it. */
-    record Entry(Terms terms, List<Machine> machines, List<MachineDeployment> deployments) {
+    record Entry(Terms terms, List<Machine> machines, List<MachineSet> sets, List<MachineDeployment> deployments) {
         Key key() {
             return terms.cluster().key();
         }
@@ -32,6 +33,7 @@ final class Snapshot {
     private final Map<Key, PlacementPolicy> policies = new HashMap<>();
     private final Map<Key, Map<Key, Machine>> machines = new HashMap<>();
     private final Map<Key, Map<Key, MachineDeployment>> deployments = new HashMap<>();
+    private final Map<Key, Map<Key, MachineSet>> sets = new HashMap<>();
     private final Consumer<String> warnings;
 
     Snapshot(Consumer<String> warnings) {
@@ -59,8 +61,9 @@ final class Snapshot {
         List<Entry> entries = new ArrayList<>();
         clusters.forEach((key, cluster) -> entries.add(new Entry(
                 new Terms(cluster, policies.getOrDefault(key, PlacementPolicy.NONE), backOffs.apply(cluster)),
-                List.copyOf(machines.getOrDefault(key, Map.of()).values()),
-                List.copyOf(deployments.getOrDefault(key, Map.of()).values()))));
+                membersOf(key, machines),
+                membersOf(key, sets),
+                membersOf(key, deployments))));
         return entries;
     }
 
@@ -68,18 +71,21 @@ final class Snapshot {
         switch (kind) {
             case "Cluster" -> clusters.put(key, Cluster.of(object));
             case "PlacementPolicy" -> policies.put(key, PlacementPolicy.of(object));
-            case "Machine" -> {
-                Machine machine = Machine.of(object);
-                machines.computeIfAbsent(machine.cluster(), absent -> new TreeMap<>())
-                        .put(key, machine);
-            }
-            case "MachineDeployment" -> {
-                MachineDeployment deployment = MachineDeployment.of(object);
-                deployments
-                        .computeIfAbsent(deployment.cluster(), absent -> new TreeMap<>())
-                        .put(key, deployment);
-            }
+            case "Machine" -> file(key, Machine.of(object), Machine::cluster, machines);
+            case "MachineSet" -> file(key, MachineSet.of(object), MachineSet::cluster, sets);
+            case "MachineDeployment" ->
+                file(key, MachineDeployment.of(object), MachineDeployment::cluster, deployments);
             default -> {}
         }
+    }
+
+    private static <T> void file(Key key, T member, Function<T, Key> clusterOf, Map<Key, Map<Key, T>> byCluster) {
+        byCluster
+                .computeIfAbsent(clusterOf.apply(member), absent -> new TreeMap<>())
+                .put(key, member);
+    }
+
+    private static <T> List<T> membersOf(Key cluster, Map<Key, Map<Key, T>> byCluster) {
+        return List.copyOf(byCluster.getOrDefault(cluster, Map.of()).values());
     }
 }

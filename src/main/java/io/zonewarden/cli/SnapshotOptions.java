@@ -39,7 +39,7 @@ final class SnapshotOptions {
     @Option(
             names = {"-f", "--filename"},
             paramLabel = "FILE",
-            description = "Read a dump of Clusters, Machines, MachineDeployments and PlacementPolicies in place of a"
+            description = "Read a dump of Cluster API objects and PlacementPolicies in place of a"
                     + " live cluster: a file, a folder, or - for standard input.")
     private List<String> files = new ArrayList<>();
 
@@ -82,7 +82,12 @@ final class SnapshotOptions {
             throw new CommandFailure(
                     "this cluster does not serve Cluster API; use --context for the management cluster");
         }
-        Stream.of(Kinds.CLUSTERS, Kinds.MACHINES, Kinds.MACHINE_DEPLOYMENTS, List.of(PlacementPolicy.RESOURCE))
+        Stream.of(
+                        Kinds.CLUSTERS,
+                        Kinds.MACHINES,
+                        Kinds.MACHINE_SETS,
+                        Kinds.MACHINE_DEPLOYMENTS,
+                        List.of(PlacementPolicy.RESOURCE))
                 .flatMap(versions -> api.firstServed(versions).stream())
                 .forEach(resource -> api.forEach(resource, selection, object -> snapshot.add(object, "")));
         return snapshot.entries(backOffs(api));

@@ -112,6 +112,18 @@ public final class KubeApi {
         return call("POST", resource.collectionPath(Key.of(object).namespace()) + AS_OURS, JSON, object);
     }
 
+    /** Throws unless the object, admission included, could be created once its name is free. Stores nothing. */
+    public void requireCreatable(Resource resource, JsonNode object) {
+        try {
+            call("POST", resource.collectionPath(Key.of(object).namespace()) + "?dryRun=All", JSON, object);
+        } catch (ApiException e) {
+            // The name is looked up last, after validation and admission.
+            if (!e.isConflict() || !e.getMessage().endsWith("already exists")) {
+                throw e;
+            }
+        }
+    }
+
     /** A compare-and-swap when the object carries a resourceVersion. */
     public JsonNode update(Target target, JsonNode object) {
         return call("PUT", target.path() + AS_OURS, JSON, object);

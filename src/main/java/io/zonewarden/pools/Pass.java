@@ -2,7 +2,6 @@ package io.zonewarden.pools;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.kube.ApiException;
-import io.zonewarden.kube.DryRun;
 import io.zonewarden.kube.Events;
 import io.zonewarden.policy.PlacementPolicy;
 import io.zonewarden.text.Text;
@@ -18,7 +17,6 @@ import java.util.Set;
 final class Pass {
     private final Children children;
     private final ZonalPool pool;
-    private final DryRun dryRun;
     private final Events events;
     private final List<Obstacle> obstacles = new ArrayList<>();
     private final List<ApiException> refusals = new ArrayList<>();
@@ -29,10 +27,9 @@ final class Pass {
     /** @param refusal the first write that the API server refused */
     record Outcome(Plan plan, List<Obstacle> obstacles, boolean wrote, Optional<ApiException> refusal) {}
 
-    Pass(Children children, DryRun dryRun, Events events) {
+    Pass(Children children, Events events) {
         this.children = children;
         this.pool = children.pool();
-        this.dryRun = dryRun;
         this.events = events;
     }
 
@@ -113,7 +110,8 @@ final class Pass {
             delete(retire.child(), Removal.RETIRING, "its domain is gone, and the others are available");
         } else if (removal instanceof Removal.Replace replace) {
             try {
-                dryRun.requireCreatable(children.resource(), replace.slot().manifest());
+                children.api()
+                        .requireCreatable(children.resource(), replace.slot().manifest());
             } catch (ApiException e) {
                 refused(replace.child().name(), e);
                 return;

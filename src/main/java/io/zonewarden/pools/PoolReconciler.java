@@ -9,7 +9,6 @@ import io.zonewarden.json.Key;
 import io.zonewarden.json.MergePatch;
 import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.Cache;
-import io.zonewarden.kube.DryRun;
 import io.zonewarden.kube.Events;
 import io.zonewarden.kube.Informer;
 import io.zonewarden.kube.KubeApi;
@@ -25,7 +24,6 @@ import java.util.Optional;
 /** Keeps nothing between calls. It deletes Machines, so it reads the pool, its Cluster and its children live. */
 record PoolReconciler(
         KubeApi api,
-        DryRun dryRun,
         Cache<PoolSummary> pools,
         Informer<Cluster> clusters,
         Policies policies,
@@ -93,8 +91,7 @@ record PoolReconciler(
         List<String> domains =
                 pool.listedDomains().isEmpty() ? cluster.orElseThrow().domainNames() : pool.listedDomains();
         try {
-            return new Pass(new Children(api, pool, resource), dryRun, events)
-                    .run(domains, policies.of(pool.cluster()));
+            return new Pass(new Children(api, pool, resource), events).run(domains, policies.of(pool.cluster()));
         } catch (ApiException e) {
             if (!e.isNotFound()) {
                 throw e;

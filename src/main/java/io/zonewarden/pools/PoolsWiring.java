@@ -1,6 +1,5 @@
 package io.zonewarden.pools;
 
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.StartupEvent;
 import io.zonewarden.admission.Verdict;
@@ -11,7 +10,6 @@ import io.zonewarden.config.RunMode;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Cache;
-import io.zonewarden.kube.DryRun;
 import io.zonewarden.kube.Events;
 import io.zonewarden.kube.Manager;
 import io.zonewarden.kube.Reconciler;
@@ -19,7 +17,6 @@ import io.zonewarden.kube.Selection;
 import io.zonewarden.policy.Policies;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
-import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
@@ -54,7 +51,6 @@ class PoolsWiring {
 
     void reconcile(
             @Observes StartupEvent event,
-            Provider<KubernetesClient> client,
             Fleet fleet,
             Policies policies,
             Events events,
@@ -64,8 +60,7 @@ class PoolsWiring {
             return;
         }
         Cache<PoolSummary> pools = new Cache<>(PoolSummary::of);
-        Reconciler reconciler = new PoolReconciler(
-                manager.api(), new DryRun(client::get), pools, fleet.clusters(), policies, events, clock);
+        Reconciler reconciler = new PoolReconciler(manager.api(), pools, fleet.clusters(), policies, events, clock);
         pools.listen((key, before, after) -> manager.enqueue(reconciler, key));
         Consumer<Key> clusterChanged = cluster -> pools.values().stream()
                 .filter(pool -> pool.cluster().equals(cluster))

@@ -11,12 +11,10 @@ import io.zonewarden.json.Json;
 import io.zonewarden.kube.KubeApi;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -77,14 +75,16 @@ public final class ControlPlane implements AutoCloseable {
         return certificate;
     }
 
+    public String adminToken() {
+        return adminToken;
+    }
+
     /** An administrator's kubeconfig. */
     public Path kubeconfig() {
         return kubeconfig;
     }
 
     public Path kubeconfig(String server, String token, String namespace) {
-        String authority =
-                Base64.getEncoder().encodeToString(certificate.certificate().getBytes(StandardCharsets.UTF_8));
         try {
             return Files.writeString(Files.createTempFile(directory, "kubeconfig", ".yaml"), """
                     apiVersion: v1
@@ -94,7 +94,7 @@ public final class ControlPlane implements AutoCloseable {
                     users: [{name: test, user: {token: %s}}]
                     contexts: [{name: test, context: {cluster: test, user: test, namespace: %s}}]
                     """.formatted(
-                            server, authority, token, namespace));
+                            server, certificate.base64(), token, namespace));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

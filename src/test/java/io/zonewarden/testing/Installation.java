@@ -71,9 +71,13 @@ public final class Installation {
 
     /** Starts a replica without waiting for it. It serves the control plane's certificate unless told otherwise. */
     public Service launch(Map<String, String> moreVariables) {
+        return launch(Service.command(), moreVariables);
+    }
+
+    public Service launch(List<String> program, Map<String, String> moreVariables) {
         Map<String, String> all = new HashMap<>(variables);
         all.putAll(moreVariables);
-        return plane.own(new Service(plane.directory(), all));
+        return plane.own(new Service(program, plane.directory(), all));
     }
 
     /** Starts one replica, and points the webhooks at it. */

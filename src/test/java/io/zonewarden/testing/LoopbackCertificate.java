@@ -3,6 +3,7 @@ package io.zonewarden.testing;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -10,6 +11,7 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.Date;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
@@ -49,6 +51,11 @@ public record LoopbackCertificate(String certificate, String key) {
         } catch (GeneralSecurityException | IOException | OperatorCreationException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** The certificate as a kubeconfig or a caBundle holds it. */
+    public String base64() {
+        return Base64.getEncoder().encodeToString(certificate.getBytes(StandardCharsets.UTF_8));
     }
 
     /** Writes tls.crt and tls.key. */

@@ -27,14 +27,19 @@ public final class Service implements AutoCloseable {
 
     /** Starts {@code serve}, without waiting for it. */
     public Service(Path logDirectory, Map<String, String> variables) {
+        this(command(), logDirectory, variables);
+    }
+
+    Service(List<String> program, Path logDirectory, Map<String, String> variables) {
+        List<String> command = new ArrayList<>(program);
+        command.add("serve");
         Map<String, String> environment = new HashMap<>(Map.of(
                 "ZONEWARDEN_BIND_ADDRESS", "127.0.0.1",
                 "ZONEWARDEN_WEBHOOK_PORT", String.valueOf(Subprocess.freePort()),
                 "ZONEWARDEN_METRICS_PORT", String.valueOf(metricsPort)));
         environment.putAll(variables);
         webhookPort = Integer.parseInt(environment.get("ZONEWARDEN_WEBHOOK_PORT"));
-        process =
-                new Subprocess(command("serve"), environment, logDirectory.resolve("service-" + metricsPort + ".log"));
+        process = new Subprocess(command, environment, logDirectory.resolve("service-" + metricsPort + ".log"));
     }
 
     /** Runs one command of the packaged program to its end. */

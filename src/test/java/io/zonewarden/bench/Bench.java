@@ -1,0 +1,192 @@
+package io.zonewarden.bench;
+
+import static io.zonewarden.testing.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import io.zonewarden.capi.ApiVersion;
+import io.zonewarden.testing.ControlPlane;
+import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.ReviewClient;
+import io.zonewarden.testing.Service;
+import io.zonewarden.testing.Subprocess;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A control plane, and the contenders that run beside it. Peers are given by path, in variables. */
+final class Bench implements AutoCloseable {
+    static final int ROUNDS = Integer.parseInt(System.getenv().getOrDefault("ROUNDS", "5"));
+    static final String JVM = "Zonewarden, JVM";
+    static final String NATIVE = "Zonewarden, native";
+    static final String FLOOR = "Floor";
+
+    private static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    private static final String JAVA_OPTIONS = System.getenv().getOrDefault("JAVA_OPTS", "-Xmx256m -XX:+UseSerialGC");
+
+    final ControlPlane plane = new ControlPlane();
+    final Installation installation;
+    final ReviewClient client = ReviewClient.trusting(plane.certificate(), HttpClient.Version.HTTP_1_1);
+
+    private final Map<String, Service> services = new HashMap<>();
+    private final String certificate = plane.directory().resolve("tls.crt").toString();
+    private final String key = plane.directory().resolve("tls.key").toString();
+    private List<String> pin = List.of();
+
+    Bench() throws IOException {
+        plane.installClusterApi(ApiVersion.V1BETA2);
+        installation = new Installation(plane);
+    }
+
+    /** Contenders started from now on get the first core, and leave the second to the load generator. */
+    void pinContenders() {
+        pin = List.of("taskset", "-c", "0");
+    }
+
+    /** Our builds by name. */
+    static Map<String, List<String>> builds() {
+        Map<String, List<String>> builds = new LinkedHashMap<>();
+        builds.put(JVM, java("target/quarkus-app/quarkus-run.jar"));
+        path("NATIVE").ifPresent(executable -> builds.put(NATIVE, List.of(executable)));
+        return builds;
+    }
+
+    List<Contender> ours() {
+        return builds().keySet().stream().map(this::ours).toList();
+    }
+
+    Contender ours(String build) {
+        Service service = launch(build).awaitReady();
+        services.put(build, service);
+        return new Contender(
+                build,
+                service.process().pid(),
+                service.url(),
+                "/validate/pods",
+                service.metricsPort(),
+                build.equals(JVM));
+    }
+
+    /** Unlabelled namespaces are restricted for every contender, which keeps the built-in plugin out of the way. */
+    Service launch(String build) {
+        return installation.launch(
+                concat(pin, builds().get(build)), Map.of("ZONEWARDEN_POD_SECURITY_DEFAULT_ENFORCE", "restricted"));
+    }
+
+    Service service(Contender contender) {
+        return services.get(contender.name());
+    }
+
+    Contender floor() {
+        int port = Subprocess.freePort();
+        return peer(
+                FLOOR,
+                port,
+                "/validate/pods",
+                java(
+                        "src/bench/floor/target/quarkus-app/quarkus-run.jar",
+                        "-Dquarkus.http.host=127.0.0.1",
+                        "-Dquarkus.http.insecure-requests=disabled",
+                        "-Dquarkus.http.ssl-port=" + port,
+                        "-Dquarkus.tls.key-store.pem.0.cert=" + certificate,
+                        "-Dquarkus.tls.key-store.pem.0.key=" + key));
+    }
+
+    Optional<Contender> kubernetesWebhook() throws IOException {
+        Path configuration = Files.writeString(plane.directory().resolve("pod-security.yaml"), """
+                apiVersion: pod-security.admission.config.k8s.io/v1
+                kind: PodSecurityConfiguration
+                defaults: {enforce: restricted}
+                """);
+        int port = Subprocess.freePort();
+        return path("POD_SECURITY_WEBHOOK")
+                .map(executable -> peer(
+                        "Kubernetes' webhook",
+                        port,
+                        "/",
+                        List.of(
+                                executable,
+                                "--bind-address=127.0.0.1",
+                                "--secure-port=" + port,
+                                "--tls-cert-file=" + certificate,
+                                "--tls-private-key-file=" + key,
+                                "--config=" + configuration,
+                                "--kubeconfig=" + plane.kubeconfig())));
+    }
+
+    Optional<Contender> opa() {
+        int port = Subprocess.freePort();
+        return path("OPA")
+                .map(executable -> peer(
+                        "OPA",
+                        port,
+                        "/",
+                        List.of(
+                                executable,
+                                "run",
+                                "--server",
+                                "--skip-version-check",
+                                "--log-level=error",
+                                "--addr=127.0.0.1:" + port,
+                                "--tls-cert-file=" + certificate,
+                                "--tls-private-key-file=" + key,
+                                "src/bench/restricted.rego")));
+    }
+
+    /** Sends one namespace's creates of a resource to a webhook, and fails them if it does not answer. */
+    void register(String type, String namespace, String resource, String url, String matchConditions) {
+        plane.apply("""
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: %sWebhookConfiguration
+                metadata: {name: %s}
+                webhooks:
+                  - name: bench.zonewarden.io
+                    admissionReviewVersions: [v1]
+                    clientConfig: {url: "%s", caBundle: %s}
+                    sideEffects: NoneOnDryRun
+                    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %2$s}}
+                    rules: [{apiGroups: ["*"], apiVersions: ["*"], resources: [%s], operations: [CREATE]}]
+                    matchConditions: %s
+                """.formatted(type, namespace, url, plane.certificate().base64(), resource, matchConditions));
+    }
+
+    @Override
+    public void close() throws Exception {
+        plane.close();
+    }
+
+    static List<String> concat(List<String> first, List<String> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
+    }
+
+    private Contender peer(String name, int port, String path, List<String> command) {
+        Subprocess process = plane.own(
+                new Subprocess(concat(pin, command), Map.of(), plane.directory().resolve(port + ".log")));
+        String url = "https://127.0.0.1:" + port;
+        eventually(() -> {
+            process.requireAlive();
+            assertThatCode(() -> client.post(url + path, "{}")).doesNotThrowAnyException();
+        });
+        return new Contender(name, process.pid(), url, path, 0, command.contains(JAVA));
+    }
+
+    private static List<String> java(String jar, String... properties) {
+        List<String> command = new ArrayList<>(List.of(JAVA));
+        command.addAll(List.of(JAVA_OPTIONS.split(" ")));
+        command.addAll(List.of(properties));
+        command.addAll(List.of("-jar", jar));
+        return command;
+    }
+
+    private static Optional<String> path(String variable) {
+        return Optional.ofNullable(System.getenv(variable)).filter(path -> !path.isEmpty());
+    }
+}

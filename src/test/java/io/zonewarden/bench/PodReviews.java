@@ -1,0 +1,115 @@
+package io.zonewarden.bench;
+
+import static io.zonewarden.bench.Samples.number;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.json.Json;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Pod reviews sent straight to each contender, which has one core to itself. */
+record PodReviews(Bench bench) {
+    private static final int SECONDS = 2;
+
+    private record Trial(Contender contender, Pods pod, Wrk wrk) {
+        String[] name(String measure) {
+            return new String[] {contender.name(), pod.name(), measure};
+        }
+    }
+
+    void run() throws IOException {
+        bench.pinContenders();
+        List<Contender> contenders = new ArrayList<>(bench.ours());
+        contenders.add(bench.floor());
+        bench.kubernetesWebhook().ifPresent(contenders::add);
+        bench.opa().ifPresent(contenders::add);
+        List<Trial> trials = trials(contenders);
+        for (int pass = 0; pass < 3; pass++) {
+            for (Trial trial : trials) {
+                if (trial.contender().jvm() || pass == 0) {
+                    trial.wrk().saturate(trial.contender().jvm() ? 5 : 1);
+                }
+            }
+        }
+        Samples samples = new Samples();
+        for (int round = 0; round < Bench.ROUNDS; round++) {
+            for (Trial trial : trials) {
+                measure(trial, samples);
+            }
+        }
+        report(trials, samples);
+    }
+
+    private List<Trial> trials(List<Contender> contenders) throws IOException {
+        Map<Pods, JsonNode> reviews = new EnumMap<>(Pods.class);
+        List<Trial> trials = new ArrayList<>();
+        for (Pods pod : Pods.values()) {
+            reviews.put(pod, pod.review(bench.plane));
+            System.out.println(pod + " review: " + Json.bytes(reviews.get(pod)).length + " bytes");
+            for (Contender contender : contenders) {
+                boolean floor = contender.name().equals(Bench.FLOOR);
+                if (contender.ours() || pod == Pods.ALLOWED || (pod == Pods.DENIED && !floor)) {
+                    String url =
+                            contender.url() + (pod == Pods.DEFAULTED ? "/mutate/pods" : contender.validationPath());
+                    JsonNode response = Json.parse(bench.client
+                                    .post(url, reviews.get(pod).toString())
+                                    .body())
+                            .path("response");
+                    assertThat(response.path("allowed").asText())
+                            .as("%s on %s: %s", contender.name(), pod, response)
+                            .isEqualTo(String.valueOf(pod != Pods.DENIED));
+                    assertThat(response.has("patch")).isEqualTo(pod == Pods.DEFAULTED);
+                    trials.add(new Trial(contender, pod, new Wrk(url, reviews.get(pod), "", true)));
+                }
+            }
+        }
+        return trials;
+    }
+
+    private static void measure(Trial trial, Samples samples) throws IOException {
+        double cpu = trial.contender().cpuSeconds();
+        Wrk.Result full = trial.wrk().saturate(SECONDS);
+        samples.add((trial.contender().cpuSeconds() - cpu) * 1e6 / full.requests(), trial.name("cpu"));
+        samples.add(full.perSecond(), trial.name("rate"));
+        samples.add(full.p50Millis(), trial.name("p50"));
+        samples.add(full.p99Millis(), trial.name("p99"));
+        if (trial.pod() == Pods.ALLOWED) {
+            Wrk.Result half = trial.wrk().pace(2 * SECONDS, full.perSecond() / 2);
+            samples.add(half.perSecond(), trial.name("half rate"));
+            samples.add(half.p50Millis(), trial.name("half p50"));
+            samples.add(half.p99Millis(), trial.name("half p99"));
+        }
+    }
+
+    private static void report(List<Trial> trials, Samples samples) throws IOException {
+        Samples.header("Pod", "Contender", "Reviews/s", "p50 ms", "p99 ms", "CPU µs/review");
+        trials.forEach(trial -> Samples.row(
+                trial.pod().name().toLowerCase(Locale.ROOT),
+                trial.contender().name(),
+                samples.spread(0, trial.name("rate")),
+                number(2, samples.median(trial.name("p50"))),
+                number(1, samples.median(trial.name("p99"))),
+                number(0, samples.median(trial.name("cpu")))));
+        Samples.header("Contender", "Half load, reviews/s", "p50 ms", "p99 ms", "Peak RSS MB");
+        Map<String, Double> bars = new LinkedHashMap<>();
+        for (Trial trial : trials) {
+            if (trial.pod() == Pods.ALLOWED) {
+                bars.put(trial.contender().name(), samples.median(trial.name("rate")));
+                Samples.row(
+                        trial.contender().name(),
+                        number(0, samples.median(trial.name("half rate"))),
+                        number(2, samples.median(trial.name("half p50"))),
+                        samples.spread(1, trial.name("half p99")),
+                        number(0, trial.contender().megabytes("VmHWM")));
+            }
+        }
+        BarChart.write(Path.of("target/performance.svg"), "Pod reviews a second, on one core", bars);
+    }
+}
