@@ -4,9 +4,7 @@ import static io.zonewarden.bench.Samples.number;
 import static io.zonewarden.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.json.Json;
-import io.zonewarden.testing.Installation;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -45,7 +43,13 @@ record PodCreates(Bench bench) {
     }
 
     private String shippedMatchConditions() throws IOException {
-        return Json.array().add(Json.object().put("name", "needs").put("expression", java.nio.file.Files.readString(java.nio.file.Path.of("src/bench/needs-defaults.cel")))).toString();
+        return Json.array()
+                .add(Json.object()
+                        .put("name", "needs")
+                        .put(
+                                "expression",
+                                java.nio.file.Files.readString(java.nio.file.Path.of("src/bench/needs-defaults.cel"))))
+                .toString();
     }
 
     private void requireVerdicts(Map<String, String> namespaces) throws IOException {

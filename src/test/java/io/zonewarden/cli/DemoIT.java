@@ -36,7 +36,8 @@ class DemoIT {
                 .satisfies(result -> assertThat(result.err()).contains("Did you mean", "status"));
         assertThat(run("serve"))
                 .satisfies(result -> assertThat(result.exitCode()).isEqualTo(2))
-                .satisfies(result -> assertThat(result.err()).contains("KUBECONFIG").hasLineCount(1));
+                .satisfies(result ->
+                        assertThat(result.err()).contains("KUBECONFIG").hasLineCount(1));
     }
 
     private static Subprocess.Result run(String... arguments) {
