@@ -8,6 +8,7 @@ import io.zonewarden.json.Json;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.Service;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -30,29 +31,33 @@ class SchedulerBenchmark {
                     IntStream.range(0, NODES).mapToObj(SchedulerBenchmark::name).toList());
             assertThat(Json.parse(rig.call("filter", all).body()).path("NodeNames"))
                     .hasSize(3_333);
-            for (int i = 0; i < 300; i++) {
-                rig.call(i % 2 == 0 ? "filter" : "prioritize", all);
-            }
-            for (String verb : List.of("filter", "prioritize")) {
-                for (int nodes : List.of(500, 1_250, 2_500, NODES)) {
-                    List<String> names = IntStream.range(0, nodes)
-                            .mapToObj(SchedulerBenchmark::name)
-                            .toList();
-                    List<ObjectNode> whole =
-                            names.stream().map(SchedulerBenchmark::node).toList();
-                    row(rig, service, verb, "NodeNames", nodes, ExtenderFixtures.names(names), 200);
-                    row(rig, service, verb, "Nodes", nodes, ExtenderFixtures.wholeNodes(whole), 15);
-                }
-            }
+            // The first table would mostly measure the compiler.
+            table(rig, service);
+            table(rig, service).forEach(System.out::println);
         }
     }
 
-    private static void row(
-            ExtenderRig rig, Service service, String verb, String form, int nodes, byte[] body, int calls)
-            throws Exception {
-        for (int warmUp = 0; warmUp < 3; warmUp++) {
-            rig.call(verb, body);
+    private static List<String> table(ExtenderRig rig, Service service) throws Exception {
+        List<String> rows = new ArrayList<>();
+        for (String verb : List.of("filter", "prioritize")) {
+            for (int nodes : List.of(500, 1_250, 2_500, NODES)) {
+                List<String> names = IntStream.range(0, nodes)
+                        .mapToObj(SchedulerBenchmark::name)
+                        .toList();
+                List<ObjectNode> whole =
+                        names.stream().map(SchedulerBenchmark::node).toList();
+                rows.add("| %s | %d | %s | %s |"
+                        .formatted(
+                                verb,
+                                nodes,
+                                time(rig, service, verb, ExtenderFixtures.names(names), 200),
+                                time(rig, service, verb, ExtenderFixtures.wholeNodes(whole), 15)));
+            }
         }
+        return rows;
+    }
+
+    private static String time(ExtenderRig rig, Service service, String verb, byte[] body, int calls) throws Exception {
         double[] millis = new double[calls];
         Duration before = cpu(service);
         for (int i = 0; i < calls; i++) {
@@ -62,9 +67,7 @@ class SchedulerBenchmark {
         }
         double cpuMillis = (double) cpu(service).minus(before).toMillis() / calls;
         Arrays.sort(millis);
-        System.out.printf(
-                "| %s | %s | %d | %d kB | median %.1f ms | CPU %.1f ms |%n",
-                verb, form, nodes, body.length / 1_000, millis[calls / 2], cpuMillis);
+        return "%.1f | %.1f".formatted(cpuMillis, millis[calls / 2]);
     }
 
     private static Duration cpu(Service service) {
