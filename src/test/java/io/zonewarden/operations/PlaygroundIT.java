@@ -1,0 +1,184 @@
+package io.zonewarden.operations;
+
+import static io.zonewarden.testing.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.json.Json;
+import io.zonewarden.testing.Prerequisites;
+import io.zonewarden.testing.Subprocess;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.awaitility.core.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One playground from start to Ctrl-C. The tests are in order: Prometheus records what the tutorial does. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@SuppressWarnings("NullAway.Init")
+class PlaygroundIT {
+    @TempDir
+    private static Path directory;
+
+    private static Playground playground;
+    private static @Nullable Prometheus prometheus;
+
+    @BeforeAll
+    static void start() throws IOException {
+        playground = new Playground(Map.of());
+        playground.awaitReady();
+    }
+
+    @AfterAll
+    static void stop() {
+        if (prometheus != null) {
+            prometheus.close();
+        }
+        if (playground != null) {
+            playground.close();
+        }
+    }
+
+    @Test
+    @Order(1)
+    void prometheusScrapesIt() throws IOException {
+        prometheus = new Prometheus(directory, playground.metrics());
+
+        eventually(() -> assertThat(recorded("zonewarden_leader == 1")).hasSize(1));
+    }
+
+    @Test
+    @Order(2)
+    void theTutorialsCommandsPrintWhatItShows() throws Throwable {
+        List<Tutorial.Step> steps = Tutorial.read().steps();
+
+        assertThat(steps).anyMatch(step -> step.command().startsWith("zonewarden cordon"));
+        for (Tutorial.Step step : steps) {
+            ThrowingRunnable typed = () -> assertThat(playground.type(step.command()))
+                    .as("$ %s%n%s", step.command(), step.output())
+                    .matches(step.pattern());
+            if (step.repeatable()) {
+                eventually(typed);
+            } else {
+                typed.run();
+            }
+        }
+    }
+
+    @Test
+    @Order(3)
+    void promtoolHasNoObjectionToOurMetrics() throws Exception {
+        String ours = Prometheus.get(playground.metrics())
+                .lines()
+                .filter(line -> line.matches("(# \\w+ )?zonewarden_.*"))
+                .collect(Collectors.joining("\n", "", "\n"));
+
+        assertThat(ours).contains("# HELP zonewarden_placements_total");
+        assertThat(Monitoring.promtool(ours, "check", "metrics")).isEqualTo(new Subprocess.Result(0, "", ""));
+    }
+
+    @Test
+    @Order(4)
+    void everyQueryOfTheDashboardReturnsDataWithTheLabelsOfItsLegend() throws IOException {
+        Prerequisites.program("prometheus");
+        List<JsonNode> targets = Monitoring.dashboard().findParents("expr");
+
+        assertThat(targets).isNotEmpty();
+        for (JsonNode target : targets) {
+            List<String> legend = matches("(?<=\\{\\{)\\w+", Json.text(target, "legendFormat"));
+            eventually(() -> assertThat(recorded(filledIn(Json.text(target, "expr"))))
+                    .as(target.toString())
+                    .anyMatch(labels -> legend.stream().allMatch(labels::has)));
+        }
+    }
+
+    @Test
+    @Order(5)
+    void theDashboardsVariablesOfferTheCluster() throws Exception {
+        Prerequisites.program("prometheus");
+        JsonNode variables = Monitoring.dashboard().at("/templating/list");
+
+        for (Map.Entry<String, String> expected :
+                Map.of("namespace", "default", "cluster", "prod").entrySet()) {
+            String label = expected.getKey();
+            String selector = variables
+                    .valueStream()
+                    .filter(variable -> Json.text(variable, "name").equals(label))
+                    .map(variable ->
+                            Json.text(variable, "query").replaceFirst("label_values\\((.*), " + label + "\\)", "$1"))
+                    .findFirst()
+                    .orElseThrow();
+            assertThat(recorded(filledIn(selector)))
+                    .map(labels -> Json.text(labels, label))
+                    .contains(expected.getValue());
+        }
+    }
+
+    @Test
+    @Order(6)
+    void theAlertsReadSeriesThatExistAndNoticedTheOutage() throws Exception {
+        Prerequisites.program("prometheus");
+
+        for (JsonNode alert : Monitoring.alerts()) {
+            // Its series for errors appears with the first one.
+            String expression = Json.text(alert, "expr").replace("{result=\"error\"}", "");
+            for (String selector : matches("zonewarden_\\w+(\\{.*?})?", expression)) {
+                assertThat(recorded(selector)).as(selector).isNotEmpty();
+            }
+        }
+        assertThat(recorded("ALERTS{cluster!=''}"))
+                .map(labels -> Json.text(labels, "alertname") + " " + Json.text(labels, "cluster"))
+                .contains(
+                        "ZonewardenQuorumAtRisk edge",
+                        "ZonewardenInsufficientNodes prod",
+                        "ZonewardenDomainBackedOff prod")
+                .doesNotContain("ZonewardenQuorumAtRisk prod", "ZonewardenInsufficientNodes edge");
+    }
+
+    @Test
+    @Order(7)
+    void ctrlCLeavesNothingBehind() {
+        List<ProcessHandle> processes = playground.processes();
+        assertThat(processes)
+                .as("the supervisor, etcd, kube-apiserver and the service")
+                .hasSizeGreaterThanOrEqualTo(4);
+
+        playground.pressCtrlC();
+
+        assertThat(playground.process().awaitExit()).isZero();
+        assertThat(processes).noneMatch(ProcessHandle::isAlive);
+        playground.assertNoFileIsLeft();
+        assertThat(playground.process().log()).endsWith("Ctrl-C stops it and removes its files.\n");
+    }
+
+    private static List<JsonNode> recorded(String query) throws InterruptedException {
+        return Objects.requireNonNull(prometheus).series(query);
+    }
+
+    /** As Grafana would, with one Cluster chosen. */
+    private static String filledIn(String query) {
+        return query.replace("$namespace", "default")
+                .replace("$cluster", "prod")
+                .replace("$__rate_interval", "1m");
+    }
+
+    private static List<String> matches(String pattern, String text) {
+        return Pattern.compile(pattern)
+                .matcher(text)
+                .results()
+                .map(MatchResult::group)
+                .toList();
+    }
+}
