@@ -56,12 +56,14 @@ final class Inspector {
         if (PharosFiles.recognises(document, fileName, options.noHosts())) {
             return Optional.of(PharosRules.check(document, options.noHosts()));
         }
-        return inspectObject(document).map(found -> {
-            Findings name = new Findings(document);
-            if (!name.reportPlaceholder(FieldPath.of("metadata", "name"))) {
-                name.reportPlaceholder(FieldPath.of("metadata", "namespace"));
+        JsonNode object = TypeSpelling.corrected(document);
+        return inspectObject(object).map(found -> {
+            Findings header = new Findings(document);
+            TypeSpelling.report(header, object);
+            if (!header.reportPlaceholder(FieldPath.of("metadata", "name"))) {
+                header.reportPlaceholder(FieldPath.of("metadata", "namespace"));
             }
-            return Stream.concat(name.list().stream(), found.stream()).toList();
+            return Stream.concat(header.list().stream(), found.stream()).toList();
         });
     }
 

@@ -166,6 +166,10 @@ final class Composer {
     }
 
     private String name(Token key, int depth) {
+        if (key.text().startsWith("\u00a0")) {
+            // Valid YAML, but the key lands at another level, where no rule would see it.
+            throw new ManifestException(Kind.SYNTAX, key.position(), "the key is not indented as it looks");
+        }
         if (key.type() == Token.Type.SCALAR && key.anchor().isEmpty()) {
             hold(Node.weightOf(key.text()) - 1, depth, key);
             return key.text();

@@ -107,15 +107,19 @@ public final class Source {
         try {
             new Composer(json ? new JsonTokens(text.open()) : new YamlTokens(text.open()), receiver).run();
         } catch (ManifestException e) {
-            throw e.kind() == Kind.SYNTAX ? blameTemplate(e, text) : e;
+            throw e.kind() == Kind.SYNTAX ? withLikelyCause(e, text) : e;
         }
     }
 
-    private static ManifestException blameTemplate(ManifestException failure, Encoded text) {
-        int line = failure.position().line();
-        return Template.in(text.excerpt(line - LINES_AROUND_AN_ERROR, line))
-                .map(template -> new ManifestException(
-                        Kind.TEMPLATE, failure.position(), template.advice() + " (" + failure.problem() + ")"))
+    /** A parser reports where it gave up, which is often just after what a person would call the mistake. */
+    private static ManifestException withLikelyCause(ManifestException failure, Encoded text) {
+        Position position = failure.position();
+        String near = text.excerpt(position.line() - LINES_AROUND_AN_ERROR, position.line());
+        String problem = " (" + failure.problem() + ")";
+        return Template.in(near)
+                .map(template -> new ManifestException(Kind.TEMPLATE, position, template.advice() + problem))
+                .or(() -> Leftover.in(near)
+                        .map(leftover -> new ManifestException(Kind.SYNTAX, position, leftover.advice() + problem)))
                 .orElse(failure);
     }
 

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 public final class Sources {
     public static final String STANDARD_INPUT = "<stdin>";
 
-    private static final Pattern MANIFEST = Pattern.compile("(?i)\\.(json|ya?ml(\\.erb)?)$");
+    private static final Pattern MANIFEST = Pattern.compile("(?i)(\\.json|\\.ya?ml|^cluster.*\\.ya?ml\\.erb)$");
 
     private Sources() {}
 

@@ -10,7 +10,7 @@ public enum Template {
             "<%",
             "this is an ERB template, and ERB is never run; render it first: erb cluster.yml.erb | zonewarden check -"),
     VARIABLES(
-            "\\$\\{[A-Za-z_]",
+            "\\$\\{[A-Za-z_]|^\\$[A-Z_]\\w*$",
             "this is a template with unrendered ${VAR} variables; render it first:"
                     + " clusterctl generate yaml --from FILE | zonewarden check -"),
     BRACES(

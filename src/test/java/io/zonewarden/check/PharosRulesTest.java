@@ -29,6 +29,7 @@ class PharosRulesTest {
             address: a, role: worker, bastion: {address: 1.2.3}  | error host-invalid bastion.address
             address: a                                           | error missing-field role
             address: a, role: Worker                             | error invalid-value role
+            address: a, role: $ROLE                              | error unrendered-template role
             address: '${IP}', role: worker                       | error unrendered-template address
             address: '<%= ip %>', role: '<%= role %>'            | error unrendered-template address
             """)
@@ -117,6 +118,7 @@ class PharosRulesTest {
                 "- {name: play, hosts: all}",
                 "{name: build, on: push, jobs: {}}",
                 "{name: chart, version: 1}",
+                "{CN: etcd, hosts: [localhost]}",
                 "{image: a, replicas: 1, hosts: [a.example.com], network: {}, tls: true}",
                 "{nodes: [{address: a, role: [etcd]}], services: {}, network: {plugin: canal}}"
             })
@@ -130,6 +132,11 @@ class PharosRulesTest {
         List<Diagnostic> found = Checks.diagnostics(Source.of(Prerequisites.outsideData("pharos/" + name)), noHosts);
 
         assertThat(found).extracting(Diagnostic::finding).noneMatch(Finding::isError);
+    }
+
+    @Test
+    void aFileWithTooManyValuesIsRefusedWhole() {
+        assertThat(Checks.brief(MASTER + "- {}\n".repeat(30_000))).isEqualTo("error input-limit");
     }
 
     @Test

@@ -82,6 +82,13 @@ class CheckCommandTest {
         assertThat(result.exitCode()).isEqualTo(exitCode);
     }
 
+    @ParameterizedTest
+    @CsvSource({"kind: Cluster, kind: cluster", "kind: Cluster, kind: Ｃluster.", "cluster.x-k8s.io, Cluster.X-K8s.io"})
+    void aMistypedTypeIsReportedRatherThanSkipped(String right, String wrong) {
+        assertThat(check(CLUSTER.formatted("bad").replace(right, wrong), "-").out())
+                .contains("[invalid-value]", "[cidr-invalid]", "2 errors");
+    }
+
     @Test
     void anEmptyPipeOrFolderDoesNotPass(@TempDir Path folder) {
         assertThat(check("", "-").exitCode()).isEqualTo(2);

@@ -49,9 +49,11 @@ public final class PharosFiles {
         if (sections.isEmpty() || 2 * sections.size() < document.size()) {
             return false;
         }
-        // An Ansible play has a name and hosts too, but its hosts are a pattern.
+        // An Ansible play has a name and hosts too, but its hosts are a pattern; other tools list plain names.
         return USUAL_NAME.matcher(fileName).find()
-                || (sections.contains("hosts") && !hosts.isTextual())
+                || (sections.contains("hosts")
+                        && !hosts.isTextual()
+                        && !hosts.path(0).isTextual())
                 || sections.contains("network")
                 || (expected && !sections.equals(Set.of("name")));
     }

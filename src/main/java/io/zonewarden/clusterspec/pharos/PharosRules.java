@@ -17,10 +17,20 @@ import java.util.stream.IntStream;
 public final class PharosRules {
     private static final FieldPath ETCD = FieldPath.of("etcd");
 
+    /** Thousands of hosts. The validator holds all its errors at once, and each value can give two. */
+    private static final int MOST_VALUES = 30_000;
+
     private PharosRules() {}
 
     /** @param hostsElsewhere whether Terraform supplies hosts, so that the file's own list is not the whole */
     public static List<Finding> check(JsonNode file, boolean hostsElsewhere) {
+        if (countValues(file) > MOST_VALUES) {
+            return List.of(new Finding(
+                    Rule.INPUT_LIMIT,
+                    FieldPath.ROOT,
+                    "the Pharos file holds more than " + MOST_VALUES + " values; shorten it",
+                    ""));
+        }
         Findings findings = new Findings(file);
         Optional<FieldPath> erb = firstErb(file, FieldPath.ROOT);
         if (erb.isPresent()) {
@@ -39,6 +49,14 @@ public final class PharosRules {
             checkExposure(findings);
         }
         return findings.list();
+    }
+
+    private static int countValues(JsonNode value) {
+        int count = 1;
+        for (JsonNode child : value) {
+            count += countValues(child);
+        }
+        return count;
     }
 
     private static void requireBoth(Findings findings, String one, String other) {
