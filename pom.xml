@@ -25,6 +25,8 @@
     <surefire.version>3.5.4</surefire.version>
     <!-- What the integration tests run: the packaged jar, or a native executable. -->
     <zonewarden.executable>${project.build.directory}/quarkus-app/quarkus-run.jar</zonewarden.executable>
+    <quarkus.native.enabled>false</quarkus.native.enabled>
+    <archive.skip>true</archive.skip>
     <!-- Test JVMs are short-lived, so the optimising compiler costs more than it returns. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
@@ -172,6 +174,8 @@
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <systemPropertyVariables>
             <zonewarden.executable>${zonewarden.executable}</zonewarden.executable>
+            <zonewarden.version>${project.version}</zonewarden.version>
+            <archive.skip>${archive.skip}</archive.skip>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -271,6 +275,111 @@
                       <version>0.13.8</version>
                     </path>
                   </annotationProcessorPaths>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- The release archive and its SBOM. On unless -Dquick is given. -->
+    <profile>
+      <id>archive</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <properties>
+        <!-- A native build leaves no quarkus-app to pack. -->
+        <archive.skip>${quarkus.native.enabled}</archive.skip>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.cyclonedx</groupId>
+            <artifactId>cyclonedx-maven-plugin</artifactId>
+            <version>2.9.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>makeBom</goal>
+                </goals>
+                <configuration>
+                  <skip>${archive.skip}</skip>
+                  <projectType>application</projectType>
+                  <includeProvidedScope>false</includeProvidedScope>
+                  <outputFormat>json</outputFormat>
+                  <outputName>sbom.cdx</outputName>
+                  <skipAttach>true</skipAttach>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.7.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <skipAssembly>${archive.skip}</skipAssembly>
+                  <descriptors>
+                    <descriptor>src/build/archive.xml</descriptor>
+                  </descriptors>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- target/jib-image.tar, without a container engine. The base image comes from its registry. -->
+    <profile>
+      <id>image</id>
+      <properties>
+        <image.base>eclipse-temurin:25-jre</image.base>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-maven-plugin</artifactId>
+            <version>3.4.6</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>buildTar</goal>
+                </goals>
+                <configuration>
+                  <from>
+                    <image>${image.base}</image>
+                  </from>
+                  <to>
+                    <image>zonewarden:${project.version}</image>
+                  </to>
+                  <container>
+                    <user>65532:65532</user>
+                    <entrypoint>java,-XX:MaxRAMPercentage=60,-XX:+ExitOnOutOfMemoryError,-jar,/opt/zonewarden/quarkus-run.jar</entrypoint>
+                    <args>serve</args>
+                    <ports>9443,8080</ports>
+                  </container>
+                  <extraDirectories>
+                    <paths>
+                      <path>
+                        <from>${project.build.directory}/quarkus-app</from>
+                        <into>/opt/zonewarden</into>
+                      </path>
+                    </paths>
+                  </extraDirectories>
                 </configuration>
               </execution>
             </executions>

@@ -1,0 +1,8 @@
+apiVersion: v2
+name: zonewarden
+description: The admission service of a Cluster API management cluster
+type: application
+version: 0.1.0
+appVersion: 0.1.0
+annotations:
+  artifacthub.io/license: Apache-2.0
