@@ -353,34 +353,43 @@
             <groupId>com.google.cloud.tools</groupId>
             <artifactId>jib-maven-plugin</artifactId>
             <version>3.4.6</version>
+            <configuration>
+              <from>
+                <image>${image.base}</image>
+              </from>
+              <to>
+                <image>zonewarden:${project.version}</image>
+              </to>
+              <container>
+                <user>65532:65532</user>
+                <!-- Jib asks for one; the extension below replaces it with quarkus-run.jar. -->
+                <mainClass>io.quarkus.bootstrap.runner.QuarkusEntryPoint</mainClass>
+                <jvmFlags>-XX:+UseSerialGC,-XX:MaxRAMPercentage=60,-XX:+ExitOnOutOfMemoryError</jvmFlags>
+                <args>serve</args>
+                <ports>9443,8080</ports>
+              </container>
+              <pluginExtensions>
+                <pluginExtension>
+                  <implementation>com.google.cloud.tools.jib.maven.extension.quarkus.JibQuarkusExtension</implementation>
+                  <properties>
+                    <packageType>fast-jar</packageType>
+                  </properties>
+                </pluginExtension>
+              </pluginExtensions>
+            </configuration>
+            <dependencies>
+              <dependency>
+                <groupId>com.google.cloud.tools</groupId>
+                <artifactId>jib-quarkus-extension-maven</artifactId>
+                <version>0.1.1</version>
+              </dependency>
+            </dependencies>
             <executions>
               <execution>
                 <phase>package</phase>
                 <goals>
                   <goal>buildTar</goal>
                 </goals>
-                <configuration>
-                  <from>
-                    <image>${image.base}</image>
-                  </from>
-                  <to>
-                    <image>zonewarden:${project.version}</image>
-                  </to>
-                  <container>
-                    <user>65532:65532</user>
-                    <entrypoint>java,-XX:MaxRAMPercentage=60,-XX:+ExitOnOutOfMemoryError,-jar,/opt/zonewarden/quarkus-run.jar</entrypoint>
-                    <args>serve</args>
-                    <ports>9443,8080</ports>
-                  </container>
-                  <extraDirectories>
-                    <paths>
-                      <path>
-                        <from>${project.build.directory}/quarkus-app</from>
-                        <into>/opt/zonewarden</into>
-                      </path>
-                    </paths>
-                  </extraDirectories>
-                </configuration>
               </execution>
             </executions>
           </plugin>

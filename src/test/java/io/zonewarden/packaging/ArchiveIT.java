@@ -67,13 +67,16 @@ class ArchiveIT {
         try (ControlPlane plane = new ControlPlane()) {
             int port = Subprocess.freePort();
             Map<String, String> variables = Map.of(
-                    "KUBECONFIG", new Installation(plane).kubeconfigVia(plane.url()).toString(),
+                    "KUBECONFIG",
+                            new Installation(plane).kubeconfigVia(plane.url()).toString(),
                     "ZONEWARDEN_CERT_DIR", plane.directory().toString(),
                     "ZONEWARDEN_BIND_ADDRESS", "127.0.0.1",
                     "ZONEWARDEN_WEBHOOK_PORT", String.valueOf(Subprocess.freePort()),
                     "ZONEWARDEN_METRICS_PORT", String.valueOf(port));
             Subprocess service = plane.own(new Subprocess(
-                    atHome("./zonewarden", "serve"), variables, plane.directory().resolve("archive.log")));
+                    atHome("./zonewarden", "serve"),
+                    variables,
+                    plane.directory().resolve("archive.log")));
             HttpClient http = HttpClient.newHttpClient();
             HttpRequest ready = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/readyz"))
                     .build();
@@ -108,7 +111,9 @@ class ArchiveIT {
                 Json.MAPPER.readTree(home.resolve("sbom.cdx.json").toFile()).path("components")) {
             named.add("%s.%s-%s"
                     .formatted(
-                            Json.text(component, "group"), Json.text(component, "name"), Json.text(component, "version")));
+                            Json.text(component, "group"),
+                            Json.text(component, "name"),
+                            Json.text(component, "version")));
         }
 
         try (Stream<Path> files = Files.walk(home.resolve("lib/lib"))) {

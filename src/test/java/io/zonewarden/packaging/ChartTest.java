@@ -50,7 +50,9 @@ class ChartTest {
     void everyComponentHasAValue() throws IOException {
         JsonNode values = yaml(Files.readString(Path.of(Helm.CHART, "values.yaml")));
 
-        assertThat(values.path("components").fieldNames()).toIterable().containsExactlyInAnyOrderElementsOf(components());
+        assertThat(values.path("components").fieldNames())
+                .toIterable()
+                .containsExactlyInAnyOrderElementsOf(components());
     }
 
     @ParameterizedTest
@@ -87,7 +89,9 @@ class ChartTest {
         assertThat(objects.toString())
                 .doesNotContain(NAMESPACE)
                 .contains("\"zonewarden.123.svc\"", "\"123/zonewarden\"", "[\"123\",\"kube-system\"]");
-        assertThat(objects.get("Deployment/zonewarden").at("/metadata/namespace").textValue())
+        assertThat(objects.get("Deployment/zonewarden")
+                        .at("/metadata/namespace")
+                        .textValue())
                 .isEqualTo("123");
     }
 
@@ -135,7 +139,8 @@ class ChartTest {
     @Test
     void aDigestBeatsTheTag() {
         String digest = "sha256:" + "0".repeat(64);
-        JsonNode deployment = render("image: {tag: a, digest: '" + digest + "'}").get("Deployment/zonewarden");
+        JsonNode deployment =
+                render("image: {tag: a, digest: '" + digest + "'}").get("Deployment/zonewarden");
 
         assertHasFields(deployment.at("/spec/template/spec/containers/0"), "image: zonewarden@" + digest);
     }
