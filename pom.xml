@@ -346,6 +346,7 @@
       <id>image</id>
       <properties>
         <image.base>eclipse-temurin:25-jre</image.base>
+        <jib.disableUpdateChecks>true</jib.disableUpdateChecks>
       </properties>
       <build>
         <plugins>

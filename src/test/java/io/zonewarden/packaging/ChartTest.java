@@ -173,8 +173,19 @@ class ChartTest {
                 ObjectNode annotations = object.withObject("/metadata/annotations");
                 annotations.put("helm.sh/resource-policy", "keep");
             }
-            assertThat(chart.get(id)).as(id).isEqualTo(object);
+            assertThat(withoutBlankLines(chart.get(id))).as(id).isEqualTo(withoutBlankLines(object));
         });
+    }
+
+    /** kustomize adds blank lines to folded CEL expressions, where they mean nothing. */
+    private static JsonNode withoutBlankLines(JsonNode object) {
+        for (JsonNode condition : object.findParents("expression")) {
+            String expression = condition.path("expression").textValue();
+            if (expression != null) {
+                ((ObjectNode) condition).put("expression", expression.replaceAll("\n+", "\n"));
+            }
+        }
+        return object;
     }
 
     private static void assertHasFields(JsonNode object, String fields) {
