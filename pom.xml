@@ -141,6 +141,7 @@
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>
         <version>${quarkus.version}</version>
+        <!-- On Maven 3.8 the plugin warns that this is missing all the same. On 3.9 it does not. -->
         <extensions>true</extensions>
         <executions>
           <execution>
@@ -363,28 +364,19 @@
               </to>
               <container>
                 <user>65532:65532</user>
-                <!-- Jib asks for one; the extension below replaces it with quarkus-run.jar. -->
-                <mainClass>io.quarkus.bootstrap.runner.QuarkusEntryPoint</mainClass>
-                <jvmFlags>-XX:+UseSerialGC,-XX:MaxRAMPercentage=60,-XX:+ExitOnOutOfMemoryError</jvmFlags>
+                <entrypoint>java,-XX:+UseSerialGC,-XX:MaxRAMPercentage=60,-XX:+ExitOnOutOfMemoryError,-jar,/opt/zonewarden/quarkus-run.jar</entrypoint>
                 <args>serve</args>
                 <ports>9443,8080</ports>
               </container>
-              <pluginExtensions>
-                <pluginExtension>
-                  <implementation>com.google.cloud.tools.jib.maven.extension.quarkus.JibQuarkusExtension</implementation>
-                  <properties>
-                    <packageType>fast-jar</packageType>
-                  </properties>
-                </pluginExtension>
-              </pluginExtensions>
+              <extraDirectories>
+                <paths>
+                  <path>
+                    <from>${project.build.directory}/quarkus-app</from>
+                    <into>/opt/zonewarden</into>
+                  </path>
+                </paths>
+              </extraDirectories>
             </configuration>
-            <dependencies>
-              <dependency>
-                <groupId>com.google.cloud.tools</groupId>
-                <artifactId>jib-quarkus-extension-maven</artifactId>
-                <version>0.1.1</version>
-              </dependency>
-            </dependencies>
             <executions>
               <execution>
                 <phase>package</phase>

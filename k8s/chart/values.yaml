@@ -36,6 +36,7 @@ crds: true
 components:
   cert-manager: false
   client-certificate: false
+  monitoring: false
   own-certificate: false
   pod-security-default: false
   scheduler-extender: false
