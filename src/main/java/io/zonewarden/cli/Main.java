@@ -35,7 +35,14 @@ public final class Main {
     private Main() {}
 
     public static void main(String... arguments) {
-        System.exit(commandLine().execute(arguments));
+        int code = ExitCode.FAILED;
+        try {
+            code = commandLine().execute(arguments);
+        } catch (Error crash) {
+            // Left uncaught it would exit with 1, which means findings.
+            crash.printStackTrace(System.err);
+        }
+        System.exit(code);
     }
 
     static CommandLine commandLine() {

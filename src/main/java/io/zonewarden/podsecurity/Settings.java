@@ -23,25 +23,24 @@ record Settings(
         List<CheckExemption> exemptChecks,
         boolean deniesWorkloads) {
 
-    private static final String PREFIX = "ZONEWARDEN_POD_SECURITY_";
     private static final Pattern NAMESPACE_NAME = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
 
     static Settings from(Environment environment) {
-        Policy enforce = policy(environment, "DEFAULT_ENFORCE");
+        Policy enforce = policy(environment, "ZONEWARDEN_POD_SECURITY_DEFAULT_ENFORCE");
         return new Settings(
                 new NamespacePolicy(
                         enforce,
-                        policy(environment, "DEFAULT_AUDIT"),
-                        policy(environment, "DEFAULT_WARN"),
+                        policy(environment, "ZONEWARDEN_POD_SECURITY_DEFAULT_AUDIT"),
+                        policy(environment, "ZONEWARDEN_POD_SECURITY_DEFAULT_WARN"),
                         false,
                         List.of()),
-                namespaces(environment, PREFIX + "EXEMPT_NAMESPACES"),
-                Set.copyOf(environment.list(PREFIX + "EXEMPT_USERS")),
-                Set.copyOf(environment.list(PREFIX + "EXEMPT_RUNTIME_CLASSES")),
-                environment.list(PREFIX + "EXEMPT_CHECKS").stream()
-                        .map(text -> CheckExemption.parse(PREFIX + "EXEMPT_CHECKS", text))
+                namespaces(environment, "ZONEWARDEN_POD_SECURITY_EXEMPT_NAMESPACES"),
+                Set.copyOf(environment.list("ZONEWARDEN_POD_SECURITY_EXEMPT_USERS")),
+                Set.copyOf(environment.list("ZONEWARDEN_POD_SECURITY_EXEMPT_RUNTIME_CLASSES")),
+                environment.list("ZONEWARDEN_POD_SECURITY_EXEMPT_CHECKS").stream()
+                        .map(text -> CheckExemption.parse("ZONEWARDEN_POD_SECURITY_EXEMPT_CHECKS", text))
                         .toList(),
-                environment.flag(PREFIX + "DENY_WORKLOADS", false));
+                environment.flag("ZONEWARDEN_POD_SECURITY_DENY_WORKLOADS", false));
     }
 
     static boolean isNamespaceName(String name) {
@@ -61,7 +60,7 @@ record Settings(
     private static Policy policy(Environment environment, String name) {
         return environment
                 .parsed(
-                        PREFIX + name,
+                        name,
                         "use privileged, baseline or restricted, with a version if you like: restricted:v1.34",
                         Settings::parsePolicy)
                 .orElse(Policy.PRIVILEGED);
