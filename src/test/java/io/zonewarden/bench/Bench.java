@@ -7,6 +7,8 @@ import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.ReviewClient;
+import io.zonewarden.testing.Reviews;
+import io.zonewarden.testing.Yaml;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;
@@ -171,9 +173,10 @@ final class Bench implements AutoCloseable {
         Subprocess process = plane.own(
                 new Subprocess(concat(pin, command), Map.of(), plane.directory().resolve(port + ".log")));
         String url = "https://127.0.0.1:" + port;
+        String review = Reviews.create(Yaml.yaml("{apiVersion: v1, kind: Pod, metadata: {namespace: default}}")).json().toString();
         eventually(() -> {
             process.requireAlive();
-            assertThatCode(() -> client.post(url + path, "{}")).doesNotThrowAnyException();
+            assertThatCode(() -> client.post(url + path, review)).doesNotThrowAnyException();
         });
         return new Contender(name, process.pid(), url, path, 0, command.contains(JAVA));
     }
