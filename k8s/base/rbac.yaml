@@ -31,10 +31,11 @@ rules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     verbs: [get]
-  # patch: the owner reference that takes a policy along with its Cluster.
+  # patch: the owner reference that takes a policy along with its Cluster. We never delete a policy, but the
+  # admission plugin OwnerReferencesPermissionEnforcement asks for that verb too.
   - apiGroups: [zonewarden.io]
     resources: [placementpolicies]
-    verbs: [get, list, watch, patch]
+    verbs: [get, list, watch, patch, delete]
   - apiGroups: [zonewarden.io]
     resources: [placementpolicies/status]
     verbs: [patch]

@@ -5,10 +5,11 @@ metadata:
   labels:
     app.kubernetes.io/name: zonewarden
 rules:
-  # patch: the finalizer, and the owner reference that takes a pool along with its Cluster.
+  # patch: the finalizer, and the owner reference that takes a pool along with its Cluster. We never delete a
+  # pool, but the admission plugin OwnerReferencesPermissionEnforcement asks for that verb too.
   - apiGroups: [zonewarden.io]
     resources: [zonalpools]
-    verbs: [get, list, watch, patch]
+    verbs: [get, list, watch, patch, delete]
   - apiGroups: [zonewarden.io]
     resources: [zonalpools/status]
     verbs: [patch]

@@ -18,17 +18,22 @@ class IntakeFilter {
     /** The same as {@code quarkus.http.limits.max-body-size}. */
     private static final int MAX_BODY_BYTES = 7 << 20;
     /** What a waiting request costs besides its body. It also caps how many wait. */
-    private static final int MIN_CHARGE_BYTES = 16 << 10;
+    private static final int MIN_CHARGE_BYTES = 8 << 10;
+    /** Ordinary reviews have a share of their own, so that a few large or slow ones cannot crowd them out. */
+    private static final int SMALL_BODY_BYTES = 64 << 10;
+
+    private static final int SMALL_SHARE_BYTES = 4 << 20;
     /** A body's tree can be 25 times its size, and the caches need room too. */
     private static final int HEAP_PER_BODY_BYTE = 32;
 
-    private final Semaphore freeBytes;
+    private final Semaphore forSmall = new Semaphore(SMALL_SHARE_BYTES);
+    private final Semaphore forLarge;
     private final Counter shed;
     private volatile boolean draining;
 
     IntakeFilter(MeterRegistry registry) {
         long share = Runtime.getRuntime().maxMemory() / HEAP_PER_BODY_BYTE;
-        this.freeBytes = new Semaphore((int) Math.min(64 << 20, Math.max(share, MAX_BODY_BYTES + (1 << 20))));
+        this.forLarge = new Semaphore((int) Math.min(64 << 20, Math.max(share, MAX_BODY_BYTES)));
         this.shed = Counter.builder("zonewarden.requests.shed")
                 .description("Requests refused with 429 because too many were in flight")
                 .register(registry);
@@ -47,6 +52,7 @@ class IntakeFilter {
             askToReconnect(context.request());
         }
         int charge = charge(context.request());
+        Semaphore freeBytes = charge <= SMALL_BODY_BYTES ? forSmall : forLarge;
         if (freeBytes.tryAcquire(charge)) {
             context.addEndHandler(ended -> freeBytes.release(charge));
             context.next();

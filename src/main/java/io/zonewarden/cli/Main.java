@@ -3,6 +3,7 @@ package io.zonewarden.cli;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import io.zonewarden.config.ConfigurationException;
 import io.zonewarden.kube.ApiException;
+import io.zonewarden.manifest.ManifestException;
 import io.zonewarden.text.Text;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -57,7 +58,8 @@ public final class Main {
     private static int report(Exception failure, CommandLine command) {
         if (failure instanceof CommandFailure
                 || failure instanceof ConfigurationException
-                || failure instanceof ApiException) {
+                || failure instanceof ManifestException
+|| failure instanceof ApiException) {
             command.getErr().println("zonewarden: " + Text.printable(String.valueOf(failure.getMessage())));
         } else {
             failure.printStackTrace(command.getErr());

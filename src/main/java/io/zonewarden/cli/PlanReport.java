@@ -129,7 +129,7 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools) impleme
                 .toList());
         int lost = (int) members.stream().filter(question::loses).count();
         int count = question.count().orElse(question.lost().isEmpty() ? DEFAULT_COUNT : lost);
-        Optional<String> fixed = templateDomain(entry, pool);
+        Optional<String> fixed = Optional.ofNullable(Group.templateDomains(entry.deployments()).get(pool));
         List<Choice> next = new ArrayList<>();
         while (next.size() < count) {
             PlacementRule rule = new PlacementRule(terms, group, List.of(census), question.now());
@@ -158,19 +158,15 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools) impleme
                 .orElse("");
     }
 
-    private static Optional<String> templateDomain(Snapshot.Entry entry, String pool) {
-        return entry.deployments().stream()
-                .filter(deployment ->
-                        Group.poolOfDeployment(deployment.key().name()).equals(pool))
-                .map(deployment -> deployment.templateDomain())
-                .filter(domain -> !domain.isEmpty())
-                .findFirst();
-    }
-
     private static List<String> notes(Snapshot.Entry entry, Census before, Question question) {
         List<String> notes = new ArrayList<>();
         if (entry.terms().cluster().paused() || entry.terms().policy().mode().orElse(Mode.ASSIGN) != Mode.ASSIGN) {
             notes.add("It is paused, or its policy's mode is not Assign, so no domain would really be set.");
+        }
+        if (entry.machines().stream()
+                .flatMap(machine -> machine.owner().stream())
+                .anyMatch(owner -> owner.kind().equals("KubeadmControlPlane"))) {
+            notes.add("KubeadmControlPlane chooses its own domains, and heeds neither cordons nor back-offs.");
         }
         int members = before.inPool(Group.CONTROL_PLANE);
         if (!question.lost().isEmpty() && members > 0) {

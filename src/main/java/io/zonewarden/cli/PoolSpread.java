@@ -38,6 +38,11 @@ record PoolSpread(String pool, int skew, List<Row> rows) {
                         .toList());
     }
 
+    /** For a pool whose template names its domain. */
+    PoolSpread notMeantToSpread() {
+        return new PoolSpread(pool, 0, rows.stream().filter(row -> row.machines() > 0).toList());
+    }
+
     List<String> bars() {
         int width = rows.stream().mapToInt(row -> row.label().length()).max().orElse(1);
         int most = rows.stream().mapToInt(Row::machines).max().orElse(0);

@@ -105,13 +105,9 @@ final class SnapshotOptions {
     private List<Snapshot.Entry> readFiles() {
         Snapshot snapshot = new Snapshot(this::warn);
         String namespace = cluster.givenNamespace().orElse("default");
-        try {
             Sources.find(files, System.in, path -> false)
                     .forEach(source ->
                             source.read(document -> snapshot.add(document.root().deepCopy(), namespace)));
-        } catch (ManifestException e) {
-            throw new CommandFailure(String.valueOf(e.getMessage()));
-        }
         boolean everywhere = allNamespaces.all() || cluster.givenNamespace().isEmpty();
         return snapshot.entries(any -> List.of()).stream()
                 .filter(entry -> everywhere || entry.key().namespace().equals(namespace))

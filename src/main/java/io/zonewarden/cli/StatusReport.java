@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 
 /**
  * One Cluster in the output of {@code status}.
@@ -24,10 +25,12 @@ record StatusReport(Terms terms, List<PoolSpread> pools, List<String> quorumDepe
 
     static StatusReport of(Snapshot.Entry entry, Instant now) {
         Census census = Census.of(entry.machines());
+        Set<String> fixed = Group.templateDomains(entry.deployments()).keySet();
         return new StatusReport(
                 entry.terms(),
                 poolsOf(census).stream()
                         .map(pool -> PoolSpread.of(entry.terms(), census, pool, now))
+                        .map(spread -> fixed.contains(spread.pool()) ? spread.notMeantToSpread() : spread)
                         .toList(),
                 Balance.quorumDependsOn(census),
                 census.inPool(Group.CONTROL_PLANE, ""));

@@ -29,6 +29,9 @@ public final class Informer<T> {
     private static final Duration WATCH = Duration.ofSeconds(10);
     private static final Duration CATCH_UP_WATCH = Duration.ofSeconds(1);
     private static final Duration WATCH_GRACE = Duration.ofSeconds(4);
+    private static final Duration READINESS_PATIENCE = Duration.ofSeconds(30);
+    private static final String LISTING = "listing";
+    private static final String NOT_SERVED = "not served";
     private static final long MIN_PAUSE_MILLIS = 200;
     private static final long MAX_PAUSE_MILLIS = 3_000;
 
@@ -37,11 +40,12 @@ public final class Informer<T> {
     private final Selection selection;
     private final Cache<T> cache;
     private final Thread thread;
+    private final long createdNanos = System.nanoTime();
     private final AtomicLong malformed = new AtomicLong();
 
     private volatile @Nullable Resource served;
     private volatile boolean synced;
-    private volatile String problem = "not listed yet";
+    private volatile String problem = LISTING;
     private volatile long currentAsOfNanos;
     private String resourceVersion = "";
 
@@ -51,7 +55,7 @@ public final class Informer<T> {
         this.versions = List.copyOf(versions);
         this.selection = selection;
         this.cache = cache;
-        this.thread = Threads.daemon("informer-" + versions.get(0).plural(), this::run);
+        this.thread = Threads.essential("informer-" + versions.get(0).plural(), this::run);
     }
 
     public Cache<T> cache() {
@@ -71,6 +75,15 @@ public final class Informer<T> {
     /** Whether the cache is known to lag by less than {@link #MAX_LAG}. */
     public boolean fresh() {
         return problem.isEmpty() && System.nanoTime() - currentAsOfNanos < MAX_LAG.toNanos();
+    }
+
+    /**
+     * Whether a replica should stay unready for this cache. Not for long if the kind is served and cannot be listed: its
+     * conversion webhook may be down, and need our pod webhooks to come back.
+     */
+    boolean holdsUpReadiness() {
+        boolean unlistable = served != null && !problem.equals(LISTING);
+        return !synced && !(unlistable && System.nanoTime() - createdNanos > READINESS_PATIENCE.toNanos());
     }
 
     String name() {
@@ -108,23 +121,51 @@ public final class Informer<T> {
     /** One round: find the kind's version, list if need be, and watch once. */
     private void follow() {
         long began = System.nanoTime();
+        // An API server that was away may be back on a restored etcd. It would take our resourceVersion, which is then
+        // in its future, and send nothing. So the version survives only a discovery that succeeds.
+        String from = resourceVersion;
+        resourceVersion = "";
         Resource resource = api.within(WATCH_GRACE).firstServed(versions).orElse(null);
         if (resource == null) {
-            served = null;
-            List.copyOf(cache.keys()).forEach(cache::remove);
-        } else if (!resource.equals(served) || resourceVersion.isEmpty()) {
-            resourceVersion = "";
-            served = resource;
-            resourceVersion = list(resource);
+            becomeAbsent(began);
+        } else if (!resource.equals(served) || from.isEmpty()) {
+            relist(resource, began);
         } else {
-            Duration length = fresh() ? WATCH : CATCH_UP_WATCH;
-            api.within(length.plus(WATCH_GRACE)).watch(resource, selection, resourceVersion, length, this::onEvent);
-            // A watch that was cut short proves nothing.
-            if (System.nanoTime() - began < length.toNanos()) {
-                return;
-            }
+            resourceVersion = from;
+            watch(resource, began);
         }
+    }
+
+    /** One 404 can come from an API server that is still starting, so it takes two to empty the cache. */
+    private void becomeAbsent(long began) {
+        if (served != null && !problem.equals(NOT_SERVED)) {
+            problem = NOT_SERVED;
+            return;
+        }
+        served = null;
+        List.copyOf(cache.keys()).forEach(cache::remove);
         currentAsOf(began);
+    }
+
+    private void relist(Resource resource, long began) {
+        if (problem.isEmpty()) {
+            problem = LISTING;
+        }
+        served = resource;
+        resourceVersion = list(resource);
+        // After a failure, only a watch that works shows that the view will stay current.
+        if (!synced || problem.equals(LISTING)) {
+            currentAsOf(began);
+        }
+    }
+
+    private void watch(Resource resource, long began) {
+        Duration length = fresh() ? WATCH : CATCH_UP_WATCH;
+        api.within(length.plus(WATCH_GRACE)).watch(resource, selection, resourceVersion, length, this::onEvent);
+        // A watch that was cut short proves nothing.
+        if (System.nanoTime() - began >= length.toNanos()) {
+            currentAsOf(began);
+        }
     }
 
     private String list(Resource resource) {
@@ -151,7 +192,7 @@ public final class Informer<T> {
     private void store(JsonNode object) {
         try {
             cache.put(object);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | StackOverflowError e) {
             malformed.incrementAndGet();
             cache.remove(Key.of(object));
             LOG.warn(Text.printable("ignoring malformed " + name() + " " + Key.of(object) + ": " + e.getMessage()));
@@ -159,7 +200,7 @@ public final class Informer<T> {
     }
 
     private void currentAsOf(long nanos) {
-        if (synced && !problem.isEmpty()) {
+        if (synced && !problem.isEmpty() && !problem.equals(LISTING)) {
             LOG.infof("the view of %s is current again", name());
         }
         currentAsOfNanos = nanos;
@@ -168,7 +209,7 @@ public final class Informer<T> {
     }
 
     private void failed(RuntimeException failure) {
-        // 410: our resourceVersion is too old. 504: it is too new, as after a restore of etcd.
+        // 410: our resourceVersion is too old. 504: it is too new.
         if (!(failure instanceof ApiException refusal) || refusal.code() == 410 || refusal.code() == 504) {
             resourceVersion = "";
         }

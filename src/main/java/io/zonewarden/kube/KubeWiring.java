@@ -2,6 +2,7 @@ package io.zonewarden.kube;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.config.MeterFilter;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import io.zonewarden.config.Environment;
@@ -15,6 +16,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Readiness;
@@ -56,12 +58,19 @@ class KubeWiring {
     @Readiness
     HealthCheck caches(Manager manager) {
         return () -> {
-            List<String> unsynced = manager.unsynced();
+            List<String> awaited = manager.awaited();
             return HealthCheckResponse.named("caches")
-                    .status(unsynced.isEmpty())
-                    .withData("waitingFor", String.join(", ", unsynced))
+                    .status(awaited.isEmpty())
+                    .withData("waitingFor", String.join(", ", awaited))
                     .build();
         };
+    }
+
+    /** Micrometer's names for these two break Prometheus's conventions. */
+    @Produces
+    @Singleton
+    MeterFilter conventionalNames() {
+        return MeterFilter.deny(id -> Set.of("process.cpu.time", "system.cpu.count").contains(id.getName()));
     }
 
     /** Last, so that every capability has registered its listeners. */

@@ -19,7 +19,7 @@ final class Leadership {
     private volatile boolean leader;
 
     Leadership(Supplier<KubernetesClient> client, Supplier<String> namespace, Runnable onElected) {
-        candidate = Threads.daemon("leader-election", () -> {
+        candidate = Threads.essential("leader-election", () -> {
             String identity = System.getenv().getOrDefault("HOSTNAME", "zonewarden") + "_" + UUID.randomUUID();
             while (!Thread.currentThread().isInterrupted()) {
                 serveTerm(client.get(), new LeaseLock(namespace.get(), LEASE, identity), onElected);

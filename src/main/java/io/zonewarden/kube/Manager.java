@@ -122,7 +122,8 @@ public final class Manager {
                 if (started) {
                     work.run();
                 }
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
+                // The executor would swallow it, and never run the work again.
                 LOG.error("periodic work failed", e);
             }
         };
@@ -131,13 +132,13 @@ public final class Manager {
 
     /** Whether this replica leads, and has read its caches. */
     public boolean reconciling() {
-        return leadership.isLeader() && required.stream().allMatch(Informer::synced);
+        return leadership.isLeader() && synced();
     }
 
-    /** The kinds whose first list has not been read yet. */
-    List<String> unsynced() {
+    /** The kinds that readiness waits for. */
+    List<String> awaited() {
         return required.stream()
-                .filter(informer -> started && !informer.synced())
+                .filter(informer -> started && informer.holdsUpReadiness())
                 .map(Informer::name)
                 .toList();
     }
@@ -157,12 +158,16 @@ public final class Manager {
         informers().forEach(Informer::stop);
     }
 
+    private boolean synced() {
+        return required.stream().allMatch(Informer::synced);
+    }
+
     private Stream<Informer<?>> informers() {
         return informersByKind.values().stream().flatMap(List::stream);
     }
 
     private void resyncIfOwed() {
-        if (!resyncOwed || !unsynced().isEmpty()) {
+        if (!resyncOwed || !synced()) {
             return;
         }
         resyncOwed = false;

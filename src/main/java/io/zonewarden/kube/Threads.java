@@ -1,19 +1,31 @@
 package io.zonewarden.kube;
 
 import java.util.concurrent.ThreadFactory;
+import org.jboss.logging.Logger;
 
 /** Named threads that never hold up an exit. */
 public final class Threads {
     private Threads() {}
 
-    public static Thread daemon(String name, Runnable work) {
-        Thread thread = new Thread(work, name);
-        thread.setDaemon(true);
+    /** For a loop that the service cannot do without. If it dies, so does the process, and Kubernetes restarts it. */
+    public static Thread essential(String name, Runnable loop) {
+        Thread thread = daemons(name).newThread(loop);
+        thread.setUncaughtExceptionHandler((dead, failure) -> {
+            try {
+                Logger.getLogger(Threads.class).fatal("exiting, as the thread " + name + " died", failure);
+            } finally {
+                Runtime.getRuntime().halt(2);
+            }
+        });
         return thread;
     }
 
     public static ThreadFactory daemons(String name) {
-        return work -> daemon(name, work);
+        return work -> {
+            Thread thread = new Thread(work, name);
+            thread.setDaemon(true);
+            return thread;
+        };
     }
 
     /** Returns early when interrupted, and leaves the interrupt for the caller's loop to see. */

@@ -15,13 +15,16 @@ import io.zonewarden.policy.Mode;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Optional;
+import java.util.Set;
 import org.jboss.logging.Logger;
 
 /**
  * Places a Machine that was admitted without a domain, because its Cluster had none yet or we were down. That is safe
  * until it has bootstrap data, as no provider launches a Machine before then.
+ *
+ * @param excludedNamespaces those that the webhook's registration leaves out
  */
-record LatePlacement(Fleet fleet, ClusterState state, Placer placer, KubeApi api, PlacementCounters counters)
+record LatePlacement(Fleet fleet, ClusterState state, Placer placer, KubeApi api, PlacementCounters counters, Set<String> excludedNamespaces)
         implements Reconciler {
     private static final Logger LOG = Logger.getLogger(LatePlacement.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
@@ -30,6 +33,7 @@ record LatePlacement(Fleet fleet, ClusterState state, Placer placer, KubeApi api
         return machine.domain().isEmpty()
                 && !machine.hasBootstrapData()
                 && !machine.deleting()
+                && !machine.paused()
                 && Placer.exemption(machine).isEmpty();
     }
 
@@ -51,7 +55,7 @@ record LatePlacement(Fleet fleet, ClusterState state, Placer placer, KubeApi api
         boolean worthARead = fleet.machines()
                 .cache()
                 .get(key)
-                .filter(machine -> isWaiting(machine)
+                .filter(machine -> isWaiting(machine) && !excludedNamespaces.contains(key.namespace())
                         && Placer.exemption(state.cachedTerms(machine.cluster()))
                                 .isEmpty()
                         && placer.cachedMode(machine) == Mode.ASSIGN)

@@ -25,6 +25,8 @@ import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -69,7 +71,7 @@ class PlacementWiring {
         PlacementCounters counters = new PlacementCounters(registry);
         mutation = new MachineMutation(placer, counters);
         validation = new MachineValidation(state, mode, workers);
-        placeLate(manager, policies, new LatePlacement(fleet, state, placer, manager.api(), counters));
+        placeLate(manager, policies, new LatePlacement(fleet, state, placer, manager.api(), counters, Set.copyOf(List.of("kube-system", manager.namespace()))));
 
         SpreadGauges gauges = new SpreadGauges(fleet, state, sightings, registry);
         manager.every(Duration.ofSeconds(2), () -> {

@@ -57,7 +57,8 @@ final class SpreadGauges {
         if (!terms.cluster().domains().isEmpty()) {
             List<String> pools =
                     census.pools().stream().filter(Group::isPlacedByUs).toList();
-            pools.forEach(pool -> skew.set(cluster.and("pool", pool), Balance.skew(terms, census, pool)));
+            Set<String> fixed = Group.templateDomains(fleet.deploymentsOf(key)).keySet();
+            pools.stream().filter(pool -> !fixed.contains(pool)).forEach(pool -> skew.set(cluster.and("pool", pool), Balance.skew(terms, census, pool)));
             withoutDomain.set(
                     cluster,
                     pools.stream().mapToInt(pool -> census.inPool(pool, "")).sum());

@@ -107,6 +107,9 @@ class TransportIT {
         HttpResponse<String> shed = client.post(service.url() + PATH, dryRun() + " ".repeat(MIB));
         assertThat(shed.statusCode()).isEqualTo(429);
         assertThat(shed.headers().firstValue("Retry-After")).contains("1");
+        assertThat(client.post(service.url() + PATH, dryRun().toString()).statusCode())
+                .as("an ordinary review meanwhile")
+                .isEqualTo(200);
 
         for (Socket socket : slowSenders) {
             socket.close();

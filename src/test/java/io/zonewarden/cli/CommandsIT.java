@@ -4,6 +4,7 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
@@ -82,6 +83,31 @@ class CommandsIT {
                 .contains("Without a the control plane keeps 1 of 3, and loses its quorum.")
                 .contains("MachineDeployment/md: loses 3 Machines", "1. b: fewest Machines of this revision")
                 .endsWith("    b  ██ 2\n    c  ██ 2\n");
+    }
+
+    @Test
+    void planListsMovesAndSaysWhatStopsThem() {
+        Key cluster = machines.cluster("uneven", "a", "b", "c");
+        for (String domain : List.of("a", "a", "a", "c", "c", "c")) {
+            machines.create(Capi.in(domain, CAPI.ownedBy("MachineSet", "ms", "1", CAPI.worker(cluster, "u-", "md"))));
+        }
+
+        JsonNode moves = Json.parse(run("plan", "uneven", "-o", "json").orThrow()).at("/clusters/0/pools/0/moves");
+
+        assertThat(moves.findValuesAsText("from")).containsExactlyInAnyOrder("a", "c");
+        assertThat(moves.findValuesAsText("to")).containsOnly("b");
+        assertThat(moves.findValuesAsText("hindrance")).allMatch(text -> text.contains("rebalance.enabled"));
+    }
+
+    @Test
+    void aPoolThatItsTemplateKeepsInOneDomainHasNoSkew() {
+        Key cluster = machines.cluster("zonal", "a", "b", "c");
+        ObjectNode deployment = CAPI.scalable("MachineDeployment", cluster, "in-a", 2);
+        deployment.withObject("/spec/template/spec").put("failureDomain", "a");
+        Capi.create(plane.api(), deployment);
+        List.of("z-0", "z-1").forEach(name -> machines.create(Capi.in("a", CAPI.worker(cluster, name, "in-a"))));
+
+        assertThat(run("status", "zonal").orThrow()).endsWith("MachineDeployment/in-a: skew 0\n    a  ██ 2\n");
     }
 
     @Test

@@ -16,6 +16,9 @@ import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.Proxy;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.SmallCrds;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -29,6 +32,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class FaultsIT {
     private static final String MACHINE_WATCH = "GET .*/machines\\?.*watch=true.*";
+    private static final String MACHINE_LIST = "GET .*/v1beta2/machines\\?.*limit=.*";
     private static final String STALE = "zonewarden_cache_stale";
 
     private static ControlPlane plane;
@@ -153,8 +157,11 @@ class FaultsIT {
         plane.stopApiServer();
         eventually(() -> assertThat(service.metric(STALE)).isPositive());
         assertThat(service.probe("/healthz")).isEqualTo(200);
+        long lists = proxy.count(MACHINE_LIST);
         plane.startApiServer();
 
+        // It may have come back on a restored etcd, which no watch would show.
+        eventually(() -> assertThat(proxy.count(MACHINE_LIST)).isGreaterThan(lists));
         assertPlacesAndSees("restarted");
         eventually(() -> assertThat(service.metric("zonewarden_leader")).isEqualTo(1));
     }
@@ -188,6 +195,35 @@ class FaultsIT {
         Capi.patchStatus(plane.api(), machines.capi().cluster(late), status);
         eventually(() -> assertThat(machines.spread(late)).isEqualTo("1/1/1"));
         assertThat(follower.metric("zonewarden_leader")).isEqualTo(1);
+    }
+
+    @Test
+    @Order(10)
+    void aKindThatCannotBeListedHoldsUpReadinessOnlyForAWhile() {
+        proxy.inject(MACHINE_LIST, new Proxy.Answer(500, "{\"message\":\"conversion webhook failed\"}"));
+        Service starting = installation.launch(Map.of("KUBECONFIG", installation.kubeconfigVia(proxy.url()).toString()));
+        eventually(() -> assertThat(starting.log()).contains("conversion webhook failed"));
+        eventually(() -> assertThat(starting.probe("/readyz")).isEqualTo(503));
+
+        assertThat(starting.awaitReady().metric(STALE)).isEqualTo(1);
+    }
+
+    @Test
+    @Order(11)
+    void machinesAreAdmittedWithUsDownAndOneCommandSwitchesUsOff() throws IOException {
+        service.close();
+        Key cluster = machines.cluster("unguarded", "a", "b", "c");
+        machines.burst(cluster, 1, 1);
+        assertThat(machines.of(cluster)).hasSize(1);
+
+        String command = Files.readString(Path.of("docs/install.md"))
+                .lines()
+                .filter(line -> line.startsWith("kubectl delete -n "))
+                .findFirst()
+                .orElseThrow();
+        assertThat(plane.kubectl(command.substring("kubectl ".length()).split(" ")))
+                .hasLineCount(3);
+        assertThat(plane.kubectl("get", "placementpolicies", "-oname")).contains("steered");
     }
 
     private static void assertPlacesAndSees(String clusterName) {

@@ -80,10 +80,7 @@ class PlaygroundIT {
     @Test
     @Order(3)
     void promtoolHasNoObjectionToOurMetrics() throws Exception {
-        String ours = Prometheus.get(playground.metrics())
-                .lines()
-                .filter(line -> line.matches("(# \\w+ )?zonewarden_.*"))
-                .collect(Collectors.joining("\n", "", "\n"));
+        String ours = Prometheus.get(playground.metrics());
 
         assertThat(ours).contains("# HELP zonewarden_placements_total");
         assertThat(Monitoring.promtool(ours, "check", "metrics")).isEqualTo(new Subprocess.Result(0, "", ""));

@@ -25,7 +25,7 @@ final class Upkeep {
     }
 
     void start() {
-        Threads.daemon("certificates", this::run).start();
+        Threads.essential("certificates", this::run).start();
     }
 
     void wake() {

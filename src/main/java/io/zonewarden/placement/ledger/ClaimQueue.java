@@ -1,15 +1,20 @@
 package io.zonewarden.placement.ledger;
 
 import io.zonewarden.json.Key;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
 
 /** Gathers the claims that arrive for a Cluster while its ledger is being written, so that they share the next write. */
 public final class ClaimQueue {
+    private static final Duration DEADLINE_SPREAD = Duration.ofSeconds(1);
+
     private record Waiting(Claim claim, CompletableFuture<Grant> grant) {}
 
     /** A Cluster has an entry exactly while a batch of it is scheduled or running. */
@@ -57,9 +62,14 @@ public final class ClaimQueue {
         return idle;
     }
 
+    /** A batch gives up together, so claims that have waited long do not share one with those that have time. */
     private synchronized List<Waiting> take(Key cluster) {
-        List<Waiting> batch = waiting.put(cluster, new ArrayList<>());
-        return batch == null ? List.of() : batch;
+        List<Waiting> queued = waiting.getOrDefault(cluster, List.of());
+        Instant cut = queued.get(0).claim().deadline().plus(DEADLINE_SPREAD);
+        Map<Boolean, List<Waiting>> isLater = queued.stream()
+                .collect(Collectors.partitioningBy(entry -> entry.claim().deadline().isAfter(cut)));
+        waiting.put(cluster, new ArrayList<>(isLater.getOrDefault(true, List.of())));
+        return isLater.getOrDefault(false, List.of());
     }
 
     private synchronized boolean hasMore(Key cluster) {

@@ -26,6 +26,8 @@ import org.jboss.logging.Logger;
 public final class Reserver {
     private static final Logger LOG = Logger.getLogger(Reserver.class);
     private static final long PAUSE_AFTER_FAULT_MILLIS = 100;
+    /** Short enough that a request lost on a dead connection can be made again. */
+    private static final Duration LONGEST_REQUEST = Duration.ofMillis(2_500);
     /** No honest entry expires later than this, so one from a clock far ahead does not stand for ever. */
     private static final Duration LONGEST_LIFETIME = Reservation.LIFETIME.multipliedBy(2);
 
@@ -81,7 +83,7 @@ public final class Reserver {
 
     /** Empty when another replica wrote first. */
     private Optional<List<Grant>> attempt(Key cluster, List<Claim> claims, Instant deadline) {
-        LedgerStore.Ledger ledger = store.read(cluster, Duration.between(clock.instant(), deadline));
+        LedgerStore.Ledger ledger = store.read(cluster, patience(deadline));
         Memory memory = memories.getOrDefault(cluster, Memory.NONE);
         memory = new Memory(ledger.corrupt() ? memory.recorded() : ledger.reservations(), memory.unrecorded());
         memories.put(cluster, memory);
@@ -92,7 +94,7 @@ public final class Reserver {
         Memory next = fit(booking.reservations(), memory);
         if (ledger.corrupt() || !next.recorded().equals(ledger.reservations())) {
             boolean won = store.compareAndSwap(
-                    cluster, ledger.revision(), next.recorded(), Duration.between(clock.instant(), deadline));
+                    cluster, ledger.revision(), next.recorded(), patience(deadline));
             metrics.wrote(won);
             if (!won) {
                 return Optional.empty();
@@ -105,6 +107,11 @@ public final class Reserver {
         memories.put(cluster, next);
         return Optional.of(withCaveat(
                 booking, next, true, "it is full, at " + LedgerStore.CAPACITY + " reservations in two minutes"));
+    }
+
+    private Duration patience(Instant deadline) {
+        Duration left = Duration.between(clock.instant(), deadline);
+        return left.compareTo(LONGEST_REQUEST) < 0 ? left : LONGEST_REQUEST;
     }
 
     private List<Grant> fallBack(Key cluster, List<Claim> claims, String obstacle) {

@@ -1,7 +1,11 @@
 package io.zonewarden.placement.rule;
 
 import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.MachineDeployment;
 import io.zonewarden.capi.Owner;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * The Machines that one Machine is spread against. Both keys are written into the ledger, so they must not change.
@@ -23,6 +27,14 @@ public record Group(String pool, String revision) {
 
     public static String poolOfDeployment(String deploymentLabel) {
         return "MachineDeployment/" + deploymentLabel;
+    }
+
+    /** The domain of each pool whose template names one. Such a pool is not meant to be spread. */
+    public static Map<String, String> templateDomains(List<MachineDeployment> deployments) {
+        return deployments.stream()
+                .filter(deployment -> !deployment.templateDomain().isEmpty())
+                .collect(Collectors.toMap(
+                        deployment -> poolOfDeployment(deployment.key().name()), MachineDeployment::templateDomain));
     }
 
     /** A MachinePool's Machines count towards their Cluster, but their spread is not ours to judge. */

@@ -135,6 +135,22 @@ class ReserverTest implements LedgerStore, LiveMachines {
         assertThat(scheduled).isEmpty();
     }
 
+    @Test
+    void aClaimThatIsOutOfTimeDoesNotDragAFreshOnePastTheLedger() {
+        List<Runnable> scheduled = new ArrayList<>();
+        ClaimQueue queue = new ClaimQueue(reserver, scheduled::add);
+        CompletableFuture<Grant> late = queue.submit(claim(""));
+        clock.advance(Duration.ofSeconds(5));
+        CompletableFuture<Grant> fresh = queue.submit(claim(""));
+        while (!scheduled.isEmpty()) {
+            scheduled.remove(0).run();
+        }
+
+        assertThat(late.join().caveat()).isPresent();
+        assertThat(fresh.join().caveat()).isEmpty();
+        assertThat(held()).extracting(Reservation::domain).containsExactly("a", "b");
+    }
+
     private double fallbacks(String reason) {
         return registry.get("zonewarden.ledger.fallbacks")
                 .tag("reason", reason)
