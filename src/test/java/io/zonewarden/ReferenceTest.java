@@ -28,8 +28,8 @@ class ReferenceTest {
 
     @Test
     void metricsListsEveryMetricAndNoOther() {
-        Set<String> listed = found(
-                "(?m)^\\| `(zonewarden_\\w+?)(_total|(?<=duration)_seconds)?`", read(Path.of("docs/metrics.md")));
+        Set<String> listed =
+                found("(?m)^\\| `(zonewarden_\\w+?)(_total|(?<=duration)_seconds)?`", read(Path.of("docs/metrics.md")));
 
         assertThat(listed)
                 .containsExactlyInAnyOrderElementsOf(found("\"(zonewarden\\.(?!io\")[a-z.]+)\"", source).stream()

@@ -5,8 +5,11 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-@Command(name = "cordon", description = "Stop placing a Cluster's Machines in a domain. Those already there stay, and so do those that name it, as"
- + " KubeadmControlPlane's do.")
+@Command(
+        name = "cordon",
+        description =
+                "Stop placing a Cluster's Machines in a domain. Those already there stay, and so do those that name it, as"
+                        + " KubeadmControlPlane's do.")
 @SuppressWarnings("NullAway.Init")
 final class CordonCommand implements Runnable {
     @Spec

@@ -59,7 +59,7 @@ public final class Main {
         if (failure instanceof CommandFailure
                 || failure instanceof ConfigurationException
                 || failure instanceof ManifestException
-|| failure instanceof ApiException) {
+                || failure instanceof ApiException) {
             command.getErr().println("zonewarden: " + Text.printable(String.valueOf(failure.getMessage())));
         } else {
             failure.printStackTrace(command.getErr());

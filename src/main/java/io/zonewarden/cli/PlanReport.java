@@ -129,7 +129,8 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools) impleme
                 .toList());
         int lost = (int) members.stream().filter(question::loses).count();
         int count = question.count().orElse(question.lost().isEmpty() ? DEFAULT_COUNT : lost);
-        Optional<String> fixed = Optional.ofNullable(Group.templateDomains(entry.deployments()).get(pool));
+        Optional<String> fixed =
+                Optional.ofNullable(Group.templateDomains(entry.deployments()).get(pool));
         List<Choice> next = new ArrayList<>();
         while (next.size() < count) {
             PlacementRule rule = new PlacementRule(terms, group, List.of(census), question.now());

@@ -40,7 +40,8 @@ record PoolSpread(String pool, int skew, List<Row> rows) {
 
     /** For a pool whose template names its domain. */
     PoolSpread notMeantToSpread() {
-        return new PoolSpread(pool, 0, rows.stream().filter(row -> row.machines() > 0).toList());
+        return new PoolSpread(
+                pool, 0, rows.stream().filter(row -> row.machines() > 0).toList());
     }
 
     List<String> bars() {

@@ -7,7 +7,6 @@ import io.zonewarden.health.BackOffs;
 import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Selection;
-import io.zonewarden.manifest.ManifestException;
 import io.zonewarden.manifest.Sources;
 import io.zonewarden.policy.PlacementPolicy;
 import io.zonewarden.text.Text;
@@ -105,9 +104,9 @@ final class SnapshotOptions {
     private List<Snapshot.Entry> readFiles() {
         Snapshot snapshot = new Snapshot(this::warn);
         String namespace = cluster.givenNamespace().orElse("default");
-            Sources.find(files, System.in, path -> false)
-                    .forEach(source ->
-                            source.read(document -> snapshot.add(document.root().deepCopy(), namespace)));
+        Sources.find(files, System.in, path -> false)
+                .forEach(source ->
+                        source.read(document -> snapshot.add(document.root().deepCopy(), namespace)));
         boolean everywhere = allNamespaces.all() || cluster.givenNamespace().isEmpty();
         return snapshot.entries(any -> List.of()).stream()
                 .filter(entry -> everywhere || entry.key().namespace().equals(namespace))

@@ -70,7 +70,8 @@ class KubeWiring {
     @Produces
     @Singleton
     MeterFilter conventionalNames() {
-        return MeterFilter.deny(id -> Set.of("process.cpu.time", "system.cpu.count").contains(id.getName()));
+        return MeterFilter.deny(
+                id -> Set.of("process.cpu.time", "system.cpu.count").contains(id.getName()));
     }
 
     /** Last, so that every capability has registered its listeners. */

@@ -24,7 +24,13 @@ import org.jboss.logging.Logger;
  *
  * @param excludedNamespaces those that the webhook's registration leaves out
  */
-record LatePlacement(Fleet fleet, ClusterState state, Placer placer, KubeApi api, PlacementCounters counters, Set<String> excludedNamespaces)
+record LatePlacement(
+        Fleet fleet,
+        ClusterState state,
+        Placer placer,
+        KubeApi api,
+        PlacementCounters counters,
+        Set<String> excludedNamespaces)
         implements Reconciler {
     private static final Logger LOG = Logger.getLogger(LatePlacement.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
@@ -55,7 +61,8 @@ record LatePlacement(Fleet fleet, ClusterState state, Placer placer, KubeApi api
         boolean worthARead = fleet.machines()
                 .cache()
                 .get(key)
-                .filter(machine -> isWaiting(machine) && !excludedNamespaces.contains(key.namespace())
+                .filter(machine -> isWaiting(machine)
+                        && !excludedNamespaces.contains(key.namespace())
                         && Placer.exemption(state.cachedTerms(machine.cluster()))
                                 .isEmpty()
                         && placer.cachedMode(machine) == Mode.ASSIGN)

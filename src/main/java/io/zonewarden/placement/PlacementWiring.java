@@ -71,7 +71,16 @@ class PlacementWiring {
         PlacementCounters counters = new PlacementCounters(registry);
         mutation = new MachineMutation(placer, counters);
         validation = new MachineValidation(state, mode, workers);
-        placeLate(manager, policies, new LatePlacement(fleet, state, placer, manager.api(), counters, Set.copyOf(List.of("kube-system", manager.namespace()))));
+        placeLate(
+                manager,
+                policies,
+                new LatePlacement(
+                        fleet,
+                        state,
+                        placer,
+                        manager.api(),
+                        counters,
+                        Set.copyOf(List.of("kube-system", manager.namespace()))));
 
         SpreadGauges gauges = new SpreadGauges(fleet, state, sightings, registry);
         manager.every(Duration.ofSeconds(2), () -> {

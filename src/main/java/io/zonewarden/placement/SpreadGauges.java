@@ -58,7 +58,9 @@ final class SpreadGauges {
             List<String> pools =
                     census.pools().stream().filter(Group::isPlacedByUs).toList();
             Set<String> fixed = Group.templateDomains(fleet.deploymentsOf(key)).keySet();
-            pools.stream().filter(pool -> !fixed.contains(pool)).forEach(pool -> skew.set(cluster.and("pool", pool), Balance.skew(terms, census, pool)));
+            pools.stream()
+                    .filter(pool -> !fixed.contains(pool))
+                    .forEach(pool -> skew.set(cluster.and("pool", pool), Balance.skew(terms, census, pool)));
             withoutDomain.set(
                     cluster,
                     pools.stream().mapToInt(pool -> census.inPool(pool, "")).sum());

@@ -8,9 +8,9 @@ import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.ReviewClient;
 import io.zonewarden.testing.Reviews;
-import io.zonewarden.testing.Yaml;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;
+import io.zonewarden.testing.Yaml;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.nio.file.Files;
@@ -32,7 +32,8 @@ final class Bench implements AutoCloseable {
 
     private static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    private static final String JAVA_OPTIONS = System.getenv().getOrDefault("JAVA_OPTS", "-Xmx256m -XX:+UseSerialGC");
+    /** Without the last option a full collection leaves filler behind, which a histogram counts as live. */
+    private static final String JAVA_OPTIONS = System.getenv().getOrDefault("JAVA_OPTS", "-Xmx256m -XX:+UseSerialGC -XX:MarkSweepDeadRatio=0");
 
     final ControlPlane plane = new ControlPlane();
     final Installation installation;
@@ -173,7 +174,9 @@ final class Bench implements AutoCloseable {
         Subprocess process = plane.own(
                 new Subprocess(concat(pin, command), Map.of(), plane.directory().resolve(port + ".log")));
         String url = "https://127.0.0.1:" + port;
-        String review = Reviews.create(Yaml.yaml("{apiVersion: v1, kind: Pod, metadata: {namespace: default}}")).json().toString();
+        String review = Reviews.create(Yaml.yaml("{apiVersion: v1, kind: Pod, metadata: {namespace: default}}"))
+                .json()
+                .toString();
         eventually(() -> {
             process.requireAlive();
             assertThatCode(() -> client.post(url + path, review)).doesNotThrowAnyException();

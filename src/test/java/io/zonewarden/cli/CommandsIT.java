@@ -92,7 +92,8 @@ class CommandsIT {
             machines.create(Capi.in(domain, CAPI.ownedBy("MachineSet", "ms", "1", CAPI.worker(cluster, "u-", "md"))));
         }
 
-        JsonNode moves = Json.parse(run("plan", "uneven", "-o", "json").orThrow()).at("/clusters/0/pools/0/moves");
+        JsonNode moves =
+                Json.parse(run("plan", "uneven", "-o", "json").orThrow()).at("/clusters/0/pools/0/moves");
 
         assertThat(moves.findValuesAsText("from")).containsExactlyInAnyOrder("a", "c");
         assertThat(moves.findValuesAsText("to")).containsOnly("b");

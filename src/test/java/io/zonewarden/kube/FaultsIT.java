@@ -201,7 +201,8 @@ class FaultsIT {
     @Order(10)
     void aKindThatCannotBeListedHoldsUpReadinessOnlyForAWhile() {
         proxy.inject(MACHINE_LIST, new Proxy.Answer(500, "{\"message\":\"conversion webhook failed\"}"));
-        Service starting = installation.launch(Map.of("KUBECONFIG", installation.kubeconfigVia(proxy.url()).toString()));
+        Service starting = installation.launch(
+                Map.of("KUBECONFIG", installation.kubeconfigVia(proxy.url()).toString()));
         eventually(() -> assertThat(starting.log()).contains("conversion webhook failed"));
         eventually(() -> assertThat(starting.probe("/readyz")).isEqualTo(503));
 

@@ -67,7 +67,8 @@ public final class ClaimQueue {
         List<Waiting> queued = waiting.getOrDefault(cluster, List.of());
         Instant cut = queued.get(0).claim().deadline().plus(DEADLINE_SPREAD);
         Map<Boolean, List<Waiting>> isLater = queued.stream()
-                .collect(Collectors.partitioningBy(entry -> entry.claim().deadline().isAfter(cut)));
+                .collect(Collectors.partitioningBy(
+                        entry -> entry.claim().deadline().isAfter(cut)));
         waiting.put(cluster, new ArrayList<>(isLater.getOrDefault(true, List.of())));
         return isLater.getOrDefault(false, List.of());
     }

@@ -93,8 +93,7 @@ public final class Reserver {
         }
         Memory next = fit(booking.reservations(), memory);
         if (ledger.corrupt() || !next.recorded().equals(ledger.reservations())) {
-            boolean won = store.compareAndSwap(
-                    cluster, ledger.revision(), next.recorded(), patience(deadline));
+            boolean won = store.compareAndSwap(cluster, ledger.revision(), next.recorded(), patience(deadline));
             metrics.wrote(won);
             if (!won) {
                 return Optional.empty();
