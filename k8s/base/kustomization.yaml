@@ -9,6 +9,7 @@ resources:
   - webhooks/configurations.yaml
 patches:
   - path: webhooks/machines.yaml
+  - path: webhooks/machinesets.yaml
   - path: webhooks/clusters.yaml
   - path: webhooks/pods.yaml
 labels:

@@ -1,0 +1,154 @@
+package io.zonewarden.placement.rebalance;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.ProviderKinds;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
+import io.zonewarden.kube.Cache;
+import io.zonewarden.kube.KubeApi;
+import io.zonewarden.kube.Reconciler;
+import io.zonewarden.kube.Resource;
+import io.zonewarden.placement.rule.Restraints;
+import io.zonewarden.policy.Mode;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Carries out {@link Rebalancing}'s steps. Its key is the Cluster's. */
+record Rebalancer(
+        Views views,
+        Cache<MoveRecord> records,
+        ProviderKinds providerKinds,
+        Mode defaultMode,
+        Reports reports,
+        Clock clock)
+        implements Reconciler {
+    /** From the first live read to the deletion, so that a leader that was suspended in between deletes nothing. */
+    private static final Duration DEADLINE = Duration.ofSeconds(20);
+
+    @Override
+    public String name() {
+        return "rebalance";
+    }
+
+    @Override
+    public Collection<Key> keys() {
+        return Stream.concat(
+                        views.policies().informer().cache().keys().stream(),
+                        records.values().stream().map(MoveRecord::cluster))
+                .filter(this::concerns)
+                .collect(Collectors.toSet());
+    }
+
+    boolean concerns(Key cluster) {
+        return views.policies().of(cluster).rebalance()
+                || records.get(recordKey(cluster)).isPresent();
+    }
+
+    @Override
+    public Result reconcile(Key key) {
+        Optional<Cluster> cluster = views.fleet().clusters().cache().get(key);
+        Optional<MoveRecord> record = records.get(recordKey(key));
+        if (cluster.isEmpty() || !concerns(key)) {
+            reports.forget(key);
+            return record.filter(found -> views.isGone(key)).map(this::discard).orElse(Result.UNCHANGED);
+        }
+        boolean following = record.flatMap(MoveRecord::move)
+                .filter(move -> move.phase() != LastMove.Phase.OVER)
+                .isPresent();
+        Step likely = decide(views.cached(cluster.get(), following, clock.instant()), record);
+        if (likely instanceof Step.Rest rest) {
+            return rest(cluster.get(), rest);
+        }
+        KubeApi bounded = views.api().within(DEADLINE);
+        // The record is read first, so that storing the next one proves that nobody has acted since.
+        Optional<MoveRecord> current =
+                bounded.get(Resource.CONFIG_MAPS.at(recordKey(key))).map(MoveRecord::of);
+        return views.live(cluster.get())
+                .map(view -> take(decide(view, current), view.terms().cluster(), current, bounded))
+                .orElse(Result.UNCHANGED);
+    }
+
+    private Step decide(Restraints view, Optional<MoveRecord> record) {
+        if (record.filter(found -> found.move().isEmpty()).isPresent()) {
+            return new Step.Amend(LastMove.unknown(clock.instant()));
+        }
+        Replacements replacements = new Replacements(
+                views.api(), providerKinds, Views.resource(view.terms().cluster(), "machines"));
+        return new Rebalancing(view, defaultMode, replacements::objection, clock.instant())
+                .next(record.flatMap(MoveRecord::move));
+    }
+
+    private Result take(Step step, Cluster cluster, Optional<MoveRecord> current, KubeApi api) {
+        if (step instanceof Step.Rest rest) {
+            return rest(cluster, rest);
+        } else if (step instanceof Step.Start start) {
+            return start(start, cluster, current, api);
+        } else if (step instanceof Step.Finish finish) {
+            store(api, cluster.key(), finish.record(), current);
+            reports.finished(cluster, finish, recordKey(cluster.key()));
+        } else if (step instanceof Step.Amend amend) {
+            store(api, cluster.key(), amend.record(), current);
+        }
+        return Result.UPDATED;
+    }
+
+    private Result start(Step.Start start, Cluster cluster, Optional<MoveRecord> previous, KubeApi api) {
+        Machine victim = start.move().machine();
+        Resource.Target target = Views.resource(cluster, "machines").at(victim.key());
+        Optional<JsonNode> unchanged =
+                api.get(target).filter(object -> Machine.of(object).equals(victim));
+        if (unchanged.isEmpty()) {
+            return Result.UNCHANGED.recheckAfter(Duration.ofSeconds(1));
+        }
+        MoveRecord stored = store(api, cluster.key(), start.record(), previous);
+        try {
+            // The resourceVersion protects a Machine that has just been annotated to stay.
+            api.delete(target, victim.uid(), Json.text(unchanged.get().at("/metadata/resourceVersion")));
+            reports.deleted(cluster, start);
+        } catch (ApiException e) {
+            if (e.isConflict() || e.isNotFound()) {
+                // Nothing was deleted, so the interval is not spent.
+                previous.flatMap(MoveRecord::move)
+                        .ifPresentOrElse(
+                                move -> store(api, cluster.key(), move, Optional.of(stored)), () -> discard(stored));
+                throw e;
+            }
+            // After a timeout the Machine may be going all the same, so the move stays in flight until that is known.
+            reports.refused(cluster, start, e);
+        }
+        return Result.UPDATED;
+    }
+
+    private Result rest(Cluster cluster, Step.Rest rest) {
+        reports.resting(cluster, rest);
+        return new Result(false, rest.recheck());
+    }
+
+    /** A compare-and-swap against the record as it was read. */
+    private MoveRecord store(KubeApi api, Key cluster, LastMove move, Optional<MoveRecord> read) {
+        ObjectNode configMap = MoveRecord.configMap(views.namespace(), cluster, move);
+        read.ifPresent(found -> configMap.withObject("/metadata").put("resourceVersion", found.resourceVersion()));
+        return MoveRecord.of(
+                read.isPresent()
+                        ? api.update(Resource.CONFIG_MAPS.at(recordKey(cluster)), configMap)
+                        : api.create(Resource.CONFIG_MAPS, configMap));
+    }
+
+    private Result discard(MoveRecord record) {
+        views.api()
+                .delete(Resource.CONFIG_MAPS.at(recordKey(record.cluster())), record.uid(), record.resourceVersion());
+        return Result.UPDATED;
+    }
+
+    private Key recordKey(Key cluster) {
+        return MoveRecord.keyOf(views.namespace(), cluster);
+    }
+}

@@ -1,0 +1,109 @@
+package io.zonewarden.placement.scaledown;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.admission.Review;
+import io.zonewarden.admission.Verdict;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.MachineSet;
+import io.zonewarden.kube.ApiException;
+import io.zonewarden.kube.KubeApi;
+import io.zonewarden.placement.rule.Victims;
+import io.zonewarden.policy.Mode;
+import io.zonewarden.text.Text;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Collectors;
+import org.jboss.logging.Logger;
+
+/**
+ * Marks the victims of a scale-down before it is stored, and always allows it. Marks cannot be left standing in
+ * advance: they would outrank the Machine that cluster-autoscaler has just drained.
+ */
+record ScaleDownReview(KubeApi api, Mode defaultMode, MarkCounters counters, Clock clock) {
+    private static final Logger LOG = Logger.getLogger(ScaleDownReview.class);
+    private static final int MAX_NAMES = 500;
+
+    /** The replicas that a request lowers a MachineSet to, if it does. */
+    static OptionalInt fallsTo(Review review) {
+        JsonNode after = review.object().at("/spec/replicas");
+        boolean stated = after.isNumber() || review.subResource().equals("scale");
+        boolean falls = review.operation() == Review.Operation.UPDATE
+                && review.resource().equals("machinesets")
+                && stated
+                && after.asInt() < review.oldObject().at("/spec/replicas").asInt();
+        return falls && after.asInt() >= 0 ? OptionalInt.of(after.asInt()) : OptionalInt.empty();
+    }
+
+    Verdict review(Review review) {
+        OptionalInt replicas = fallsTo(review);
+        if (replicas.isEmpty() || review.dryRun()) {
+            return Verdict.allow();
+        }
+        try {
+            return steer(api.within(review.timeout().multipliedBy(4).dividedBy(5)), review, replicas.getAsInt());
+        } catch (ApiException | IllegalArgumentException e) {
+            counters.failures().increment();
+            String warning = "this scale-down may leave the failure domains uneven: " + e.getMessage();
+            LOG.warnf("MachineSet %s: %s", Text.printable(review.key().toString()), Text.printable(warning));
+            return Verdict.allow().warn(warning);
+        }
+    }
+
+    private Verdict steer(KubeApi bounded, Review review, int replicas) {
+        Optional<LivePools> served = LivePools.served(bounded, defaultMode);
+        // A Scale says nothing of its MachineSet but the name.
+        Optional<MachineSet> set = review.subResource().isEmpty()
+                ? Optional.of(MachineSet.of(review.object()))
+                : served.flatMap(pools -> pools.set(review.key()));
+        Optional<LivePools.Pool> found = served.flatMap(pools -> set.flatMap(pools::balanced));
+        if (found.isEmpty()) {
+            return Verdict.allow();
+        }
+        LivePools.Pool pool = found.get();
+        List<Machine> victims = pool.victims(replicas);
+        if (pool.mode() == Mode.ASSIGN) {
+            return mark(served.orElseThrow().marks(), pool, victims);
+        }
+        counters.audited().increment(victims.size());
+        return victims.isEmpty()
+                ? Verdict.allow()
+                : report(pool, "would-mark", victims).warn("Audit mode: would mark for deletion " + names(victims));
+    }
+
+    private Verdict mark(Marks marks, LivePools.Pool pool, List<Machine> victims) {
+        // Stale marks go first: if time runs out, too few marks do less harm than too many.
+        for (Machine machine : pool.machines()) {
+            if (pool.set().owns(machine)
+                    && Victims.markedByUs(machine)
+                    && !victims.contains(machine)
+                    && marks.remove(machine)) {
+                counters.unmarked().increment();
+            }
+        }
+        String mark = Victims.mark(clock.instant());
+        List<Machine> marked = new ArrayList<>();
+        for (Machine victim : victims) {
+            if (marks.put(victim, mark)) {
+                marked.add(victim);
+                counters.marked().increment();
+            }
+        }
+        return marked.isEmpty() ? Verdict.allow() : report(pool, "marked", marked);
+    }
+
+    private static Verdict report(LivePools.Pool pool, String action, List<Machine> victims) {
+        LOG.infof("MachineSet %s scales down: %s %s", pool.set().key(), action, names(victims));
+        return Verdict.allow().audit(action, names(victims));
+    }
+
+    private static String names(List<Machine> machines) {
+        String names = machines.stream()
+                .map(machine -> machine.key().name() + " ("
+                        + (machine.domain().isEmpty() ? "no domain" : machine.domain()) + ")")
+                .collect(Collectors.joining(", "));
+        return Text.truncate(Text.printable(names), MAX_NAMES);
+    }
+}

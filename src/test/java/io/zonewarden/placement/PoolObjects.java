@@ -1,0 +1,120 @@
+package io.zonewarden.placement;
+
+import static io.zonewarden.testing.Yaml.yaml;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.ApiVersion;
+import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.MachineDeployment;
+import io.zonewarden.capi.MachineSet;
+import io.zonewarden.health.BackOff;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.KubeApi;
+import io.zonewarden.placement.rule.Restraints;
+import io.zonewarden.placement.rule.Terms;
+import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.testing.Capi;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The objects of one Cluster with one healthy MachineDeployment, for a test to bend before it reads or creates them. */
+public final class PoolObjects {
+    public final ObjectNode cluster;
+    public final ObjectNode policy;
+    public final ObjectNode deployment;
+    public final ObjectNode set;
+    public final List<ObjectNode> machines = new ArrayList<>();
+    public final List<BackOff> backOffs = new ArrayList<>();
+    public final Key key;
+    private final Capi capi;
+
+    /**
+     * The Cluster, its policy, the deployment and the set all have this name.
+     *
+     * @param domains a letter for each Machine, oldest first; "aab" makes NAME-a0, NAME-a1 and NAME-b2
+     */
+    public PoolObjects(Capi capi, String name, String policySpec, String domains) {
+        this.capi = capi;
+        key = new Key("default", name);
+        cluster = capi.cluster(key, "a", "b", "c");
+        policy = yaml(
+                "{apiVersion: zonewarden.io/v1alpha1, kind: PlacementPolicy, metadata: {namespace: default, name: %s}, spec: %s}",
+                name, policySpec);
+        deployment = scalable("MachineDeployment", domains.length());
+        set = capi.ownedBy("MachineDeployment", name, "MachineDeployment", scalable("MachineSet", domains.length()));
+        for (String domain : domains.split("", -1)) {
+            if (!domain.isEmpty()) {
+                ObjectNode machine = Capi.in(domain, worker(name + "-" + domain + machines.size()));
+                machine.withObject("/metadata")
+                        .put(
+                                "creationTimestamp",
+                                Instant.EPOCH.plusSeconds(machines.size()).toString());
+                machines.add(machine);
+            }
+        }
+    }
+
+    /** A healthy Machine of the set, without a domain. */
+    public ObjectNode worker(String name) {
+        ObjectNode machine = capi.ownedBy(
+                "MachineSet", key.name(), Json.text(set.at("/metadata/uid")), capi.worker(key, name, key.name()));
+        machine.withObject("/metadata").put("uid", name);
+        machine.withObject("/status/nodeRef").put("name", name);
+        return machine;
+    }
+
+    public static ObjectNode annotate(ObjectNode object, String name, String value) {
+        object.withObject("/metadata/annotations").put(name, value);
+        return object;
+    }
+
+    public static void markDeleting(ObjectNode object) {
+        object.withObject("/metadata").put("deletionTimestamp", Instant.EPOCH.toString());
+    }
+
+    public static void fail(ObjectNode machine, String condition) {
+        machine.withArray("/status/conditions")
+                .addObject()
+                .put("type", condition)
+                .put("status", "False");
+    }
+
+    public Restraints view() {
+        return new Restraints(
+                new Terms(Cluster.of(cluster), PlacementPolicy.of(policy), backOffs),
+                machines.stream().map(Machine::of).toList(),
+                List.of(MachineSet.of(set)),
+                List.of(MachineDeployment.of(deployment)));
+    }
+
+    /** Creates them all, the policy last. */
+    public PoolObjects create(KubeApi api) {
+        Capi.create(api, cluster);
+        adopt(set, Capi.create(api, deployment));
+        JsonNode stored = Capi.create(api, set);
+        set.withObject("/metadata").set("uid", stored.at("/metadata/uid"));
+        machines.forEach(machine -> Capi.create(api, adopt(machine, stored)));
+        Capi.create(api, policy);
+        return this;
+    }
+
+    private static ObjectNode adopt(ObjectNode child, JsonNode owner) {
+        ((ObjectNode) child.at("/metadata/ownerReferences/0")).set("uid", owner.at("/metadata/uid"));
+        return child;
+    }
+
+    private ObjectNode scalable(String kind, int replicas) {
+        ObjectNode scalable = capi.scalable(kind, key, key.name(), replicas);
+        scalable.withObject("/metadata").put("uid", kind).put("generation", 1);
+        scalable.putObject("status")
+                .put("observedGeneration", 1)
+                .put("replicas", replicas)
+                .put("availableReplicas", replicas)
+                .put(capi.version() == ApiVersion.V1BETA1 ? "updatedReplicas" : "upToDateReplicas", replicas);
+        return scalable;
+    }
+}

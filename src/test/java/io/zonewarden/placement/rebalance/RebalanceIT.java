@@ -1,0 +1,200 @@
+package io.zonewarden.placement.rebalance;
+
+import static io.zonewarden.testing.Eventually.eventually;
+import static io.zonewarden.testing.Yaml.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.json.Json;
+import io.zonewarden.kube.Resource;
+import io.zonewarden.kube.Selection;
+import io.zonewarden.placement.Machines;
+import io.zonewarden.placement.PoolObjects;
+import io.zonewarden.placement.rule.Removal;
+import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.ControlPlane;
+import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.Service;
+import io.zonewarden.testing.SmallCrds;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Rebalancing on a real API server. The test replaces what is deleted, as a MachineSet would. */
+class RebalanceIT {
+    private static final Capi CAPI = Capi.LATEST;
+    private static final String EAGER = "{rebalance: {enabled: true, minInterval: 0s}}";
+    private static ControlPlane plane;
+    private static Installation installation;
+    private static Service service;
+    private static Machines machines;
+
+    @BeforeAll
+    static void start() throws Exception {
+        plane = new ControlPlane();
+        plane.apply(List.of(SmallCrds.crd(SmallCrds.INFRASTRUCTURE, "v1beta2", "AWSMachineTemplate")));
+        plane.installClusterApi(CAPI.version());
+        installation = new Installation(plane);
+        service = installation.serve(Map.of());
+        machines = new Machines(plane.api(), CAPI);
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        if (plane != null) {
+            plane.close();
+        }
+    }
+
+    @Test
+    void fiveNoneFourConvergesInThreeMovesOneAtATime() {
+        PoolObjects pool = new PoolObjects(CAPI, "outage", EAGER, "aaaaacccc");
+        PoolObjects.annotate(pool.machines.get(0), Removal.STAY, "true");
+        pool.create(plane.api());
+
+        for (int move = 1; move <= 3; move++) {
+            awaitDeletion(pool, move);
+            assertThat(machines.create(pool.worker("outage-new" + move))).isEqualTo("b");
+        }
+        awaitState(pool, "idle");
+        assertThat(machines.spread(pool.key)).isEqualTo("3/3/3");
+        assertThat(machines.of(pool.key)).anyMatch(Removal::stays);
+        assertThat(events(pool, "Rebalancing")).hasSize(3);
+        assertThat(events(pool, "Rebalanced")).hasSize(3);
+
+        plane.kubectl("delete", "cluster", "outage");
+        eventually(() -> assertThat(plane.api().get(record(pool))).isEmpty());
+        eventually(() -> assertThat(service.metrics()).doesNotContain("cluster=\"outage\""));
+    }
+
+    @Test
+    void theIntervalHoldsForTheNextLeader() {
+        PoolObjects pool = new PoolObjects(CAPI, "slow", "{rebalance: {enabled: true, minInterval: 1h}}", "aaaaaa")
+                .create(plane.api());
+        awaitDeletion(pool, 1);
+
+        service.close();
+        plane.kubectl("delete", "lease", "zonewarden-leader", "-n", Installation.NAMESPACE);
+        service = installation.serve(Map.of());
+        machines.create(pool.worker("slow-new"));
+
+        awaitState(pool, "waiting");
+        assertThat(machines.spread(pool.key)).isEqualTo("5/1/0");
+    }
+
+    @Test
+    void aMoveThatDoesNotHelpStopsItUntilItsRecordIsDeleted() {
+        PoolObjects pool = new PoolObjects(CAPI, "futile", EAGER, "aaa").create(plane.api());
+        awaitDeletion(pool, 1);
+        machines.create(Capi.in("a", pool.worker("futile-new")));
+
+        awaitState(pool, "stopped");
+        assertThat(events(pool, "RebalanceStopped"))
+                .singleElement()
+                .asString()
+                .contains("did not help (before: a=3; now: a=3)");
+        assertThat(machines.of(pool.key)).hasSize(3);
+
+        plane.kubectl("delete", "configmap", MoveRecord.keyOf("", pool.key).name(), "-n", Installation.NAMESPACE);
+        awaitDeletion(pool, 2);
+    }
+
+    @Test
+    void aDamagedRecordCostsAWholeInterval() {
+        PoolObjects pool = new PoolObjects(CAPI, "damaged", "{}", "aaa").create(plane.api());
+        ObjectNode damaged = MoveRecord.configMap(Installation.NAMESPACE, pool.key, LastMove.unknown(Instant.EPOCH));
+        damaged.withObject("/data").put("at", "yesterday");
+        plane.api().create(Resource.CONFIG_MAPS, damaged);
+        plane.api().mergePatch(PlacementPolicy.RESOURCE.at(pool.key), yaml("{spec: {rebalance: {enabled: true}}}"));
+
+        awaitState(pool, "waiting");
+        assertThat(machines.of(pool.key)).hasSize(3);
+    }
+
+    @Test
+    void anEvenPoolIsNeverTouched() {
+        PoolObjects pool = new PoolObjects(CAPI, "even", EAGER, "aabc").create(plane.api());
+
+        awaitState(pool, "idle");
+        assertThat(machines.of(pool.key)).hasSize(4);
+        assertThat(plane.api().get(record(pool))).isEmpty();
+    }
+
+    @Test
+    void auditModeOnlyReports() {
+        PoolObjects pool = new PoolObjects(CAPI, "audit", "{mode: Audit, rebalance: {enabled: true}}", "aaa");
+
+        createAndAwaitRefusal(pool, "WouldRebalance", "Machine audit-a0 of MachineDeployment/audit from a to b");
+    }
+
+    @Test
+    void aPinnedOrMissingTemplateHoldsThePool() {
+        plane.apply("""
+                apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+                kind: AWSMachineTemplate
+                metadata: {name: pinned}
+                spec: {template: {spec: {subnet: {id: subnet-1}}}}
+                """);
+
+        createAndAwaitRefusal(onAws("pinned"), "RebalanceHeld", "pins its zone with spec.template.spec.subnet");
+        createAndAwaitRefusal(onAws("missing"), "RebalanceHeld", "AWSMachineTemplate missing does not exist");
+    }
+
+    @Test
+    void nothingMovesWhileOurWebhookIsNotRegistered() {
+        plane.kubectl("delete", "mutatingwebhookconfiguration", "zonewarden");
+        PoolObjects pool = new PoolObjects(CAPI, "unhooked", EAGER, "aaa");
+        try {
+            createAndAwaitRefusal(pool, "RebalanceHeld", "our webhook for Machines is not registered");
+        } finally {
+            installation.register(service.url(), plane.certificate().certificate());
+        }
+    }
+
+    private static PoolObjects onAws(String name) {
+        PoolObjects pool = new PoolObjects(CAPI, name, EAGER, "aaa");
+        pool.set
+                .withObject("/spec/template/spec")
+                .set("infrastructureRef", CAPI.infrastructureRef("AWSMachineTemplate", name));
+        return pool;
+    }
+
+    private static void createAndAwaitRefusal(PoolObjects pool, String reason, String message) {
+        ObjectNode rebalance = (ObjectNode) pool.policy.at("/spec/rebalance");
+        rebalance.put("enabled", false);
+        pool.create(plane.api());
+        // Enabled once the caches have the Machines, so that the first Event is the one that lasts.
+        eventually(() -> assertThat(service.metric("zonewarden_machines", "cluster=" + pool.key.name()))
+                .isEqualTo(3));
+        plane.api().mergePatch(PlacementPolicy.RESOURCE.at(pool.key), yaml("{spec: {rebalance: {enabled: true}}}"));
+
+        eventually(() -> assertThat(events(pool, reason)).anyMatch(said -> said.contains(message)));
+        assertThat(machines.spread(pool.key)).isEqualTo("3/0/0");
+    }
+
+    private static void awaitDeletion(PoolObjects pool, int number) {
+        eventually(() -> assertThat(events(pool, "Rebalancing")).hasSize(number));
+        awaitState(pool, "moving");
+        assertThat(machines.of(pool.key)).hasSize(pool.machines.size() - 1);
+    }
+
+    private static void awaitState(PoolObjects pool, String state) {
+        eventually(() -> assertThat(
+                        service.metric("zonewarden_rebalance_state", "cluster=" + pool.key.name(), "state=" + state))
+                .isEqualTo(1));
+    }
+
+    private static Resource.Target record(PoolObjects pool) {
+        return Resource.CONFIG_MAPS.at(MoveRecord.keyOf(Installation.NAMESPACE, pool.key));
+    }
+
+    private static List<String> events(PoolObjects pool, String reason) {
+        Selection about =
+                new Selection("default", "", "involvedObject.name=" + pool.key.name() + ",reason=" + reason, false);
+        return plane.api().list(Resource.EVENTS, about, event -> Json.text(event, "message"));
+    }
+}

@@ -1,0 +1,239 @@
+package io.zonewarden.placement.rebalance;
+
+import static io.zonewarden.placement.PoolObjects.annotate;
+import static io.zonewarden.placement.PoolObjects.fail;
+import static io.zonewarden.placement.PoolObjects.markDeleting;
+import static io.zonewarden.testing.Yaml.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.Names;
+import io.zonewarden.health.BackOff;
+import io.zonewarden.placement.Annotations;
+import io.zonewarden.placement.PoolObjects;
+import io.zonewarden.placement.rebalance.Step.Outcome;
+import io.zonewarden.placement.rebalance.Step.State;
+import io.zonewarden.placement.rule.Removal;
+import io.zonewarden.policy.Mode;
+import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.FakeClock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RebalancingTest {
+    private final PoolObjects uneven = new PoolObjects(Capi.LATEST, "p", "{rebalance: {enabled: true}}", "aaac");
+    private final FakeClock clock = new FakeClock();
+
+    private Step next(Optional<LastMove> last) {
+        return new Rebalancing(uneven.view(), Mode.ASSIGN, (move, set) -> Optional.empty(), clock.instant()).next(last);
+    }
+
+    private State stateAfter(LastMove last) {
+        return ((Step.Rest) next(Optional.of(last))).state();
+    }
+
+    private LastMove start() {
+        return ((Step.Start) next(Optional.empty())).record();
+    }
+
+    private Step.Finish replaceIn(String domain, LastMove move) {
+        uneven.machines.set(0, Capi.in(domain, uneven.worker("replacement")));
+        return (Step.Finish) next(Optional.of(move));
+    }
+
+    private static Arguments held(String reason, Consumer<PoolObjects> bend) {
+        return arguments(State.HELD, reason, bend);
+    }
+
+    private static Arguments idle(Consumer<PoolObjects> bend) {
+        return arguments(State.IDLE, "", bend);
+    }
+
+    private static ObjectNode another(PoolObjects pool, ObjectNode machine) {
+        pool.machines.add(machine);
+        return machine;
+    }
+
+    static Stream<Arguments> holds() {
+        return Stream.of(
+                held(
+                        "its Cluster is paused",
+                        pool -> pool.cluster.withObject("/spec").put("paused", true)),
+                held("its Cluster is being deleted", pool -> markDeleting(pool.cluster)),
+                held(
+                        "MachineDeployment p is paused",
+                        pool -> pool.deployment.withObject("/spec").put("paused", true)),
+                held("MachineDeployment p is being deleted", pool -> markDeleting(pool.deployment)),
+                held("MachineSet p is paused", pool -> annotate(pool.set, Names.PAUSED, "")),
+                held("MachineSet p is being deleted", pool -> markDeleting(pool.set)),
+                held(
+                        "may not create Machines",
+                        pool -> annotate(pool.set, "cluster.x-k8s.io/disable-machine-create", "true")),
+                held("it is scaling", pool -> pool.set.withObject("/spec").put("replicas", 5)),
+                held(
+                        "it is scaling",
+                        pool -> pool.deployment.withObject("/spec").put("replicas", 3)),
+                held(
+                        "it is rolling out",
+                        pool -> pool.deployment.withObject("/metadata").put("generation", 2)),
+                held(
+                        "it is rolling out",
+                        pool -> pool.deployment.withObject("/status").put("upToDateReplicas", 3)),
+                held("it is rolling out", pool -> fail(pool.machines.get(3), "UpToDate")),
+                held(
+                        "only 3 of its 4",
+                        pool -> pool.deployment.withObject("/status").put("availableReplicas", 3)),
+                held("only 3 of its 4", pool -> pool.set.withObject("/status").put("availableReplicas", 3)),
+                held("p-c3 has no healthy Node", pool -> pool.machines.get(3).remove("status")),
+                held("p-c3 is marked for deletion", pool -> annotate(pool.machines.get(3), Names.DELETE_MACHINE, "")),
+                held(
+                        "other is being deleted",
+                        pool -> markDeleting(another(pool, Capi.LATEST.machine(pool.key, "other")))),
+                held(
+                        "the control plane is rolling out",
+                        pool -> fail(another(pool, Capi.LATEST.controlPlane(pool.key, "cp", "v1")), "UpToDate")),
+                held("names the failure domain a", pool -> Capi.in("a", pool.set.withObject("/spec/template"))),
+                held("no MachineSet", pool -> pool.set.withObject("/metadata").put("uid", "another")),
+                held(
+                        "placement is Off",
+                        pool -> annotate(pool.set.withObject("/spec/template"), Annotations.MODE, "Off")));
+    }
+
+    static Stream<Arguments> nonMoves() {
+        Consumer<PoolObjects> audit = pool -> pool.policy.withObject("/spec").put("mode", "Audit");
+        Consumer<PoolObjects> disable = pool -> pool.policy.remove("spec");
+        return Stream.of(
+                arguments(State.AUDITING, "would make the move of Machine p-a0", audit),
+                arguments(State.DISABLED, "", disable),
+                idle(pool -> pool.machines.forEach(machine -> annotate(machine, Removal.STAY, "true"))),
+                idle(pool -> pool.machines.forEach(machine -> annotate(machine, Names.PAUSED, ""))),
+                idle(pool -> pool.machines.forEach(machine -> annotate(machine, Annotations.MODE, "Off"))),
+                idle(pool -> pool.machines.forEach(
+                        machine -> machine.withObject("/metadata/labels").put(Names.CONTROL_PLANE, ""))),
+                idle(pool -> pool.machines.forEach(
+                        machine -> machine.withObject("/metadata").remove("ownerReferences"))),
+                idle(pool -> pool.machines.forEach(machine -> Capi.in("", machine))),
+                idle(pool -> pool.cluster.remove("status")),
+                idle(pool -> Stream.of("b", "c")
+                        .forEach(domain -> pool.backOffs.add(new BackOff(domain, Instant.EPOCH, 1, "on trial")))),
+                idle(pool -> fail(
+                        another(pool, Capi.in("b", Capi.LATEST.machine(pool.key, "sick"))), "HealthCheckSucceeded")));
+    }
+
+    @ParameterizedTest(name = "{index}: {0} {1}")
+    @MethodSource({"holds", "nonMoves"})
+    void deletesNothing(State state, String reason, Consumer<PoolObjects> bend) {
+        assertThat(next(Optional.empty())).isInstanceOf(Step.Start.class);
+        bend.accept(uneven);
+
+        assertThat(next(Optional.empty())).isInstanceOfSatisfying(Step.Rest.class, rest -> {
+            assertThat(rest.state()).isEqualTo(state);
+            assertThat(rest.reason()).contains(reason);
+        });
+    }
+
+    @Test
+    void anotherGoesForOneThatStays() {
+        annotate(uneven.machines.get(0), Removal.STAY, "true");
+        annotate(uneven.machines.get(1), Removal.STAY, "false");
+
+        assertThat(start().machine()).isEqualTo("p-a1");
+    }
+
+    @Test
+    void aMoveIsInFlightUntilItsReplacementHasANode() {
+        LastMove move = start();
+        clock.advance(Duration.ofHours(1));
+        markDeleting(uneven.machines.get(0));
+        assertThat(stateAfter(move)).isEqualTo(State.MOVING);
+        uneven.machines.remove(0);
+        assertThat(stateAfter(move)).isEqualTo(State.MOVING);
+        uneven.machines.add(0, Capi.in("b", uneven.worker("new")).without("status"));
+        assertThat(stateAfter(move)).isEqualTo(State.MOVING);
+
+        assertThat(replaceIn("b", move).outcome()).isEqualTo(Outcome.HELPED);
+    }
+
+    @Test
+    void aDeletionThatNeverCameIsGivenUpAndSpendsTheInterval() {
+        LastMove move = start();
+        assertThat(stateAfter(move)).isEqualTo(State.MOVING);
+        clock.advance(Duration.ofMinutes(9));
+        LastMove over = ((Step.Finish) next(Optional.of(move))).record();
+
+        assertThat(next(Optional.of(over)))
+                .isEqualTo(new Step.Rest(State.WAITING, "", Optional.of(Duration.ofMinutes(1))));
+        clock.advance(Duration.ofMinutes(1));
+        assertThat(next(Optional.of(over))).isInstanceOf(Step.Start.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a", "", "unpublished"})
+    void aMoveThatDoesNotHelpStopsItUntilThePolicyChanges(String landed) {
+        Step.Finish finish = replaceIn(landed, start());
+        clock.advance(Duration.ofDays(1));
+
+        assertThat(finish.outcome()).isEqualTo(Outcome.UNHELPFUL);
+        assertThat(stateAfter(finish.record())).isEqualTo(State.STOPPED);
+        uneven.policy.withObject("/spec/rebalance").put("minInterval", "11m");
+        assertThat(next(Optional.of(finish.record())))
+                .isEqualTo(new Step.Amend(finish.record().in(LastMove.Phase.OVER)));
+    }
+
+    @Test
+    void aMissProvesNothingWhenTheTargetWasDown() {
+        LastMove move = start();
+        uneven.backOffs.add(new BackOff("b", Instant.MAX, 1, "down"));
+        LastMove disturbed = ((Step.Amend) next(Optional.of(move))).record();
+        uneven.backOffs.clear();
+
+        assertThat(replaceIn("a", disturbed).outcome()).isEqualTo(Outcome.INCONCLUSIVE);
+    }
+
+    @Test
+    void aMissProvesNothingWhenAnotherMachineWasReplacedToo() {
+        LastMove move = start();
+        uneven.machines.set(3, Capi.in("b", uneven.worker("repaired")));
+
+        assertThat(replaceIn("a", move).outcome()).isEqualTo(Outcome.INCONCLUSIVE);
+    }
+
+    @Test
+    void theRecordSurvivesItsConfigMapAndADamagedOneReadsAsNone() {
+        LastMove move = start();
+        ObjectNode configMap = MoveRecord.configMap("ours", uneven.key, move);
+        assertThat(MoveRecord.of(configMap).move()).contains(move);
+
+        for (String field : List.of("format", "phase", "at", "before", "machineSetGeneration")) {
+            ObjectNode damaged = configMap.deepCopy();
+            damaged.withObject("/data").put(field, "{");
+            assertThat(MoveRecord.of(damaged).move()).as(field).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {}                                                            | true
+            {matchLabels: {team: x}}                                      | true
+            {matchLabels: {team: z}}                                      | false
+            {matchExpressions: [{key: team, operator: In, values: [x]}]}    | true
+            {matchExpressions: [{key: team, operator: NotIn, values: [x]}]} | false
+            {matchExpressions: [{key: tier, operator: NotIn, values: [x]}]} | true
+            {matchExpressions: [{key: tier, operator: Exists}]}             | false
+            {matchExpressions: [{key: tier, operator: DoesNotExist}]}       | true
+            """)
+    void readsTheWebhooksSelectors(String selector, boolean selected) {
+        assertThat(Replacements.selects(yaml(selector), yaml("{team: x}"))).isEqualTo(selected);
+    }
+}

@@ -1,0 +1,70 @@
+package io.zonewarden.placement.rule;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zonewarden.placement.PoolObjects;
+import io.zonewarden.testing.Capi;
+import java.time.Instant;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MovesTest {
+    private static final Instant NOW = Instant.parse("2030-01-01T00:00:00Z");
+
+    private static List<Move> plan(PoolObjects pool) {
+        return Moves.plan(pool.view().terms(), pool.view().machines(), NOW);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            aaaaacccc | {}                                      | a>b a>b c>b
+            aaabbbccc | {}                                      | ''
+            aabbc     | {}                                      | ''
+            a         | {}                                      | ''
+            aa        | {}                                      | a>b
+            aaaabbcc  | {domains: [{name: a, weight: 2}]}       | ''
+            aaaaacccc | {domains: [{name: b, cordoned: true}]}  | ''
+            aaabbbccc | {domains: [{name: b, cordoned: true}]}  | ''
+            aaaaacccc | {domains: [{name: b, maxMachines: 1}]}  | a>b
+            """)
+    void plans(String domains, String policy, String moves) {
+        assertThat(plan(new PoolObjects(Capi.LATEST, "p", policy, domains)).stream()
+                        .map(move -> move.from() + ">" + move.to())
+                        .collect(Collectors.joining(" ")))
+                .isEqualTo(moves);
+    }
+
+    @Test
+    void aMoveExplainsItself() {
+        assertThat(plan(new PoolObjects(Capi.LATEST, "p", "{}", "aaaaacccc"))
+                        .get(0)
+                        .reason())
+                .isEqualTo("b has 0, and a would still have 4 (pool a=5 b=0 c=4)");
+    }
+
+    @Test
+    void anyWeightedPoolEndsEvenAndNeverMovesBack() {
+        Random random = new Random(7);
+        for (int round = 0; round < 300; round++) {
+            String domains = random.ints(2 + random.nextInt(20), 0, 6)
+                    .mapToObj(pick -> "aaabbc".substring(pick, pick + 1))
+                    .collect(Collectors.joining());
+            String policy = "{domains: [{name: b, weight: %d}, {name: c, weight: %d}]}"
+                    .formatted(1 + random.nextInt(4), 1 + random.nextInt(4));
+            PoolObjects pool = new PoolObjects(Capi.LATEST, "p", policy, domains);
+            for (Move move : plan(pool)) {
+                Capi.in(move.to(), pool.machines.get(pool.view().machines().indexOf(move.machine())));
+            }
+
+            Restraints after = pool.view();
+            assertThat(Balance.skew(after.terms(), Census.of(after.machines()), "MachineDeployment/p"))
+                    .as("%s under %s", domains, policy)
+                    .isLessThanOrEqualTo(1);
+            assertThat(plan(pool)).as("%s under %s", domains, policy).isEmpty();
+        }
+    }
+}

@@ -1,0 +1,160 @@
+package io.zonewarden.placement.rule;
+
+import io.zonewarden.capi.Machine;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+import static io.zonewarden.placement.PoolObjects.annotate;
+import static io.zonewarden.placement.PoolObjects.fail;
+import static io.zonewarden.placement.PoolObjects.markDeleting;
+import static io.zonewarden.testing.Yaml.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.Names;
+import io.zonewarden.placement.PoolObjects;
+import io.zonewarden.testing.Capi;
+import java.time.Instant;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class VictimsTest {
+    private static final String IN_PLACE = "in-place-updates.internal.cluster.x-k8s.io/";
+    private static final String OURS = Victims.mark(Instant.EPOCH);
+
+    private static Arguments row(String name, String domains, int replicas, String marked, Consumer<PoolObjects> bend) {
+        return arguments(name, domains, replicas, marked, bend);
+    }
+
+    static Stream<Arguments> scaleDowns() {
+        return Stream.of(
+                row("one from each domain", "aaabbbccc", 6, "a0 b3 c6", pool -> {}),
+                row("the fullest first", "abbbbcc", 5, "b1 b2", pool -> {}),
+                row("to nothing needs no marks", "abc", 0, "", pool -> {}),
+                row("no surplus", "abc", 4, "", pool -> {}),
+                row(
+                        "by weight",
+                        "aaaabbb",
+                        6,
+                        "b4",
+                        pool -> pool.policy.set("spec", yaml("{domains: [{name: a, weight: 2}]}"))),
+                row(
+                        "cordoned first",
+                        "aaabbc",
+                        4,
+                        "c5 a0",
+                        pool -> pool.policy.set("spec", yaml("{domains: [{name: c, cordoned: true}]}"))),
+                row("unpublished first", "aaabz", 4, "z4", pool -> {}),
+                row("no domain before a published one", "aaabc", 4, "c4", pool -> Capi.in("", pool.machines.get(4))),
+                row(
+                        "the set's own order within a domain",
+                        "aaab",
+                        3,
+                        "a2",
+                        pool -> pool.set.withObject("/spec/deletion").put("order", "Newest")),
+                row(
+                        "one that should stay goes last",
+                        "aaab",
+                        3,
+                        "a1",
+                        pool -> annotate(pool.machines.get(0), Removal.STAY, "")),
+                row("a Cluster without domains", "aaab", 3, "", pool -> pool.cluster.remove("status")));
+    }
+
+    static Stream<Arguments> othersChoices() {
+        return Stream.of(
+                row("deleting ones count", "aabbcc", 3, "b2 c4", pool -> markDeleting(pool.machines.get(0))),
+                row(
+                        "the autoscaler's goes",
+                        "aaab",
+                        3,
+                        "",
+                        pool -> annotate(pool.machines.get(3), Names.DELETE_MACHINE, "2030")),
+                row(
+                        "an empty mark is another's",
+                        "aaab",
+                        2,
+                        "a0",
+                        pool -> annotate(pool.machines.get(3), Names.DELETE_MACHINE, "")),
+                row("the autoscaler's beats our stale one", "aaab", 3, "", pool -> {
+                    annotate(pool.machines.get(0), Names.DELETE_MACHINE, OURS);
+                    annotate(pool.machines.get(3), Names.DELETE_MACHINE, "2030");
+                }),
+                row(
+                        "our standing mark is kept",
+                        "aabb",
+                        2,
+                        "b3 a0",
+                        pool -> annotate(pool.machines.get(3), Names.DELETE_MACHINE, OURS)),
+                row("an unhealthy Node", "aaab", 3, "", pool -> fail(pool.machines.get(3), "NodeHealthy")),
+                row(
+                        "a failed health check",
+                        "aaab",
+                        2,
+                        "a0",
+                        pool -> fail(pool.machines.get(3), "HealthCheckSucceeded")),
+                row(
+                        "among too many without a Node",
+                        "aaabb",
+                        4,
+                        "a2",
+                        pool -> pool.machines.subList(2, 4).forEach(machine -> machine.remove("status"))),
+                row(
+                        "one updating in place",
+                        "aaab",
+                        3,
+                        "",
+                        pool -> annotate(pool.machines.get(3), IN_PLACE + "update-in-progress", "")),
+                row(
+                        "a set that moves its Machines",
+                        "aaab",
+                        2,
+                        "",
+                        pool -> annotate(pool.set, IN_PLACE + "move-machines-to-machineset", "new")),
+                row("an unacknowledged move is no surplus", "aaab", 3, "", pool -> {
+                    annotate(pool.set, IN_PLACE + "receive-machines-from-machinesets", "old");
+                    annotate(pool.machines.get(3), IN_PLACE + "pending-acknowledge-move", "");
+                }),
+                row(
+                        "the whole pool counts",
+                        "aabbb",
+                        2,
+                        "b2",
+                        pool -> pool.machines
+                                .subList(3, 5)
+                                .forEach(machine ->
+                                        ((ObjectNode) machine.at("/metadata/ownerReferences/0")).put("uid", "new"))));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource({"scaleDowns", "othersChoices"})
+    void marks(String name, String domains, int replicas, String marked, Consumer<PoolObjects> bend) {
+        PoolObjects pool = new PoolObjects(Capi.LATEST, "p", "{}", domains);
+        bend.accept(pool);
+        Restraints view = pool.view();
+
+        assertThat(Victims.of(view.terms(), view.machines(), view.sets().get(0), replicas).stream()
+                        .map(machine -> machine.key().name().substring(2))
+                        .collect(Collectors.joining(" ")))
+                .isEqualTo(marked);
+    }
+
+    /** Beside a busy Cluster API, time can run out between two marks. */
+    @Test
+    void marksThatAreCutShortStillLeaveThePoolEven() {
+        Restraints view = new PoolObjects(Capi.LATEST, "p", "{}", "aaaabbbbcccc").view();
+        Census left = Census.of(view.machines());
+        List<Machine> victims = Victims.of(view.terms(), view.machines(), view.sets().get(0), 3);
+
+        assertThat(victims).hasSize(9);
+        for (Machine victim : victims) {
+            left.remove(victim);
+            assertThat(Balance.skew(view.terms(), left, "MachineDeployment/p")).isLessThanOrEqualTo(1);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.zonewarden.placement.scaledown;
+
+import static io.zonewarden.testing.Yaml.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.zonewarden.admission.Review;
+import io.zonewarden.admission.Verdict;
+import io.zonewarden.capi.ApiVersion;
+import io.zonewarden.json.Json;
+import io.zonewarden.kube.ApiException;
+import io.zonewarden.kube.KubeApi;
+import io.zonewarden.policy.Mode;
+import io.zonewarden.testing.FakeClock;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+class ScaleDownReviewTest {
+    private static Review update(String subResource, String after) {
+        return new Review(
+                "1",
+                Review.Operation.UPDATE,
+                ApiVersion.GROUP,
+                "machinesets",
+                subResource,
+                "",
+                "default",
+                "set",
+                Json.object(),
+                false,
+                yaml(after),
+                yaml("{spec: {replicas: 3}}"),
+                Duration.ofSeconds(5));
+    }
+
+    @Test
+    void absentReplicasMeanZeroOnlyInAScale() {
+        assertThat(ScaleDownReview.fallsTo(update("scale", "{spec: {}}"))).hasValue(0);
+        assertThat(ScaleDownReview.fallsTo(update("", "{spec: {}}"))).isEmpty();
+        assertThat(ScaleDownReview.fallsTo(update("", "{spec: {replicas: 2}}"))).hasValue(2);
+        assertThat(ScaleDownReview.fallsTo(update("", "{spec: {replicas: 3}}"))).isEmpty();
+    }
+
+    @Test
+    void aScaleDownGoesAheadWhenTheApiServerCannotBeRead() {
+        MarkCounters counters = new MarkCounters(new SimpleMeterRegistry());
+        KubeApi down = new KubeApi(() -> {
+            throw new ApiException(503, "unavailable");
+        });
+
+        Verdict verdict =
+                new ScaleDownReview(down, Mode.ASSIGN, counters, new FakeClock()).review(update("scale", "{}"));
+
+        assertThat(verdict.allowed()).isTrue();
+        assertThat(verdict.warnings())
+                .containsExactly("this scale-down may leave the failure domains uneven: unavailable");
+        assertThat(counters.failures().count()).isEqualTo(1);
+    }
+}
