@@ -13,6 +13,7 @@ import java.util.Set;
  * What we keep of a Machine. Absent text is "". One under admission has no UID, and may have no name.
  *
  * @param deployment the label that names its MachineDeployment; a key, since long names are hashed
+ * @param nodeFaulty its condition NodeHealthy is False, which is more than Unknown, and includes a Node under pressure
  * @param annotations only those of {@code zonewarden.io}, less the long reason, and those of Cluster API that bear on
  *     its deletion
  */
@@ -30,6 +31,7 @@ public record Machine(
         boolean outdated,
         boolean hasProviderId,
         boolean hasBootstrapData,
+        boolean nodeFaulty,
         MachineHealth health,
         Map<String, String> annotations) {
 
@@ -71,6 +73,7 @@ public record Machine(
                         || status.path("bootstrapReady").booleanValue()
                         || status.at("/initialization/bootstrapDataSecretCreated")
                                 .booleanValue(),
+                Condition.is(object, "NodeHealthy", "False"),
                 MachineHealth.of(object),
                 annotations(metadata.path("annotations")));
     }
@@ -104,9 +107,14 @@ public record Machine(
         return annotations.containsKey(PENDING_MOVE);
     }
 
-    /** As a MachineSet judges it when it scales down. */
+    /** Just as a MachineSet judges it when it scales down: a Node in an unknown state gets the benefit of the doubt. */
+    public boolean knownUnhealthy() {
+        return !health.hasNode() || nodeFaulty || health.checkFailed();
+    }
+
+    /** Beyond doubt. */
     public boolean healthy() {
-        return health.hasNode() && health.nodeHealthy() && !health.checkFailed() && !health.failed();
+        return !knownUnhealthy() && health.nodeHealthy() && !health.failed();
     }
 
     private static Role role(JsonNode metadata) {

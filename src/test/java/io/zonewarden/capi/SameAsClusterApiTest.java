@@ -1,10 +1,11 @@
 package io.zonewarden.capi;
 
+import static io.zonewarden.testing.Yaml.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static io.zonewarden.testing.Yaml.yaml;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Both write a Cluster's failure domains. The right column is what Cluster API v1.14.0 was seen to write. */
 class SameAsClusterApiTest {

@@ -7,6 +7,7 @@ import io.zonewarden.placement.rebalance.LastMove.Phase;
 import io.zonewarden.placement.rebalance.Step.Outcome;
 import io.zonewarden.placement.rebalance.Step.State;
 import io.zonewarden.placement.rule.Census;
+import io.zonewarden.placement.rule.Group;
 import io.zonewarden.placement.rule.Move;
 import io.zonewarden.placement.rule.Moves;
 import io.zonewarden.placement.rule.Restraints;
@@ -96,7 +97,7 @@ record Rebalancing(
         }
         Map<String, Integer> spread = Census.of(view.machines()).spread(last.pool());
         Optional<String> pending =
-                victim.map(machine -> "the Machine has not gone yet").or(() -> unsettled(last, spread));
+                victim.map(machine -> "the Machine has not gone yet").or(() -> unsettled(last));
         if (pending.isEmpty()) {
             return judge(last, spread);
         }
@@ -105,10 +106,20 @@ record Rebalancing(
                 : new Step.Rest(State.MOVING, pending.get(), SOON);
     }
 
-    private Optional<String> unsettled(LastMove last, Map<String, Integer> spread) {
-        boolean poolHasGone = spread.isEmpty()
-                && view.sets().stream().noneMatch(set -> set.uid().equals(last.setUid()) && set.desired() > 0);
-        return poolHasGone ? Optional.empty() : view.unsettled(last.pool());
+    /** A pool can be empty for a moment, in a rollout, and still owe a replacement. */
+    private Optional<String> unsettled(LastMove last) {
+        String pool = last.pool();
+        boolean exists = view.machines().stream()
+                        .anyMatch(machine -> Group.of(machine).pool().equals(pool))
+                || view.sets().stream().anyMatch(set -> set.uid().equals(last.setUid()) && set.desired() > 0)
+                || view.deployments().stream()
+                        .filter(deployment -> deployment
+                                .cluster()
+                                .equals(view.terms().cluster().key()))
+                        .anyMatch(deployment -> deployment.desired() > 0
+                                && Group.poolOfDeployment(deployment.key().name())
+                                        .equals(pool));
+        return exists ? view.unsettled(pool) : Optional.empty();
     }
 
     private Step judge(LastMove last, Map<String, Integer> spread) {

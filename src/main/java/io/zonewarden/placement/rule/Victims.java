@@ -39,7 +39,7 @@ public final class Victims {
             if (machine.updatingInPlace()) {
                 return UPDATING_IN_PLACE;
             }
-            return machine.healthy() ? HEALTHY : UNHEALTHY;
+            return machine.knownUnhealthy() ? UNHEALTHY : HEALTHY;
         }
     }
 

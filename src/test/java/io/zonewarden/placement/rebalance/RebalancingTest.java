@@ -166,6 +166,17 @@ class RebalancingTest {
     }
 
     @Test
+    void aPoolThatARolloutHasEmptiedStillOwesItsReplacement() {
+        LastMove move = start();
+        uneven.machines.clear();
+        uneven.set.withObject("/spec").put("replicas", 0);
+        assertThat(stateAfter(move)).isEqualTo(State.MOVING);
+
+        uneven.deployment.withObject("/spec").put("replicas", 0);
+        assertThat(next(Optional.of(move))).isInstanceOf(Step.Finish.class);
+    }
+
+    @Test
     void aDeletionThatNeverCameIsGivenUpAndSpendsTheInterval() {
         LastMove move = start();
         assertThat(stateAfter(move)).isEqualTo(State.MOVING);

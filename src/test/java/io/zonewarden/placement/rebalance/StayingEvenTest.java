@@ -150,7 +150,6 @@ class StayingEvenTest {
             assertThat(history.skew()).as("history %d", seed).isLessThanOrEqualTo(1);
             deletions += history.deletions;
         }
-        System.out.println("DEL " + deletions);
         assertThat(deletions)
                 .as("moves, without which the histories prove nothing")
                 .isGreaterThan(500);

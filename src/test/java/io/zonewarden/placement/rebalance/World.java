@@ -6,6 +6,7 @@ import io.zonewarden.capi.MachineDeployment;
 import io.zonewarden.capi.MachineHealth;
 import io.zonewarden.capi.MachineSet;
 import io.zonewarden.capi.Names;
+import io.zonewarden.capi.NodeStatus;
 import io.zonewarden.capi.Owner;
 import io.zonewarden.health.BackOff;
 import io.zonewarden.json.Key;
@@ -44,6 +45,13 @@ final class World {
         boolean sick;
         boolean deleting;
         Map<String, String> annotations = Map.of();
+
+        NodeStatus.State node() {
+            if (!joined) {
+                return NodeStatus.State.AWAITED;
+            }
+            return sick ? NodeStatus.State.NOT_READY : NodeStatus.State.READY;
+        }
 
         boolean available() {
             return joined && !sick && !deleting;
@@ -277,7 +285,14 @@ final class World {
                 !revision.equals(pool.current()),
                 host.joined,
                 host.joined,
-                new MachineHealth(host.joined ? host.name : "", false, !host.sick, false),
+                host.sick,
+                new MachineHealth(
+                        host.joined ? host.name : "",
+                        false,
+                        false,
+                        new NodeStatus(host.node(), Instant.EPOCH),
+                        Optional.empty(),
+                        Optional.empty()),
                 host.annotations);
     }
 

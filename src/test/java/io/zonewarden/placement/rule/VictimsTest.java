@@ -1,9 +1,5 @@
 package io.zonewarden.placement.rule;
 
-import io.zonewarden.capi.Machine;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-
 import static io.zonewarden.placement.PoolObjects.annotate;
 import static io.zonewarden.placement.PoolObjects.fail;
 import static io.zonewarden.placement.PoolObjects.markDeleting;
@@ -12,13 +8,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.Names;
 import io.zonewarden.placement.PoolObjects;
 import io.zonewarden.testing.Capi;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -90,7 +89,20 @@ class VictimsTest {
                         "aabb",
                         2,
                         "b3 a0",
-                        pool -> annotate(pool.machines.get(3), Names.DELETE_MACHINE, OURS)),
+                        pool -> annotate(pool.machines.get(3), Names.DELETE_MACHINE, OURS)));
+    }
+
+    static Stream<Arguments> ailingAndUpdating() {
+        return Stream.of(
+                row(
+                        "a Node in an unknown state is not picked by itself",
+                        "aaab",
+                        3,
+                        "a0",
+                        pool -> pool.machines
+                                .get(3)
+                                .withArray("/status/conditions")
+                                .add(yaml("{type: NodeHealthy, status: Unknown}"))),
                 row("an unhealthy Node", "aaab", 3, "", pool -> fail(pool.machines.get(3), "NodeHealthy")),
                 row(
                         "a failed health check",
@@ -132,7 +144,7 @@ class VictimsTest {
     }
 
     @ParameterizedTest(name = "{0}")
-    @MethodSource({"scaleDowns", "othersChoices"})
+    @MethodSource({"scaleDowns", "othersChoices", "ailingAndUpdating"})
     void marks(String name, String domains, int replicas, String marked, Consumer<PoolObjects> bend) {
         PoolObjects pool = new PoolObjects(Capi.LATEST, "p", "{}", domains);
         bend.accept(pool);
@@ -149,7 +161,8 @@ class VictimsTest {
     void marksThatAreCutShortStillLeaveThePoolEven() {
         Restraints view = new PoolObjects(Capi.LATEST, "p", "{}", "aaaabbbbcccc").view();
         Census left = Census.of(view.machines());
-        List<Machine> victims = Victims.of(view.terms(), view.machines(), view.sets().get(0), 3);
+        List<Machine> victims =
+                Victims.of(view.terms(), view.machines(), view.sets().get(0), 3);
 
         assertThat(victims).hasSize(9);
         for (Machine victim : victims) {
