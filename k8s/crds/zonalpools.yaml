@@ -57,7 +57,7 @@ spec:
                 clusterName:
                   description: >-
                     A Cluster in this namespace. It gives the domains, unless they are listed, and its
-                    PlacementPolicy gives their weights.
+                    PlacementPolicy gives their weights. It cannot be changed once the pool has MachineDeployments.
                   type: string
                   minLength: 1
                   maxLength: 63

@@ -55,6 +55,10 @@ record Child(JsonNode object) {
         return object.at("/status/replicas").asInt();
     }
 
+    boolean empty() {
+        return desired() == 0 && replicas() == 0;
+    }
+
     int ready() {
         return object.at("/status/readyReplicas").asInt();
     }

@@ -12,12 +12,23 @@ final class ChildManifest {
     static final List<String> LABELS =
             List.of("/metadata/labels", "/spec/selector/matchLabels", "/spec/template/metadata/labels");
 
+    /** A pasted object brings these along. Their owners rewrite them, and we would write them back without end. */
+    private static final List<String> OTHERS_ANNOTATIONS = List.of(
+            "deployment.kubernetes.io/revision",
+            "machinedeployment.clusters.x-k8s.io/revision",
+            "cluster.x-k8s.io/conversion-data",
+            "kubectl.kubernetes.io/last-applied-configuration");
+
     private ChildManifest() {}
 
     /** For a pool that {@link PoolRules} accepts. */
     static ObjectNode of(ZonalPool pool, String domain, int replicas) {
         ObjectNode child = pool.template().deepCopy();
         ObjectNode metadata = child.withObject("/metadata").retain("labels", "annotations");
+        if (metadata.get("annotations") instanceof ObjectNode annotations
+                && annotations.remove(OTHERS_ANNOTATIONS).isEmpty()) {
+            metadata.remove("annotations");
+        }
         metadata.put("namespace", pool.key().namespace())
                 .put("name", ChildNames.name(pool.key().name(), domain));
         for (String labels : LABELS) {

@@ -17,6 +17,17 @@ record Children(KubeApi api, ZonalPool pool, Resource resource) {
     /** No object ever has it, so an apply that carries it can create, and can never take over. */
     private static final String NO_VERSION = "1";
 
+    /** The template's version may be wrong, or no longer served. */
+    static Optional<Children> inAnyVersion(KubeApi api, ZonalPool pool) {
+        return api.firstServed(pool.childKind().versions()).map(served -> new Children(api, pool, served));
+    }
+
+    static Optional<String> otherCluster(KubeApi api, ZonalPool pool) {
+        return pool.keepsMachines()
+                ? inAnyVersion(api, pool).map(Children::list).flatMap(pool::otherCluster)
+                : Optional.empty();
+    }
+
     List<Child> list() {
         Selection labelled = Selection.in(pool.key().namespace()).withLabels(pool.selector());
         return api.list(resource, labelled, Child::new).stream()

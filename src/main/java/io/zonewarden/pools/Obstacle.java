@@ -28,6 +28,13 @@ record Obstacle(String reason, String message) {
         return pause(pool, cluster);
     }
 
+    static Obstacle clusterChanged(String actual) {
+        return new Obstacle(
+                "ClusterChanged",
+                "The pool's Machines are in the Cluster %s, and cannot move. Set spec.clusterName to %s, and create another ZonalPool for another Cluster."
+                        .formatted(actual, actual));
+    }
+
     static Optional<Obstacle> pause(ZonalPool pool, Optional<Cluster> cluster) {
         if (Cluster.isPaused(pool.object())) {
             return of("Paused", "The pool has the annotation " + Names.PAUSED + ".");

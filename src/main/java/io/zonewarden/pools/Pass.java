@@ -25,7 +25,11 @@ final class Pass {
     private boolean wrote;
 
     /** @param refusal the first write that the API server refused */
-    record Outcome(Plan plan, List<Obstacle> obstacles, boolean wrote, Optional<ApiException> refusal) {}
+    record Outcome(Plan plan, List<Obstacle> obstacles, boolean wrote, Optional<ApiException> refusal) {
+        static Outcome idle(ZonalPool pool, List<Child> children, Obstacle obstacle) {
+            return new Outcome(Plan.idle(pool, children), List.of(obstacle), false, Optional.empty());
+        }
+    }
 
     Pass(Children children, Events events) {
         this.children = children;
@@ -34,8 +38,12 @@ final class Pass {
     }
 
     Outcome run(List<String> domains, PlacementPolicy policy) {
-        Plan before = Plan.of(pool, domains, policy, read(domains));
-        Plan plan = before.with(before.slots().stream().map(this::sync).toList());
+        List<Child> found = read(domains);
+        Optional<String> otherCluster = pool.otherCluster(found);
+        if (otherCluster.isPresent()) {
+            return Outcome.idle(pool, found, Obstacle.clusterChanged(otherCluster.get()));
+        }
+        Plan plan = Plan.carryOut(pool, domains, policy, found, this::sync);
         if (plan.unplaced() > 0) {
             obstacles.add(new Obstacle(
                     "Cordoned",

@@ -8,6 +8,7 @@ import io.zonewarden.json.Json;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Resource;
 import java.util.List;
+import java.util.Optional;
 
 /** {@code /validate/zonalpools}. We create children with our own rights, so the author must have them too. */
 record PoolAdmission(KubeApi api) {
@@ -27,10 +28,26 @@ record PoolAdmission(KubeApi api) {
         }
         Resource children = pool.childResource().orElseThrow();
         return mayCreate(review, children)
-                ? Verdict.allow().warn(PoolRules.warnings(pool))
+                ? unlessItMovesMachines(review, pool)
                 : Verdict.forbid("%s may not create %s in the namespace %s, which this ZonalPool would do for them."
                                 .formatted(review.username(), children.qualifiedName(), review.namespace())
                         + " Ask for that permission first.");
+    }
+
+    /** Judged by the children, so that a mistyped name can be corrected and a change can be taken back. */
+    private Verdict unlessItMovesMachines(Review review, ZonalPool pool) {
+        boolean renamed = review.operation() == Review.Operation.UPDATE
+                && !pool.clusterName().equals(new ZonalPool(review.oldObject()).clusterName());
+        Optional<String> actual =
+                renamed ? Children.otherCluster(api.within(review.timeout()), pool) : Optional.empty();
+        if (actual.isEmpty()) {
+            return Verdict.allow().warn(PoolRules.warnings(pool));
+        }
+        List<Verdict.Cause> faults = List.of(new Verdict.Cause(
+                "FieldValueInvalid",
+                "spec.clusterName",
+                Obstacle.clusterChanged(actual.get()).message()));
+        return Verdict.invalid(PoolRules.describe(faults), faults);
     }
 
     private boolean mayCreate(Review review, Resource children) {

@@ -51,12 +51,18 @@ record PoolReconciler(
         if (found == null) {
             return Result.UNCHANGED;
         }
+        Optional<String> otherCluster = Children.otherCluster(api, found);
+        Key clusterKey = otherCluster.map(key::sibling).orElse(found.cluster());
         Optional<Cluster> cluster = clusters.resource()
-                .filter(served -> ChildNames.isLabelValue(found.clusterName()))
-                .flatMap(served -> api.get(served.at(found.cluster())))
+                .filter(served -> ChildNames.isLabelValue(clusterKey.name()))
+                .flatMap(served -> api.get(served.at(clusterKey)))
                 .map(Cluster::of);
         if (found.deleting()) {
             return tearDown(found, cluster);
+        }
+        if (otherCluster.isPresent()) {
+            // Before the named Cluster becomes the pool's owner, or deleting it would delete the other's Machines.
+            return conclude(idle(found, Obstacle.clusterChanged(otherCluster.get())));
         }
         if (found.keepsMachines() && prepare(found, cluster).isPresent()) {
             // The write brings the next reconciliation.
@@ -82,7 +88,7 @@ record PoolReconciler(
         if (pause.isPresent()) {
             return conclude(idle(pool, pause.get()));
         }
-        Teardown.finish(api, pool, inAnyVersion(pool));
+        Teardown.finish(api, pool, Children.inAnyVersion(api, pool));
         return Result.UPDATED;
     }
 
@@ -106,13 +112,8 @@ record PoolReconciler(
     }
 
     private Pass.Outcome idle(ZonalPool pool, Obstacle obstacle) {
-        Plan plan = Plan.idle(pool, inAnyVersion(pool).map(Children::list).orElse(List.of()));
-        return new Pass.Outcome(plan, List.of(obstacle), false, Optional.empty());
-    }
-
-    /** The template's version may be wrong, or no longer served. */
-    private Optional<Children> inAnyVersion(ZonalPool pool) {
-        return api.firstServed(pool.childKind().versions()).map(served -> new Children(api, pool, served));
+        return Pass.Outcome.idle(
+                pool, Children.inAnyVersion(api, pool).map(Children::list).orElse(List.of()), obstacle);
     }
 
     private Result conclude(Pass.Outcome outcome) {

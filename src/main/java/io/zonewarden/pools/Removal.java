@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** The one decision that deletes a living pool's child. It never allows two at once. */
 sealed interface Removal {
@@ -61,8 +62,17 @@ sealed interface Removal {
     }
 
     private static Removal retire(Plan plan) {
-        Child child =
-                plan.surplus().stream().min(Comparator.comparing(Child::paused)).orElseThrow();
+        // The pool's replicas say nothing of how many an autoscaled child's work needs.
+        Predicate<Child> inUse = surplus -> plan.pool().autoscales(surplus) && !surplus.empty();
+        Child child = plan.surplus().stream()
+                .min(Comparator.comparing((Child surplus) -> surplus.paused() || inUse.test(surplus)))
+                .orElseThrow();
+        if (inUse.test(child)) {
+            return waitFor(
+                    RETIRING,
+                    child.name() + " to be empty: it is autoscaled, so the others do not grow in its place. Lower its"
+                            + " minimum size, and scale it to 0");
+        }
         Optional<Slot> unready =
                 plan.slots().stream().filter(slot -> !settled(slot)).findFirst();
         if (unready.isPresent()) {
@@ -70,7 +80,7 @@ sealed interface Removal {
         }
         // Cordoned and autoscaled domains are steady without having grown.
         int capacity = plan.slots().stream().mapToInt(Slot::replicas).sum();
-        if (capacity < plan.pool().replicas() && (child.desired() > 0 || child.replicas() > 0)) {
+        if (capacity < plan.pool().replicas() && !child.empty()) {
             return waitFor(
                     RETIRING,
                     "the other domains to run %d replicas, not %d, before deleting %s"

@@ -20,6 +20,10 @@ record Slot(String domain, ObjectNode manifest, int replicasIfNew, Optional<Chil
         return manifest.at("/spec/replicas").asInt();
     }
 
+    boolean gains() {
+        return child.map(found -> found.desired() < replicas()).orElse(true);
+    }
+
     /** Whether the child was made from another template. */
     boolean outdated() {
         return child.filter(found -> !found.templateHash().equals(new Child(manifest).templateHash()))

@@ -73,6 +73,18 @@ record ZonalPool(JsonNode object) {
         return ChildNames.POOL + "=" + key().name();
     }
 
+    boolean autoscales(Child child) {
+        return Autoscaling.isMarkedOn(template()) || Autoscaling.isMarkedOn(child.object());
+    }
+
+    /** The Cluster that this pool's Machines are in, if it is not the one that the pool names. */
+    Optional<String> otherCluster(List<Child> children) {
+        return children.stream()
+                .map(child -> Json.text(child.object().at("/spec/clusterName")))
+                .filter(name -> keepsMachines() && !name.equals(clusterName()))
+                .findFirst();
+    }
+
     boolean owns(JsonNode child) {
         return Owner.of(child.path("metadata"))
                 .filter(owner -> owner.uid().equals(uid()))

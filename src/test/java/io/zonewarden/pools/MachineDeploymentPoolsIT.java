@@ -3,6 +3,7 @@ package io.zonewarden.pools;
 import static io.zonewarden.testing.Eventually.eventually;
 import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -86,6 +87,30 @@ class MachineDeploymentPoolsIT extends PoolScenarios {
         eventually(() ->
                 assertThat(bench.each(ZonalPool.RESOURCE, "/status/spread")).containsExactly("b=3/3"));
         bench.awaitSpread(CHILDREN, "p-b=3");
+    }
+
+    @Test
+    void aMistypedClusterCanBeCorrectedButMachinesNeverMoveToAnother() {
+        String owner =
+                Cluster.of(bench.create(capi().cluster(bench.key("prod"), "a"))).uid();
+        bench.create(capi().cluster(bench.key("other"), "a"));
+        bench.create(Pools.ofMachines("p", "clusterName: prdo"));
+        bench.patch(ZonalPool.RESOURCE, "p", "{spec: {clusterName: prod}}");
+        bench.awaitState("p", "Reconciled");
+
+        assertThatThrownBy(() -> bench.patch(ZonalPool.RESOURCE, "p", "{spec: {clusterName: other}}"))
+                .hasMessageContaining("are in the Cluster prod, and cannot move");
+
+        // As if the name had changed while the first child was being created.
+        bench.patch(CHILDREN, "p-a", "{spec: {clusterName: other}}");
+        bench.kubectl("scale zonalpool p --replicas=5");
+        bench.awaitState("p", "ClusterChanged");
+        bench.awaitSpread(CHILDREN, "p-a=3");
+        assertThat(bench.each(ZonalPool.RESOURCE, "/metadata/ownerReferences/0/uid"))
+                .containsExactly(owner);
+
+        bench.patch(ZonalPool.RESOURCE, "p", "{spec: {clusterName: other}}");
+        bench.awaitSpread(CHILDREN, "p-a=5");
     }
 
     @Test

@@ -25,6 +25,7 @@ class PlanTest {
 
     private final ObjectNode pool = Pools.ofMachines("p", "clusterName: prod, replicas: 6");
     private final Map<String, ObjectNode> stored = new TreeMap<>();
+    private final Set<String> refusing = new HashSet<>();
     private List<String> domains = List.of("a", "b", "c");
     private PlacementPolicy policy = PlacementPolicy.NONE;
 
@@ -81,6 +82,47 @@ class PlanTest {
         stored.get("a").withObject("/spec").put("replicas", 8);
 
         assertThat(scaledTo(1)).hasToString("{a=8, b=3, c=3}");
+    }
+
+    @Test
+    void nobodyShrinksInFavourOfAChildThatIsRefused() {
+        scaledTo(12);
+        domains = List.of("a", "b", "c", "d");
+        refusing.add("d");
+
+        assertThat(scaledTo(12)).hasToString("{a=4, b=4, c=4}");
+        assertThat(scaledTo(9)).hasToString("{a=3, b=3, c=3}");
+
+        refusing.clear();
+        pass();
+        assertThat(replicas()).hasToString("{a=3, b=2, c=2, d=2}");
+    }
+
+    @Test
+    void nobodyShrinksInFavourOfGrowthThatIsRefused() {
+        converge();
+        policy = PlacementPolicy.of(yaml("{spec: {domains: [{name: c, weight: 4}]}}"));
+        refusing.add("c");
+
+        assertThat(scaledTo(6)).hasToString("{a=2, b=2, c=2}");
+    }
+
+    @Test
+    void anAutoscaledChildOfARemovedDomainStaysUntilItIsEmpty() {
+        pool.withObject("/spec/template/metadata/annotations")
+                .put(Autoscaling.MIN, "0")
+                .put(Autoscaling.MAX, "30");
+        scaledTo(3);
+        stored.values().forEach(child -> child.withObject("/spec").put("replicas", 20));
+        domains = List.of("a", "b");
+
+        assertThat(scaledTo(3)).hasToString("{a=20, b=20, c=20}");
+        assertThat(waitingFor()).contains("p-c to be empty: it is autoscaled");
+
+        stored.get("c").withObject("/spec").put("replicas", 0);
+        assertThat(waitingFor()).contains("p-c to be empty");
+        catchUp("c");
+        assertThat(pass()).isInstanceOf(Removal.Retire.class);
     }
 
     @ParameterizedTest
@@ -200,10 +242,8 @@ class PlanTest {
 
     /** As the reconciler does, where a child refuses any change to its selector. */
     private Removal pass() {
-        Plan before = plan();
         Set<String> unchangeable = new HashSet<>();
-        Plan plan = before.with(
-                before.slots().stream().map(slot -> write(slot, unchangeable)).toList());
+        Plan plan = Plan.carryOut(new ZonalPool(pool), domains, policy, children(), slot -> write(slot, unchangeable));
         Removal removal = Removal.next(plan, unchangeable);
         if (removal instanceof Removal.Retire retire) {
             stored.get(retire.child().domain()).withObject("/metadata").put("deletionTimestamp", "now");
@@ -216,7 +256,7 @@ class PlanTest {
 
     private Slot write(Slot slot, Set<String> unchangeable) {
         ObjectNode old = stored.get(slot.domain());
-        if (slot.inSync() || (old != null && new Child(old).deleting())) {
+        if (slot.inSync() || refusing.contains(slot.domain()) || (old != null && new Child(old).deleting())) {
             return slot;
         }
         boolean refused =
@@ -270,10 +310,10 @@ class PlanTest {
     }
 
     private Plan plan() {
-        return Plan.of(
-                new ZonalPool(pool),
-                domains,
-                policy,
-                stored.values().stream().map(Child::new).toList());
+        return Plan.of(new ZonalPool(pool), domains, policy, children());
+    }
+
+    private List<Child> children() {
+        return stored.values().stream().map(Child::new).toList();
     }
 }

@@ -9,6 +9,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PoolRulesTest {
     @ParameterizedTest
@@ -57,6 +58,23 @@ class PoolRulesTest {
         assertThat(Obstacle.toAnyChange(pool, Optional.ofNullable(cluster).map(text -> Cluster.of(yaml(text))))
                         .map(Obstacle::reason))
                 .isEqualTo(Optional.ofNullable(reason));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "deployment.kubernetes.io/revision",
+                "machinedeployment.clusters.x-k8s.io/revision",
+                "cluster.x-k8s.io/conversion-data",
+                "kubectl.kubernetes.io/last-applied-configuration"
+            })
+    void aPastedAnnotationThatAnotherControllerWritesIsDropped(String annotation) {
+        ObjectNode pool = Pools.ofDeployments("p", "domains: [a]");
+        ObjectNode clean = ChildManifest.of(new ZonalPool(pool), "a", 1);
+
+        pool.withObject("/spec/template/metadata/annotations").put(annotation, "7");
+
+        assertThat(ChildManifest.of(new ZonalPool(pool), "a", 1)).isEqualTo(clean);
     }
 
     @Test
