@@ -13,6 +13,7 @@ public enum Reason {
     NODES_UNAVAILABLE("NodesUnavailable", HealthState.UNHEALTHY),
     DEADLINE_EXCEEDED("ProgressDeadlineExceeded", HealthState.UNHEALTHY),
     NOT_CHECKED("NotChecked", HealthState.UNKNOWN),
+    NO_WORKERS("NoWorkerMachines", HealthState.UNKNOWN),
     NO_KUBECONFIG("NoKubeconfig", HealthState.UNKNOWN),
     KUBECONFIG_REFUSED("KubeconfigRefused", HealthState.UNKNOWN),
     FORBIDDEN("Forbidden", HealthState.UNKNOWN),

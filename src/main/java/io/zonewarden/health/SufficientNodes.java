@@ -50,13 +50,30 @@ final class SufficientNodes {
                             finding.reason(), finding.text() + " " + blind.get().detail()))
                     .orElse(Report.uncounted(blind.get().reason(), blind.get().detail()));
         }
+        if (census.deployments().isEmpty() && census.workers().isEmpty()) {
+            return Report.uncounted(
+                    Reason.NO_WORKERS,
+                    "There are no MachineDeployments and no worker Machines to judge by."
+                            + " MachinePools without Machine objects are not checked.");
+        }
+        boolean stalled = stalled(published, now.minus(deadline));
         return report(broken.or(this::lostNodes)
-                .or(() -> change().map(change -> stalled(published, now.minus(deadline))
+                .or(() -> change().map(change -> stalled
                         ? new Finding(
                                 Reason.DEADLINE_EXCEEDED,
                                 "No progress for " + Text.duration(deadline) + ". " + change.text())
                         : change))
-                .orElse(new Finding(census.workers().isEmpty() ? Reason.SCALED_TO_ZERO : Reason.NODES_AVAILABLE, "")));
+                .or(() -> stalled ? Optional.empty() : betweenSteps(published))
+                .orElse(new Finding(Reason.NODES_AVAILABLE, "")));
+    }
+
+    /** A rollout passes through the desired count after each step. One that rests there has sufficient Nodes. */
+    private Optional<Finding> betweenSteps(Optional<Condition> published) {
+        return rollout().filter(finding -> HealthState.of(published) == HealthState.PROGRESSING);
+    }
+
+    private Optional<Finding> rollout() {
+        return finding(Reason.ROLLING_OUT, "Rolling out", deployments(Deployment::rollingOut));
     }
 
     private Optional<Sight.Blind> blindness() {
@@ -88,9 +105,10 @@ final class SufficientNodes {
 
     private Optional<String> fault(Deployment deployment) {
         Group group = groups.getOrDefault(deployment.group(), new Group(0, List.of()));
-        // Its status trails its Nodes, and by minReadySeconds on purpose.
-        Predicate<Condition> catchingUp = condition ->
-                !group.lacking() && group.count(member -> member.node().since().isAfter(condition.since())) > 0;
+        // Its status trails its Nodes, and by minReadySeconds on purpose: while they all serve, it has the deadline.
+        // No deadline can run from an undated condition.
+        Predicate<Condition> catchingUp =
+                condition -> !group.lacking() && condition.since().isAfter(Instant.EPOCH);
         return deployment
                 .fault()
                 .or(() -> deployment
@@ -127,7 +145,7 @@ final class SufficientNodes {
         if (groups.values().stream().noneMatch(Group::changing)) {
             return Optional.empty();
         }
-        return finding(Reason.ROLLING_OUT, "Rolling out", deployments(Deployment::rollingOut))
+        return rollout()
                 .or(() -> Optional.of(
                         groups.values().stream().anyMatch(Group::lacking)
                                 ? new Finding(Reason.SCALING_UP, "Scaling up.")

@@ -12,6 +12,7 @@ import io.zonewarden.json.Key;
 import io.zonewarden.kube.Resource.Target;
 import io.zonewarden.text.Text;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -37,21 +38,31 @@ public final class KubeApi {
 
     private final Supplier<KubernetesClient> client;
     private final Supplier<Duration> timeout;
+    private final Parsers parsers;
+
+    interface Parsers {
+        JsonParser open(InputStream body) throws IOException;
+    }
 
     /** @param client asked on every request, so that it can be made on first use */
     public KubeApi(Supplier<KubernetesClient> client) {
-        this(client, () -> DEFAULT_TIMEOUT);
+        this(client, () -> DEFAULT_TIMEOUT, Json.MAPPER::createParser);
     }
 
-    private KubeApi(Supplier<KubernetesClient> client, Supplier<Duration> timeout) {
+    private KubeApi(Supplier<KubernetesClient> client, Supplier<Duration> timeout, Parsers parsers) {
         this.client = client;
         this.timeout = timeout;
+        this.parsers = parsers;
+    }
+
+    KubeApi readingWith(Parsers others) {
+        return new KubeApi(client, timeout, others);
     }
 
     /** The same API, where all requests together must end within the given time from now. */
     public KubeApi within(Duration total) {
         long deadline = System.nanoTime() + total.toNanos();
-        return new KubeApi(client, () -> Duration.ofNanos(deadline - System.nanoTime()));
+        return new KubeApi(client, () -> Duration.ofNanos(deadline - System.nanoTime()), parsers);
     }
 
     public Optional<JsonNode> get(Target target) {
@@ -204,7 +215,7 @@ public final class KubeApi {
             if (body.code() / 100 != 2) {
                 throw new ApiException(body.code(), what + ": HTTP " + body.code() + ": " + refusal(body));
             }
-            try (JsonParser parser = Json.MAPPER.createParser(body)) {
+            try (JsonParser parser = parsers.open(body)) {
                 JsonNode result = reader.read(parser);
                 // Reading to the end lets the connection be used again.
                 body.transferTo(OutputStream.nullOutputStream());

@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 
 /** Lists objects from servers that tenants name. Such a server may hang, redirect or answer without end. */
 public final class TenantClients {
-    /** Far above any real Node, and small enough that many at once cannot exhaust the heap. */
+    /** Far above any real Node. {@link TenantParsers} bounds the tree that these bytes become. */
     private static final int MAX_OBJECT_BYTES = 1 << 20;
 
     private final HttpClient.Factory transport = HttpClientUtils.getHttpClientFactory();
@@ -44,8 +44,10 @@ public final class TenantClients {
                 .withConfig(config)
                 .withHttpClientFactory(new AsBuilt(http))
                 .build()) {
-            new KubeApi(() -> client).within(timeout).forEach(resource, Selection.ALL, item -> {
+            TenantParsers parsers = new TenantParsers();
+            new KubeApi(() -> client).readingWith(parsers).within(timeout).forEach(resource, Selection.ALL, item -> {
                 guard.sinceLastObject.set(0);
+                parsers.objectEnded();
                 items.accept(item);
             });
         }

@@ -33,7 +33,8 @@ final class Bench implements AutoCloseable {
     private static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
     /** Without the last option a full collection leaves filler behind, which a histogram counts as live. */
-    private static final String JAVA_OPTIONS = System.getenv().getOrDefault("JAVA_OPTS", "-Xmx256m -XX:+UseSerialGC -XX:MarkSweepDeadRatio=0");
+    private static final String JAVA_OPTIONS =
+            System.getenv().getOrDefault("JAVA_OPTS", "-Xmx256m -XX:+UseSerialGC -XX:MarkSweepDeadRatio=0");
 
     final ControlPlane plane = new ControlPlane();
     final Installation installation;

@@ -69,7 +69,10 @@ class SufficientNodesTest {
                 row("a scale-down", wanting(2), Reason.SCALING_DOWN, draining("b1", -1)),
                 row("a new generation", UNOBSERVED, Reason.GENERATION_NOT_OBSERVED, ready("b1")),
                 row("a failed Machine", unavailable(-1), Reason.MACHINES_FAILED, failed("b1", -1)),
-                row("unavailable for no reason", unavailable(-1), Reason.DEPLOYMENT_UNHEALTHY, ready("b1")),
+                row("unavailable with a Node down", unavailable(-1), Reason.DEPLOYMENT_UNHEALTHY, down("b1", -1)),
+                row("unavailable for too long", unavailable(-15), Reason.DEADLINE_EXCEEDED, ready("b1")),
+                row("a status of the same second as the Node", unavailable(-1), Reason.SCALING_UP, young),
+                row("a status written after the Node was Ready", unavailable(0), Reason.SCALING_UP, young),
                 row("a status that trails", unavailable(-5), Reason.SCALING_UP, young),
                 row("a Node not ready", wanting(3), Reason.NODES_UNAVAILABLE, down("a2", -1)),
                 row("a Node gone", wanting(3), Reason.NODES_UNAVAILABLE, member("a2", -60, State.MISSING, -1)),
@@ -106,6 +109,31 @@ class SufficientNodesTest {
     void scaledToZeroNeedsNoLook() {
         assertThat(judge(new Census(List.of(wanting(0)), List.of()), BLIND).reason())
                 .isEqualTo(Reason.SCALED_TO_ZERO);
+    }
+
+    @Test
+    void nothingToJudgeByIsUnknown() {
+        Report report = judge(new Census(List.of(), List.of()), SEEN);
+
+        assertThat(report.reason()).isEqualTo(Reason.NO_WORKERS);
+        assertThat(report.state()).isEqualTo(HealthState.UNKNOWN);
+    }
+
+    @Test
+    void aRolloutStaysProgressingBetweenItsStepsUnlessItRestsThere() {
+        Member fresh = member("b2", -2, State.READY, -1);
+
+        assertThat(after("False", "RollingOut", census(ROLLING, fresh))).isEqualTo(Reason.ROLLING_OUT);
+        assertThat(after("False", "RollingOut", census(wanting(3), fresh))).isEqualTo(Reason.NODES_AVAILABLE);
+        assertThat(after("False", "RollingOut", census(ROLLING, ready("b1")))).isEqualTo(Reason.NODES_AVAILABLE);
+        assertThat(after("True", "NodesAvailable", census(ROLLING, fresh))).isEqualTo(Reason.NODES_AVAILABLE);
+    }
+
+    private static Reason after(String status, String reason, Census census) {
+        Condition published = new Condition("SufficientNodes", status, reason, "", at(-20));
+        return new SufficientNodes(census, SEEN)
+                .judge(Optional.of(published), DEFAULTS.progressDeadline(), NOW)
+                .reason();
     }
 
     @Test

@@ -136,11 +136,33 @@ class TenantClientsTest {
 
     @Test
     void refusesAHugeObject() {
-        serve(exchange -> answer(exchange, "{\"items\":[{\"x\":[" + "[],".repeat(700_000) + "[]]}]}"));
+        serve(exchange -> answer(exchange, "{\"items\":[{\"x\":\"" + "x".repeat(2_100_000) + "\"}]}"));
 
         assertThatThrownBy(() -> list(TRUST, ""))
                 .isInstanceOf(ApiException.class)
                 .hasMessageContaining("larger than 1 MiB");
+    }
+
+    @Test
+    void refusesASmallObjectThatMakesAHugeTree() {
+        serve(exchange -> answer(exchange, "{\"items\":[{\"x\":[" + "{},".repeat(10_000) + "{}]}]}"));
+
+        assertThatThrownBy(() -> list(TRUST, "")).hasMessageContaining("more than 20,000 JSON tokens");
+    }
+
+    @Test
+    void boundsTheListsMetadataToo() {
+        serve(exchange -> answer(exchange, "{\"metadata\":{" + "\"a\":1,".repeat(10_000) + "\"a\":1}}"));
+
+        assertThatThrownBy(() -> list(TRUST, "")).hasMessageContaining("more than 20,000 JSON tokens");
+    }
+
+    @Test
+    void countsTokensForEachObjectAfresh() {
+        String node = "{\"metadata\":{\"name\":\"n\"},\"x\":[" + "{},".repeat(9_000) + "{}]}";
+        serve(exchange -> answer(exchange, "{\"items\":[" + node + "," + node + "]}"));
+
+        assertThat(list(TRUST, "")).hasSize(2);
     }
 
     @Test

@@ -72,6 +72,20 @@ class RefusalTest {
     }
 
     @Test
+    void twoClustersLeaveRoomForOthersSmallCalls() {
+        Budget budget = new Budget();
+        budget.take(call("first", Call.MAX_BYTES));
+        assertRefused(() -> budget.take(call("second", 8 << 20)), 429, "retry");
+        budget.take(call("second", 2 << 20));
+        assertRefused(() -> budget.take(call("second", 1)), 429, "retry");
+
+        for (int i = 0; i < 12; i++) {
+            budget.take(call("modest-" + i, 512 << 10));
+        }
+        assertRefused(() -> budget.take(call("one-too-many", 1)), 429, "retry");
+    }
+
+    @Test
     void oneClusterCannotTakeTheWholeBudget() {
         Budget budget = new Budget();
         budget.take(call("greedy", Call.MAX_BYTES));

@@ -2,6 +2,7 @@ package io.zonewarden.placement.rebalance;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.Cluster;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Selection;
@@ -16,7 +17,7 @@ import java.util.TreeMap;
  *
  * @param move empty when it cannot be read
  */
-record MoveRecord(Key cluster, Optional<LastMove> move, String uid, String resourceVersion) {
+record MoveRecord(Key cluster, String clusterUid, Optional<LastMove> move, String uid, String resourceVersion) {
     private static final String LABEL = "zonewarden.io/rebalance";
     private static final String FORMAT = "1";
 
@@ -32,20 +33,22 @@ record MoveRecord(Key cluster, Optional<LastMove> move, String uid, String resou
         JsonNode data = configMap.path("data");
         return new MoveRecord(
                 new Key(Json.text(data, "clusterNamespace"), Json.text(data, "clusterName")),
+                Json.text(data, "clusterUID"),
                 Json.text(data, "format").equals(FORMAT) ? read(data) : Optional.empty(),
                 Json.text(configMap.at("/metadata/uid")),
                 Json.text(configMap.at("/metadata/resourceVersion")));
     }
 
-    static ObjectNode configMap(String namespace, Key cluster, LastMove move) {
+    static ObjectNode configMap(String namespace, Cluster cluster, LastMove move) {
         ObjectNode before = Json.object();
         move.before().forEach(before::put);
         ObjectNode configMap = Json.object().put("apiVersion", "v1").put("kind", "ConfigMap");
         configMap
                 .putObject("data")
                 .put("format", FORMAT)
-                .put("clusterNamespace", cluster.namespace())
-                .put("clusterName", cluster.name())
+                .put("clusterNamespace", cluster.key().namespace())
+                .put("clusterName", cluster.key().name())
+                .put("clusterUID", cluster.uid())
                 .put("phase", move.phase().name())
                 .put("at", move.at().toString())
                 .put("machine", move.machine())
@@ -62,8 +65,13 @@ record MoveRecord(Key cluster, Optional<LastMove> move, String uid, String resou
         configMap
                 .withObject("/metadata")
                 .put("namespace", namespace)
-                .put("name", keyOf(namespace, cluster).name());
+                .put("name", keyOf(namespace, cluster.key()).name());
         return configMap;
+    }
+
+    /** Nothing for a Cluster that only shares the name. */
+    Optional<LastMove> moveOf(Cluster current) {
+        return clusterUid.equals(current.uid()) ? move : Optional.empty();
     }
 
     private static Optional<LastMove> read(JsonNode data) {

@@ -60,7 +60,7 @@ record Rebalancer(
             reports.forget(key);
             return record.filter(found -> views.isGone(key)).map(this::discard).orElse(Result.UNCHANGED);
         }
-        boolean following = record.flatMap(MoveRecord::move)
+        boolean following = record.flatMap(found -> found.moveOf(cluster.get()))
                 .filter(move -> move.phase() != LastMove.Phase.OVER)
                 .isPresent();
         Step likely = decide(views.cached(cluster.get(), following, clock.instant()), record);
@@ -83,7 +83,7 @@ record Rebalancer(
         Replacements replacements = new Replacements(
                 views.api(), providerKinds, Views.resource(view.terms().cluster(), "machines"));
         return new Rebalancing(view, defaultMode, replacements::objection, clock.instant())
-                .next(record.flatMap(MoveRecord::move));
+                .next(record.flatMap(found -> found.moveOf(view.terms().cluster())));
     }
 
     private Result take(Step step, Cluster cluster, Optional<MoveRecord> current, KubeApi api) {
@@ -92,10 +92,10 @@ record Rebalancer(
         } else if (step instanceof Step.Start start) {
             return start(start, cluster, current, api);
         } else if (step instanceof Step.Finish finish) {
-            store(api, cluster.key(), finish.record(), current);
+            store(api, cluster, finish.record(), current);
             reports.finished(cluster, finish, recordKey(cluster.key()));
         } else if (step instanceof Step.Amend amend) {
-            store(api, cluster.key(), amend.record(), current);
+            store(api, cluster, amend.record(), current);
         }
         return Result.UPDATED;
     }
@@ -108,7 +108,7 @@ record Rebalancer(
         if (unchanged.isEmpty()) {
             return Result.UNCHANGED.recheckAfter(Duration.ofSeconds(1));
         }
-        MoveRecord stored = store(api, cluster.key(), start.record(), previous);
+        MoveRecord stored = store(api, cluster, start.record(), previous);
         try {
             // The resourceVersion protects a Machine that has just been annotated to stay.
             api.delete(target, victim.uid(), Json.text(unchanged.get().at("/metadata/resourceVersion")));
@@ -116,9 +116,8 @@ record Rebalancer(
         } catch (ApiException e) {
             if (e.isConflict() || e.isNotFound()) {
                 // Nothing was deleted, so the interval is not spent.
-                previous.flatMap(MoveRecord::move)
-                        .ifPresentOrElse(
-                                move -> store(api, cluster.key(), move, Optional.of(stored)), () -> discard(stored));
+                previous.flatMap(found -> found.moveOf(cluster))
+                        .ifPresentOrElse(move -> store(api, cluster, move, Optional.of(stored)), () -> discard(stored));
                 throw e;
             }
             // After a timeout the Machine may be going all the same, so the move stays in flight until that is known.
@@ -133,12 +132,12 @@ record Rebalancer(
     }
 
     /** A compare-and-swap against the record as it was read. */
-    private MoveRecord store(KubeApi api, Key cluster, LastMove move, Optional<MoveRecord> read) {
+    private MoveRecord store(KubeApi api, Cluster cluster, LastMove move, Optional<MoveRecord> read) {
         ObjectNode configMap = MoveRecord.configMap(views.namespace(), cluster, move);
         read.ifPresent(found -> configMap.withObject("/metadata").put("resourceVersion", found.resourceVersion()));
         return MoveRecord.of(
                 read.isPresent()
-                        ? api.update(Resource.CONFIG_MAPS.at(recordKey(cluster)), configMap)
+                        ? api.update(Resource.CONFIG_MAPS.at(recordKey(cluster.key())), configMap)
                         : api.create(Resource.CONFIG_MAPS, configMap));
     }
 

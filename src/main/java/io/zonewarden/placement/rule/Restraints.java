@@ -110,7 +110,19 @@ public record Restraints(
         return when(set.desired() < 2, "it has only one Machine")
                 .or(() -> when(!domain.isEmpty(), "its template names the failure domain " + domain))
                 .or(() -> when(set.template().hasProviderId(), "its template has a providerID"))
-                .or(() -> when(!set.createsMachines(), "MachineSet " + set.key().name() + " may not create Machines"));
+                .or(() -> when(!set.createsMachines(), "MachineSet " + set.key().name() + " may not create Machines"))
+                .or(() -> versionSkew(set.template().version()));
+    }
+
+    /** Which differences a MachineSet's preflight checks refuse depends on its providers, so any of them holds. */
+    private Optional<String> versionSkew(String version) {
+        return machines.stream()
+                .filter(Machine::controlPlane)
+                .map(Machine::version)
+                .filter(other -> !version.isEmpty() && !other.isEmpty() && !other.equals(version))
+                .findFirst()
+                .map(other -> "its template has version " + version + " and the control plane " + other
+                        + ", so Cluster API may refuse a replacement");
     }
 
     private Optional<MachineDeployment> deploymentOf(MachineSet set) {

@@ -5,6 +5,7 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.Cluster;
 import io.zonewarden.json.Json;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.kube.Selection;
@@ -106,7 +107,8 @@ class RebalanceIT {
     @Test
     void aDamagedRecordCostsAWholeInterval() {
         PoolObjects pool = new PoolObjects(CAPI, "damaged", "{}", "aaa").create(plane.api());
-        ObjectNode damaged = MoveRecord.configMap(Installation.NAMESPACE, pool.key, LastMove.unknown(Instant.EPOCH));
+        ObjectNode damaged =
+                MoveRecord.configMap(Installation.NAMESPACE, Cluster.of(pool.cluster), LastMove.unknown(Instant.EPOCH));
         damaged.withObject("/data").put("at", "yesterday");
         plane.api().create(Resource.CONFIG_MAPS, damaged);
         plane.api().mergePatch(PlacementPolicy.RESOURCE.at(pool.key), yaml("{spec: {rebalance: {enabled: true}}}"));

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.Cluster;
 import io.zonewarden.capi.Names;
 import io.zonewarden.health.BackOff;
 import io.zonewarden.placement.Annotations;
@@ -65,6 +66,11 @@ class RebalancingTest {
         return machine;
     }
 
+    private static void versions(PoolObjects pool, String template, String controlPlane) {
+        pool.set.withObject("/spec/template/spec").put("version", template);
+        another(pool, Capi.LATEST.controlPlane(pool.key, "cp", controlPlane));
+    }
+
     static Stream<Arguments> holds() {
         return Stream.of(
                 held(
@@ -103,6 +109,8 @@ class RebalancingTest {
                 held(
                         "the control plane is rolling out",
                         pool -> fail(another(pool, Capi.LATEST.controlPlane(pool.key, "cp", "v1")), "UpToDate")),
+                held("version v1.33.4 and the control plane v1.34.0", pool -> versions(pool, "v1.33.4", "v1.34.0")),
+                held("version v1.34.0 and the control plane v1.34.1", pool -> versions(pool, "v1.34.0", "v1.34.1")),
                 held("names the failure domain a", pool -> Capi.in("a", pool.set.withObject("/spec/template"))),
                 held("no MachineSet", pool -> pool.set.withObject("/metadata").put("uid", "another")),
                 held(
@@ -141,6 +149,29 @@ class RebalancingTest {
             assertThat(rest.state()).isEqualTo(state);
             assertThat(rest.reason()).contains(reason);
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"v1.34.0", ""})
+    void theControlPlanesVersionOrNoneHoldsNothing(String template) {
+        versions(uneven, template, "v1.34.0");
+
+        assertThat(next(Optional.empty())).isInstanceOf(Step.Start.class);
+    }
+
+    @Test
+    void aRecordDoesNotBindAClusterThatOnlySharesTheName() {
+        LastMove move = start();
+        MoveRecord record = MoveRecord.of(MoveRecord.configMap("ours", withUid("first"), move));
+
+        assertThat(record.moveOf(withUid("first"))).contains(move);
+        assertThat(record.moveOf(withUid("second"))).isEmpty();
+    }
+
+    private Cluster withUid(String uid) {
+        ObjectNode cluster = uneven.cluster.deepCopy();
+        cluster.withObject("/metadata").put("uid", uid);
+        return Cluster.of(cluster);
     }
 
     @Test
@@ -223,7 +254,7 @@ class RebalancingTest {
     @Test
     void theRecordSurvivesItsConfigMapAndADamagedOneReadsAsNone() {
         LastMove move = start();
-        ObjectNode configMap = MoveRecord.configMap("ours", uneven.key, move);
+        ObjectNode configMap = MoveRecord.configMap("ours", withUid("first"), move);
         assertThat(MoveRecord.of(configMap).move()).contains(move);
 
         for (String field : List.of("format", "phase", "at", "before", "machineSetGeneration")) {

@@ -1,0 +1,38 @@
+package io.zonewarden.kube;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Parses the pages of one tenant's list. A limit on bytes does not bound a tree: an empty object takes two. */
+final class TenantParsers implements KubeApi.Parsers {
+    private static final int MAX_OBJECT_TOKENS = 20_000;
+
+    /** A table of field names would grow from object to object, and outlive the list. */
+    private static final JsonFactory FORGETFUL = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .build();
+
+    private int sinceLastObject;
+
+    void objectEnded() {
+        sinceLastObject = 0;
+    }
+
+    @Override
+    public JsonParser open(InputStream body) throws IOException {
+        return new JsonParserDelegate(FORGETFUL.createParser(body)) {
+            @Override
+            public @Nullable JsonToken nextToken() throws IOException {
+                if (++sinceLastObject > MAX_OBJECT_TOKENS) {
+                    throw new IOException("an object in the answer has more than 20,000 JSON tokens");
+                }
+                return super.nextToken();
+            }
+        };
+    }
+}
