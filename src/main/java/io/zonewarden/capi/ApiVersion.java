@@ -2,6 +2,7 @@ package io.zonewarden.capi;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.json.Json;
+import io.zonewarden.kube.Resource;
 import java.util.Locale;
 
 /** The versions of Cluster API that we speak, best first. */
@@ -17,6 +18,10 @@ public enum ApiVersion {
 
     public String version() {
         return name().toLowerCase(Locale.ROOT);
+    }
+
+    public Resource resource(String plural) {
+        return new Resource(GROUP, version(), plural);
     }
 
     public String apiVersion() {

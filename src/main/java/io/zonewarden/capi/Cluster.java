@@ -3,6 +3,7 @@ package io.zonewarden.capi;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
+import io.zonewarden.kube.Events;
 import java.util.List;
 import java.util.Optional;
 
@@ -44,6 +45,11 @@ public record Cluster(
     public static boolean isPaused(JsonNode object) {
         return object.path("spec").path("paused").booleanValue()
                 || object.path("metadata").path("annotations").has(Names.PAUSED);
+    }
+
+    /** For Events about it. */
+    public Events.Subject subject() {
+        return new Events.Subject(version.apiVersion(), "Cluster", key, uid);
     }
 
     public Cluster without(String domain) {

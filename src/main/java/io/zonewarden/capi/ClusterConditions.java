@@ -31,7 +31,7 @@ public final class ClusterConditions {
      * @param severity v1beta1's Error, Warning or Info, for a condition that is False
      */
     public static Change write(KubeApi api, Cluster cluster, Condition wanted, String severity) {
-        Resource clusters = new Resource(ApiVersion.GROUP, cluster.version().version(), "clusters");
+        Resource clusters = cluster.version().resource("clusters");
         JsonNode live = api.get(clusters.at(cluster.key())).orElse(Json.object());
         Optional<Condition> current = Condition.find(live, wanted.type());
         if (!Json.text(live.at("/metadata/uid")).equals(cluster.uid())

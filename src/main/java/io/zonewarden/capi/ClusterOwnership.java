@@ -24,7 +24,7 @@ public final class ClusterOwnership {
             return Optional.empty();
         }
         // The garbage collector deletes an object whose owner has gone, so a cached UID is not good enough.
-        return api.get(new Resource(ApiVersion.GROUP, cached.version().version(), "clusters").at(cached.key()))
+        return api.get(cached.version().resource("clusters").at(cached.key()))
                 .flatMap(live -> patch(object, Cluster.of(live)))
                 .map(patch -> api.mergePatch(resource.at(Key.of(object)), patch));
     }

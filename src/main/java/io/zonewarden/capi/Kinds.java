@@ -15,7 +15,7 @@ public final class Kinds {
 
     private static List<Resource> versionsOf(String plural) {
         return Arrays.stream(ApiVersion.values())
-                .map(version -> new Resource(ApiVersion.GROUP, version.version(), plural))
+                .map(version -> version.resource(plural))
                 .toList();
     }
 }

@@ -101,7 +101,7 @@ final class DomainReconciler implements Reconciler {
         }
         api.mergePatch(served.at(key, "status"), FailureDomain.statusPatch(object, source.domains()));
         events.normal(
-                subject(cluster),
+                cluster.subject(),
                 "FailureDomainsSynced",
                 "Copied from %s %s: %s (before: %s)"
                         .formatted(
@@ -135,12 +135,8 @@ final class DomainReconciler implements Reconciler {
 
     private void warnOnce(Cluster cluster, String message) {
         if (!message.equals(warnings.put(cluster.key(), message))) {
-            events.warning(subject(cluster), "FailureDomainsUnreadable", message);
+            events.warning(cluster.subject(), "FailureDomainsUnreadable", message);
         }
-    }
-
-    private static Events.Subject subject(Cluster cluster) {
-        return new Events.Subject(cluster.version().apiVersion(), "Cluster", cluster.key(), cluster.uid());
     }
 
     private static String names(List<FailureDomain> domains) {

@@ -118,9 +118,9 @@ final class BackOffReconciler implements Reconciler {
     private void announce(Cluster cluster, BackOffDecision.Change change) {
         if (change.imposed().isPresent()) {
             around.metrics().backOffs(change.imposed().get()).increment();
-            around.events().warning(Surroundings.subject(cluster), "DomainBackOff", change.message());
+            around.events().warning(cluster.subject(), "DomainBackOff", change.message());
         } else {
-            around.events().normal(Surroundings.subject(cluster), "DomainBackOffLifted", change.message());
+            around.events().normal(cluster.subject(), "DomainBackOffLifted", change.message());
         }
     }
 }

@@ -83,9 +83,9 @@ final class ConditionReconciler implements Reconciler {
         }
         lastWrites.put(cluster.key(), now);
         if (change == ClusterConditions.Change.VERDICT && fine) {
-            around.events().normal(Surroundings.subject(cluster), reason, report.detail());
+            around.events().normal(cluster.subject(), reason, report.detail());
         } else if (change == ClusterConditions.Change.VERDICT) {
-            around.events().warning(Surroundings.subject(cluster), reason, report.detail());
+            around.events().warning(cluster.subject(), reason, report.detail());
         }
         return Result.UPDATED;
     }

@@ -25,8 +25,4 @@ record Surroundings(
     static boolean isChecked(Cluster cluster) {
         return !cluster.paused() && !cluster.deleting();
     }
-
-    static Events.Subject subject(Cluster cluster) {
-        return new Events.Subject(cluster.version().apiVersion(), "Cluster", cluster.key(), cluster.uid());
-    }
 }

@@ -65,7 +65,7 @@ final class Reports {
         if (news && (rest.state() == State.HELD || rest.state() == State.AUDITING)) {
             said.put(cluster.key(), new Said(rest.reason(), clock.instant()));
             events.normal(
-                    subject(cluster), rest.state() == State.HELD ? "RebalanceHeld" : "WouldRebalance", rest.reason());
+                    cluster.subject(), rest.state() == State.HELD ? "RebalanceHeld" : "WouldRebalance", rest.reason());
         }
     }
 
@@ -74,7 +74,7 @@ final class Reports {
         said.remove(cluster.key());
         states.put(cluster.key(), State.MOVING);
         events.normal(
-                subject(cluster),
+                cluster.subject(),
                 "Rebalancing",
                 "began " + start.record().describe() + ", by deleting it: "
                         + start.move().reason());
@@ -82,7 +82,7 @@ final class Reports {
 
     void refused(Cluster cluster, Step.Start start, ApiException refusal) {
         events.warning(
-                subject(cluster),
+                cluster.subject(),
                 "RebalanceFailed",
                 "could not begin " + start.record().describe() + ": " + refusal.getMessage());
     }
@@ -91,13 +91,13 @@ final class Reports {
         Objects.requireNonNull(outcomes.get(finish.outcome())).increment();
         if (finish.outcome() == Outcome.UNHELPFUL) {
             events.warning(
-                    subject(cluster),
+                    cluster.subject(),
                     "RebalanceStopped",
                     finish.reason() + ". Rebalancing has stopped in this Cluster. Find out what placed the replacement;"
                             + " then change the PlacementPolicy, or delete the ConfigMap " + record + ", to resume");
         } else {
             events.normal(
-                    subject(cluster),
+                    cluster.subject(),
                     finish.outcome() == Outcome.HELPED ? "Rebalanced" : "RebalanceInconclusive",
                     finish.reason());
         }
@@ -118,9 +118,5 @@ final class Reports {
                         .and("state", state.name().toLowerCase(Locale.ROOT)),
                 1));
         gauges.publish();
-    }
-
-    private static Events.Subject subject(Cluster cluster) {
-        return new Events.Subject(cluster.version().apiVersion(), "Cluster", cluster.key(), cluster.uid());
     }
 }

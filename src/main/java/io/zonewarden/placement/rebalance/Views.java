@@ -1,6 +1,5 @@
 package io.zonewarden.placement.rebalance;
 
-import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.capi.Cluster;
 import io.zonewarden.capi.Fleet;
 import io.zonewarden.capi.Kinds;
@@ -63,7 +62,7 @@ record Views(Fleet fleet, Policies policies, BackOffs backOffs, KubeApi api, Str
     }
 
     static Resource resource(Cluster cluster, String plural) {
-        return new Resource(ApiVersion.GROUP, cluster.version().version(), plural);
+        return cluster.version().resource(plural);
     }
 
     private List<MachineSet> sets(Cluster cluster) {
