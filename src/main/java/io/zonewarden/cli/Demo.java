@@ -16,10 +16,10 @@ import jakarta.enterprise.context.Dependent;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** The demo's story. Everything that it prints comes from the running service's answers. */
@@ -47,9 +47,10 @@ public class Demo implements QuarkusApplication {
         out.println("\nThirty workers at once, none stored until all are admitted:");
         JsonNode worker = requests.next();
         Stream.generate(() -> apiServer.review("mutate", worker)).limit(30).toList().stream()
-                .map(CompletableFuture::join)
-                .toList()
-                .forEach(answer -> apiServer.store(answer.object()));
+                .map(answer -> answer.join().object())
+                // Sorting waits for every answer, and makes the same Machine the oldest on every run.
+                .sorted(Comparator.comparing(admitted -> Machine.of(admitted).domain()))
+                .forEach(apiServer::store);
         chart(Machine.of(worker));
 
         out.println("\nTwo more, with b cordoned:");
