@@ -172,6 +172,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
+          <!-- Much of their time goes on waiting for leases and watches. -->
+          <forkCount>2</forkCount>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <systemPropertyVariables>
             <zonewarden.executable>${zonewarden.executable}</zonewarden.executable>

@@ -28,7 +28,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,7 +39,9 @@ class TransportIT {
     private static final String PATH = "/mutate/machines?timeout=10s";
     private static final int MIB = 1 << 20;
 
+    @AutoClose
     private static ControlPlane plane;
+
     private static Installation installation;
     private static Service service;
     private static Machines machines;
@@ -55,13 +57,6 @@ class TransportIT {
         cluster = machines.cluster("c", "a", "b", "c");
         service = installation.launch(Map.of("ZONEWARDEN_LOG_FORMAT", "json")).awaitReady();
         client = ReviewClient.trusting(plane.certificate(), Version.HTTP_1_1);
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        if (plane != null) {
-            plane.close();
-        }
     }
 
     @ParameterizedTest

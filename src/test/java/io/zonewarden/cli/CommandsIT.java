@@ -16,7 +16,7 @@ import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -24,7 +24,9 @@ import org.junit.jupiter.api.Test;
 class CommandsIT {
     private static final Capi CAPI = Capi.LATEST;
 
+    @AutoClose
     private static ControlPlane plane;
+
     private static Machines machines;
 
     @BeforeAll
@@ -36,13 +38,6 @@ class CommandsIT {
         Key prod = machines.cluster("prod", "a", "b", "c");
         List.of("a", "a", "b").forEach(in -> machines.create(Capi.in(in, CAPI.controlPlane(prod, "cp-", "v1.34.0"))));
         List.of("a", "a", "a", "c").forEach(in -> machines.create(Capi.in(in, CAPI.worker(prod, "w-", "md"))));
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        if (plane != null) {
-            plane.close();
-        }
     }
 
     @Test

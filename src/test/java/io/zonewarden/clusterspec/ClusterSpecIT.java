@@ -46,7 +46,9 @@ class ClusterSpecIT {
 
     @AfterParameterizedClassInvocation
     static void stop() throws Exception {
-        plane.close();
+        if (plane != null) {
+            plane.close();
+        }
     }
 
     @Test

@@ -23,7 +23,7 @@ import io.zonewarden.testing.SmallCrds;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -51,7 +51,10 @@ class DomainsIT {
         private static final String ONE_DOMAIN = "{ready: true, failureDomains: {a: {}}}";
 
         private final Capi capi;
+
+        @AutoClose
         private ControlPlane plane;
+
         private KubeApi api;
         private Installation installation;
         private Service service;
@@ -68,11 +71,6 @@ class DomainsIT {
             plane.apply(List.of(crd(INFRASTRUCTURE, "AnyCluster"), crd(FOREIGN, "ForeignCluster")));
             installation = new Installation(plane);
             serve("1s");
-        }
-
-        @AfterAll
-        void stop() throws Exception {
-            plane.close();
         }
 
         @Test

@@ -21,7 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -35,7 +35,9 @@ class FaultsIT {
     private static final String MACHINE_LIST = "GET .*/v1beta2/machines\\?.*limit=.*";
     private static final String STALE = "zonewarden_cache_stale";
 
+    @AutoClose
     private static ControlPlane plane;
+
     private static Installation installation;
     private static Proxy proxy;
     private static Service service;
@@ -49,13 +51,6 @@ class FaultsIT {
         proxy = plane.own(new Proxy(plane.certificate(), plane.url()));
         service = installation.serve(Map.of(
                 "KUBECONFIG", installation.kubeconfigVia(proxy.url()).toString(), "ZONEWARDEN_RESYNC_PERIOD", "1s"));
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        if (plane != null) {
-            plane.close();
-        }
     }
 
     @Test

@@ -23,8 +23,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,7 +36,9 @@ class LedgerIT {
     private static final String MACHINE_WATCH = "GET .*/machines\\?.*watch=true.*";
     private static final String STALE = "zonewarden_cache_stale";
 
+    @AutoClose
     private static ControlPlane plane;
+
     private static Installation installation;
     private static Proxy toApiServer;
     private static Proxy toReplicas;
@@ -69,13 +71,6 @@ class LedgerIT {
     @AfterEach
     void heal() {
         toApiServer.heal();
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        if (plane != null) {
-            plane.close();
-        }
     }
 
     @Test

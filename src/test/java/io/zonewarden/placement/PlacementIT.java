@@ -287,7 +287,8 @@ class PlacementIT {
         assertThat(machines.spread(weighted)).isEqualTo("4/2/2");
 
         Key cordoned = withPolicy("cordoned", "{domains: [{name: b, cordoned: true}]}");
-        List.of("a", "a", "c", "c").forEach(domain -> machines.create(Capi.in(domain, capi.machine(cordoned, "c-"))));
+        List.of("a0", "a1", "c0", "c1")
+                .forEach(name -> machines.create(Capi.in(name.substring(0, 1), capi.machine(cordoned, name))));
         assertThat(machines.create(capi.machine(cordoned, "cordoned-next"))).isEqualTo("a");
         assertThat(apply(Capi.in("b", capi.machine(cordoned, "explicit"))).err())
                 .contains("Warning: spec.failureDomain: \"b\" is cordoned");

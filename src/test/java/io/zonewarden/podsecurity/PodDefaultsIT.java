@@ -16,7 +16,7 @@ import io.zonewarden.testing.Subprocess;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,7 +27,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PodDefaultsIT {
     private static final Resource PODS = new Resource("", "v1", "pods");
 
+    @AutoClose
     private static ControlPlane plane;
+
     private static Service service;
 
     @BeforeAll
@@ -40,11 +42,6 @@ class PodDefaultsIT {
                 Pods.namespace("opted-out", Pods.ENFORCE + ": restricted, zonewarden.io/pod-defaults: disabled")));
         SidecarInjector.install(plane);
         service = new Installation(plane).serve(Map.of());
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        plane.close();
     }
 
     @Test

@@ -9,7 +9,7 @@ import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.Service;
 import java.io.IOException;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.TestInstance;
@@ -17,7 +17,9 @@ import org.junit.jupiter.api.TestInstance;
 /** One control plane for a class of tests, and a namespace for each test. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class PoolScenarios {
+    @AutoClose
     ControlPlane plane;
+
     PoolBench bench;
     private Installation installation;
     private Service service;
@@ -34,11 +36,6 @@ abstract class PoolScenarios {
         installation = new Installation(plane, "zonal-pools");
         plane.startControllerManager("deployment", "replicaset", "garbagecollector", "horizontalpodautoscaling");
         serve();
-    }
-
-    @AfterAll
-    void stopControlPlane() throws Exception {
-        plane.close();
     }
 
     @BeforeEach

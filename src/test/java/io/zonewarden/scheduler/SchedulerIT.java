@@ -27,7 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -40,7 +40,9 @@ class SchedulerIT {
     private static final String LAST_CALL = "zonewarden_scheduler_last_call_timestamp_seconds";
     private static final byte[] A_AND_B = names(List.of("a1", "b1"));
 
+    @AutoClose
     private static ExtenderRig rig;
+
     private static Service service;
 
     @BeforeAll
@@ -50,11 +52,6 @@ class SchedulerIT {
             Capi.create(rig.plane.api(), machine(CLUSTER, domain + "1", domain));
         }
         service = rig.serve();
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        rig.close();
     }
 
     @Test

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,7 +27,9 @@ class OwnCertificateIT {
     @TempDir
     static Path scratch;
 
+    @AutoClose
     private static ControlPlane plane;
+
     private static Installation installation;
     private static Service service;
     private static DevelopmentCa servers;
@@ -52,11 +54,6 @@ class OwnCertificateIT {
                         "ZONEWARDEN_CA_FILE", volume.resolve("ca.crt").toString(),
                         "ZONEWARDEN_CLIENT_CA_FILE", clients.authorityFile().toString()))
                 .awaitReady();
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        plane.close();
     }
 
     @Test

@@ -19,7 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -29,6 +29,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Races and damage, against a real API server. */
 class SecretKeeperIT {
     private static final Key KEY = new Key("default", SecretFormat.NAME);
+
+    @AutoClose
     private static ControlPlane plane;
 
     private final List<SelfIssued> served = new CopyOnWriteArrayList<>();
@@ -36,11 +38,6 @@ class SecretKeeperIT {
     @BeforeAll
     static void start() throws Exception {
         plane = new ControlPlane();
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        plane.close();
     }
 
     @BeforeEach

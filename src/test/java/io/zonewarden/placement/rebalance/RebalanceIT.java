@@ -21,7 +21,7 @@ import io.zonewarden.testing.SmallCrds;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -29,7 +29,10 @@ import org.junit.jupiter.api.Test;
 class RebalanceIT {
     private static final Capi CAPI = Capi.LATEST;
     private static final String EAGER = "{rebalance: {enabled: true, minInterval: 0s}}";
+
+    @AutoClose
     private static ControlPlane plane;
+
     private static Installation installation;
     private static Service service;
     private static Machines machines;
@@ -42,13 +45,6 @@ class RebalanceIT {
         installation = new Installation(plane);
         service = installation.serve(Map.of());
         machines = new Machines(plane.api(), CAPI);
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        if (plane != null) {
-            plane.close();
-        }
     }
 
     @Test
