@@ -1,13 +1,22 @@
--- wrk posts one file. Arguments: the file, and the mean pause of a connection in milliseconds.
+-- wrk posts one file. Arguments: the file, the number of connections, and their mean pause in milliseconds.
+local unstarted, pause
+
 function init(args)
   local file = assert(io.open(args[1]))
   wrk.method = "POST"
   wrk.headers["Content-Type"] = "application/json"
   wrk.body = file:read("*a")
-  local pause = tonumber(args[2])
-  if pause > 0 then
-    delay = function() return math.floor(pause * (0.5 + math.random()) + 0.5) end
+  unstarted, pause = tonumber(args[2]), tonumber(args[3])
+end
+
+-- Nothing is sent in the first second, so that no request waits behind the other connections' handshakes.
+function delay()
+  local wait = math.floor(pause * (0.5 + math.random()) + 0.5)
+  if unstarted > 0 then
+    unstarted = unstarted - 1
+    return 1000 + wait
   end
+  return wait
 end
 
 function done(summary, latency)

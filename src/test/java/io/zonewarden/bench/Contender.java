@@ -21,6 +21,10 @@ record Contender(String name, long pid, String url, String validationPath, int m
         return metricsPort != 0;
     }
 
+    void allowCores(String cores) {
+        Subprocess.run(List.of("taskset", "-apc", cores, String.valueOf(pid)), Map.of(), "");
+    }
+
     void signal(String name) {
         Subprocess.run(List.of("kill", "-" + name, String.valueOf(pid)), Map.of(), "")
                 .orThrow();

@@ -3,6 +3,7 @@ package io.zonewarden.bench;
 import static io.zonewarden.bench.Samples.number;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.json.Key;
 import io.zonewarden.placement.Machines;
 import io.zonewarden.testing.Capi;
@@ -29,10 +30,13 @@ record MachineBursts(Bench bench) {
                 Contender contender = contenders.get(i);
                 Key cluster = new Key("burst-" + i, "round" + round);
                 Capi.create(machines.api(), Capi.LATEST.cluster(cluster, "a", "b", "c"));
+                // With bootstrap data, so that late placement leaves the floor's Machines alone.
+                ObjectNode machine = StoredMachines.newWorker(cluster);
+                machine.withObject("/spec/bootstrap").put("dataSecretName", "data");
                 // Every replica watches every Machine, so those that are not being measured are paused.
                 contenders.stream().filter(other -> other != contender).forEach(other -> other.signal("STOP"));
                 long start = System.nanoTime();
-                machines.burst(cluster, MACHINES, 16);
+                Machines.inParallel(MACHINES, 16, index -> machines.create(machine));
                 double seconds = (System.nanoTime() - start) / 1e9;
                 contenders.forEach(other -> other.signal("CONT"));
                 assertThat(machines.spread(cluster)).isEqualTo(contender.ours() ? "100/100/100" : "0/0/0");

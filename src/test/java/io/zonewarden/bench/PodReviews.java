@@ -31,6 +31,8 @@ record PodReviews(Bench bench) {
         bench.kubernetesWebhook().ifPresent(contenders::add);
         bench.opa().ifPresent(contenders::add);
         List<Trial> trials = trials(contenders);
+        // With a second core the JIT compilers are done by the end of the warm-up.
+        contenders.forEach(contender -> contender.allowCores("0,1"));
         for (int pass = 0; pass < 3; pass++) {
             for (Trial trial : trials) {
                 if (trial.contender().jvm() || pass == 0) {
@@ -38,6 +40,7 @@ record PodReviews(Bench bench) {
                 }
             }
         }
+        contenders.forEach(contender -> contender.allowCores("0"));
         Samples samples = new Samples();
         for (int round = 0; round < Bench.ROUNDS; round++) {
             for (Trial trial : trials) {
@@ -81,7 +84,7 @@ record PodReviews(Bench bench) {
         samples.add(full.p50Millis(), trial.name("p50"));
         samples.add(full.p99Millis(), trial.name("p99"));
         if (trial.pod() == Pods.ALLOWED) {
-            Wrk.Result half = trial.wrk().pace(2 * SECONDS, full.perSecond() / 2);
+            Wrk.Result half = trial.wrk().pace(SECONDS + 1, full.perSecond() / 2);
             samples.add(half.perSecond(), trial.name("half rate"));
             samples.add(half.p50Millis(), trial.name("half p50"));
             samples.add(half.p99Millis(), trial.name("half p99"));

@@ -14,7 +14,7 @@ import java.util.Map;
 /** The load generator: wrk, posting one body over kept-alive HTTP/1.1 connections. */
 record Wrk(String url, JsonNode body, String token, boolean pinned) {
     private static final int CONNECTIONS = 16;
-    private static final int PACED_CONNECTIONS = 64;
+    private static final int PACED_CONNECTIONS = 32;
 
     record Result(long requests, double perSecond, double p50Millis, double p99Millis) {}
 
@@ -30,10 +30,10 @@ record Wrk(String url, JsonNode body, String token, boolean pinned) {
     private Result run(int seconds, int connections, double pauseMillis) throws IOException {
         Path file = Files.write(Path.of("target/wrk-body.json"), Json.bytes(body));
         List<String> command = new ArrayList<>(pinned ? List.of("taskset", "-c", "1") : List.of());
-        command.addAll(List.of(Prerequisites.program("wrk"), "-t1", "-c" + connections, "-d" + seconds + "s"));
+        command.addAll(List.of(Prerequisites.program("wrk"), "-t1", "-c" + connections, "-d" + (seconds + 1) + "s"));
         command.addAll(token.isEmpty() ? List.of() : List.of("-H", "Authorization: Bearer " + token));
         command.addAll(
-                List.of("--timeout=10s", "-s", "src/bench/post.lua", url, "--", file.toString(), "" + pauseMillis));
+                List.of("--timeout=10s", "-s", "src/bench/post.lua", url, "--", file.toString(), "" + connections, "" + pauseMillis));
         String out = Subprocess.run(command, Map.of(), "").orThrow();
         JsonNode result = Json.parse(out.substring(out.lastIndexOf('{')));
         long requests = result.path("requests").asLong();
@@ -42,7 +42,7 @@ record Wrk(String url, JsonNode body, String token, boolean pinned) {
         }
         return new Result(
                 requests,
-                requests * 1e6 / result.path("micros").asLong(),
+                requests * 1e6 / (result.path("micros").asLong() - 1_000_000),
                 result.path("p50").asLong() / 1e3,
                 result.path("p99").asLong() / 1e3);
     }
