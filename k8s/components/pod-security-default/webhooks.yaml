@@ -13,6 +13,16 @@ webhooks:
     timeoutSeconds: 5
     sideEffects: None
     reinvocationPolicy: IfNeeded
+    matchConditions:
+      # A call costs more than this test, so pods that lack nothing are not sent.
+      - name: lacks-a-default
+        expression: >-
+          request.operation != 'CREATE' ||
+          (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
+            !c.?securityContext.?allowPrivilegeEscalation.hasValue() ||
+            !('ALL' in c.?securityContext.?capabilities.?drop.orValue([])) ||
+            !c.?securityContext.?seccompProfile.or(object.spec.?securityContext.?seccompProfile).hasValue() ||
+            !c.?securityContext.?runAsNonRoot.or(object.spec.?securityContext.?runAsNonRoot).hasValue())
     namespaceSelector:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: NotIn, values: [zonewarden-system, kube-system, kube-public, kube-node-lease]}

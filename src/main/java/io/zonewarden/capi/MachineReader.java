@@ -4,14 +4,13 @@ import io.zonewarden.json.Key;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.kube.Selection;
+import io.zonewarden.text.NameSyntax;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /** Lists one Cluster's Machines live. Labels only narrow the list; {@code spec.clusterName} decides. */
 public record MachineReader(KubeApi api, Resource machines) {
-    private static final Pattern LABEL_VALUE = Pattern.compile("[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?");
 
     public List<Machine> of(Key cluster) {
         return list(cluster, "");
@@ -22,8 +21,7 @@ public record MachineReader(KubeApi api, Resource machines) {
     }
 
     private List<Machine> list(Key cluster, String furtherSelector) {
-        String labelled =
-                Names.CLUSTER_NAME + (LABEL_VALUE.matcher(cluster.name()).matches() ? "=" + cluster.name() : "");
+        String labelled = Names.CLUSTER_NAME + (NameSyntax.isLabelValue(cluster.name()) ? "=" + cluster.name() : "");
         Map<Key, Machine> found = new LinkedHashMap<>();
         // Unlabelled first: Cluster API adds the label, and a Machine that gains it in between must not be missed.
         for (String selector : List.of("!" + Names.CLUSTER_NAME, labelled)) {

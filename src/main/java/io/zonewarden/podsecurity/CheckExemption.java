@@ -4,6 +4,7 @@ import io.zonewarden.config.ConfigurationException;
 import io.zonewarden.podsecurity.standard.Check;
 import io.zonewarden.podsecurity.standard.Container;
 import io.zonewarden.podsecurity.standard.Exemptions;
+import io.zonewarden.text.NameSyntax;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -48,7 +49,7 @@ record CheckExemption(Check check, String namespace, String image) {
         if (terms.isEmpty()) {
             throw error.apply("add namespace=NAME, image=IMAGE or both");
         }
-        if (namespace != null && !Settings.isNamespaceName(namespace)) {
+        if (namespace != null && !NameSyntax.isDnsLabel(namespace)) {
             throw error.apply("namespace= takes the exact name of one namespace");
         }
         if (image != null && !IMAGE.matcher(image).matches()) {

@@ -5,6 +5,7 @@ import io.zonewarden.admission.Review;
 import io.zonewarden.admission.Verdict;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Cache;
+import io.zonewarden.text.NameSyntax;
 import io.zonewarden.text.Text;
 import java.time.Duration;
 import java.util.Optional;
@@ -44,7 +45,7 @@ public final class Namespaces {
         if (cached.isPresent()) {
             return CompletableFuture.completedFuture(rule.apply(cached.get()));
         }
-        if (!Settings.isNamespaceName(name)) {
+        if (!NameSyntax.isDnsLabel(name)) {
             return CompletableFuture.completedFuture(unknown(name));
         }
         return CompletableFuture.supplyAsync(

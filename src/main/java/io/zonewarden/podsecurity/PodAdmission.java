@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.zonewarden.admission.Review;
 import io.zonewarden.admission.Verdict;
+import io.zonewarden.capi.Owner;
 import io.zonewarden.podsecurity.standard.Container;
 import io.zonewarden.podsecurity.standard.PodTemplate;
 import java.util.ArrayList;
@@ -114,11 +115,7 @@ final class PodAdmission {
         if (!security.deniesWorkloads()) {
             return false;
         }
-        boolean controlled = review.object()
-                .path("metadata")
-                .path("ownerReferences")
-                .valueStream()
-                .anyMatch(owner -> owner.path("controller").booleanValue());
+        boolean controlled = Owner.of(review.object().path("metadata")).isPresent();
         return !controlled && !template(review, review.oldObject()).equals(Optional.of(template));
     }
 

@@ -4,10 +4,10 @@ import io.zonewarden.config.ConfigurationException;
 import io.zonewarden.config.Environment;
 import io.zonewarden.podsecurity.standard.Policy;
 import io.zonewarden.podsecurity.standard.Version;
+import io.zonewarden.text.NameSyntax;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /**
  * The {@code ZONEWARDEN_POD_SECURITY_*} variables.
@@ -22,8 +22,6 @@ record Settings(
         Set<String> exemptRuntimeClasses,
         List<CheckExemption> exemptChecks,
         boolean deniesWorkloads) {
-
-    private static final Pattern NAMESPACE_NAME = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
 
     static Settings from(Environment environment) {
         Policy enforce = policy(environment, "ZONEWARDEN_POD_SECURITY_DEFAULT_ENFORCE");
@@ -43,14 +41,10 @@ record Settings(
                 environment.flag("ZONEWARDEN_POD_SECURITY_DENY_WORKLOADS", false));
     }
 
-    static boolean isNamespaceName(String name) {
-        return NAMESPACE_NAME.matcher(name).matches();
-    }
-
     private static Set<String> namespaces(Environment environment, String variable) {
         List<String> names = environment.list(variable);
         for (String name : names) {
-            if (!isNamespaceName(name)) {
+            if (!NameSyntax.isDnsLabel(name)) {
                 throw new ConfigurationException(variable, name, "list exact names of namespaces, separated by commas");
             }
         }

@@ -1,5 +1,6 @@
 package io.zonewarden.pools;
 
+import io.zonewarden.text.NameSyntax;
 import io.zonewarden.text.Text;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -14,8 +15,6 @@ final class ChildNames {
     private static final int MAX_LENGTH = 63;
 
     private static final int DIGITS = 10;
-    private static final Pattern DNS_LABEL = Pattern.compile("[a-z0-9]([-a-z0-9]*[a-z0-9])?");
-    private static final Pattern LABEL_VALUE = Pattern.compile("[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?");
     /** A plain name that ends like a hashed one is hashed too, so that the two sorts never meet. */
     private static final Pattern HASHED = Pattern.compile("(.*-)?[0-9a-f]{" + DIGITS + "}");
 
@@ -24,17 +23,13 @@ final class ChildNames {
     static String name(String pool, String domain) {
         String plain = pool + "-" + domain;
         boolean usable = plain.length() <= MAX_LENGTH
-                && DNS_LABEL.matcher(domain).matches()
+                && NameSyntax.isDnsLabel(domain)
                 && !HASHED.matcher(domain).matches();
         return usable ? plain : hashed(plain, pool + "/" + domain);
     }
 
     static String label(String domain) {
-        return isLabelValue(domain) && !HASHED.matcher(domain).matches() ? domain : hashed(domain, domain);
-    }
-
-    static boolean isLabelValue(String text) {
-        return LABEL_VALUE.matcher(text).matches();
+        return NameSyntax.isLabelValue(domain) && !HASHED.matcher(domain).matches() ? domain : hashed(domain, domain);
     }
 
     private static String hashed(String readable, String identity) {

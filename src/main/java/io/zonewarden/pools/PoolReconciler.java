@@ -15,6 +15,7 @@ import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Reconciler;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.policy.Policies;
+import io.zonewarden.text.NameSyntax;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
@@ -54,7 +55,7 @@ record PoolReconciler(
         Optional<String> otherCluster = Children.otherCluster(api, found);
         Key clusterKey = otherCluster.map(key::sibling).orElse(found.cluster());
         Optional<Cluster> cluster = clusters.resource()
-                .filter(served -> ChildNames.isLabelValue(clusterKey.name()))
+                .filter(served -> NameSyntax.isLabelValue(clusterKey.name()))
                 .flatMap(served -> api.get(served.at(clusterKey)))
                 .map(Cluster::of);
         if (found.deleting()) {

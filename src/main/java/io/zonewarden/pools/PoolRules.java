@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.admission.Verdict;
 import io.zonewarden.json.Json;
 import io.zonewarden.kube.Resource;
+import io.zonewarden.text.NameSyntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -118,7 +119,7 @@ final class PoolRules {
             }
             return;
         }
-        if (!ChildNames.isLabelValue(pool.clusterName())) {
+        if (!NameSyntax.isLabelValue(pool.clusterName())) {
             fault("spec.clusterName", "must be the name of a Cluster, of at most 63 characters");
         }
         for (String parent : ChildManifest.CLUSTER_NAME_PARENTS) {
@@ -132,7 +133,7 @@ final class PoolRules {
     private void checkZones() {
         List<String> domains = pool.listedDomains();
         for (int i = 0; i < domains.size(); i++) {
-            if (!pool.keepsMachines() && !ChildNames.isLabelValue(domains.get(i))) {
+            if (!pool.keepsMachines() && !NameSyntax.isLabelValue(domains.get(i))) {
                 fault(
                         "spec.domains[" + i + "]",
                         "must be a value of the Node label " + pool.childKind().pinField()

@@ -5,6 +5,7 @@ import static io.zonewarden.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zonewarden.json.Json;
+import io.zonewarden.testing.Installation;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -43,12 +44,12 @@ record PodCreates(Bench bench) {
     }
 
     private String shippedMatchConditions() throws IOException {
-        return Json.array()
-                .add(Json.object()
-                        .put("name", "needs")
-                        .put(
-                                "expression",
-                                java.nio.file.Files.readString(java.nio.file.Path.of("src/bench/needs-defaults.cel"))))
+        return Installation.render(bench.plane.directory()).stream()
+                .flatMap(object -> object.path("webhooks").valueStream())
+                .filter(webhook -> Json.text(webhook, "name").equals("defaults.pods.zonewarden.io"))
+                .findFirst()
+                .orElseThrow()
+                .path("matchConditions")
                 .toString();
     }
 

@@ -32,8 +32,15 @@ record Wrk(String url, JsonNode body, String token, boolean pinned) {
         List<String> command = new ArrayList<>(pinned ? List.of("taskset", "-c", "1") : List.of());
         command.addAll(List.of(Prerequisites.program("wrk"), "-t1", "-c" + connections, "-d" + (seconds + 1) + "s"));
         command.addAll(token.isEmpty() ? List.of() : List.of("-H", "Authorization: Bearer " + token));
-        command.addAll(
-                List.of("--timeout=10s", "-s", "src/bench/post.lua", url, "--", file.toString(), "" + connections, "" + pauseMillis));
+        command.addAll(List.of(
+                "--timeout=10s",
+                "-s",
+                "src/bench/post.lua",
+                url,
+                "--",
+                file.toString(),
+                "" + connections,
+                "" + pauseMillis));
         String out = Subprocess.run(command, Map.of(), "").orThrow();
         JsonNode result = Json.parse(out.substring(out.lastIndexOf('{')));
         long requests = result.path("requests").asLong();

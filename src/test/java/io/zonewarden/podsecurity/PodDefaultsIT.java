@@ -88,6 +88,23 @@ class PodDefaultsIT {
     }
 
     @Test
+    void onlyAPodThatLacksADefaultIsSentToUs() {
+        ObjectNode hardened = yaml("{%s}", Pods.HARDENED);
+        for (String lacking :
+                List.of("", "allowPrivilegeEscalation", "capabilities", "seccompProfile", "runAsNonRoot")) {
+            ObjectNode pod = Pods.pod("strict", "", "");
+            pod.withObject("/spec/containers/0")
+                    .set("securityContext", hardened.deepCopy().without(lacking));
+            double before = service.metric("zonewarden_reviews_total", "webhook=/mutate/pods");
+
+            assertThat(create(pod).at("/spec/containers/0/securityContext")).isEqualTo(hardened);
+            assertThat(service.metric("zonewarden_reviews_total", "webhook=/mutate/pods") > before)
+                    .as("called, for a pod that lacks \"%s\"", lacking)
+                    .isEqualTo(!lacking.isEmpty());
+        }
+    }
+
+    @Test
     void theDocumentedDryRunListsPodsThatTheDefaultWouldRefuse() {
         create(Pods.pod("default", "hostPID: true", ""));
         assertThat(plane.kubectlWithInput(

@@ -2,6 +2,7 @@ package io.zonewarden.clusterspec.network;
 
 import inet.ipaddr.IPAddress;
 import inet.ipaddr.IPAddressString;
+import io.zonewarden.text.NameSyntax;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -15,7 +16,6 @@ public final class Addresses {
     private static final Pattern PLAIN =
             Pattern.compile(DOTTED + "|(\\p{XDigit}{0,4}:){2,8}(\\p{XDigit}{0,4}|" + DOTTED + ")");
 
-    private static final Pattern LABEL = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
     private static final Pattern ENDS_IN_NUMBER = Pattern.compile("(^|\\.)\\d+$");
     private static final int LONGEST_NAME = 253;
 
@@ -29,8 +29,7 @@ public final class Addresses {
     /** RFC 1123, in lower case. */
     public static boolean isDnsSubdomain(String text) {
         return text.length() <= LONGEST_NAME
-                && Arrays.stream(text.split("\\.", -1))
-                        .allMatch(label -> LABEL.matcher(label).matches());
+                && Arrays.stream(text.split("\\.", -1)).allMatch(NameSyntax::isDnsLabel);
     }
 
     /** One spelling for all the ways to write a host; empty unless it is an IP address or a host name. */

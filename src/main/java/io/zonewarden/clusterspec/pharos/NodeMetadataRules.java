@@ -6,13 +6,12 @@ import io.zonewarden.clusterspec.findings.Rule;
 import io.zonewarden.clusterspec.network.Addresses;
 import io.zonewarden.json.Json;
 import io.zonewarden.manifest.FieldPath;
+import io.zonewarden.text.NameSyntax;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /** A host's labels and taints. Kubernetes would refuse a bad one only after the host has been installed. */
 final class NodeMetadataRules {
     private static final String MASTER_TAINT = "node-role.kubernetes.io/master";
-    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?");
     private static final String NAME_SYNTAX =
             "at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end";
 
@@ -52,7 +51,7 @@ final class NodeMetadataRules {
     private static void checkKey(Findings findings, Rule rule, FieldPath path, String key) {
         int slash = key.indexOf('/');
         if ((slash >= 0 && !Addresses.isDnsSubdomain(key.substring(0, slash)))
-                || !NAME.matcher(key.substring(slash + 1)).matches()) {
+                || !NameSyntax.isLabelValue(key.substring(slash + 1))) {
             findings.add(
                     rule,
                     path,
@@ -63,7 +62,7 @@ final class NodeMetadataRules {
 
     private static void checkValue(Findings findings, Rule rule, FieldPath path) {
         String value = findings.at(path).asText("");
-        if (!value.isEmpty() && !NAME.matcher(value).matches()) {
+        if (!value.isEmpty() && !NameSyntax.isLabelValue(value)) {
             findings.add(rule, path, Findings.quote(value) + " is not a valid value; use " + NAME_SYNTAX);
         }
     }
