@@ -35,6 +35,7 @@
         <include>certs/generate.sh</include>
         <include>docs/**</include>
         <include>k8s/**</include>
+        <include>native/README.md</include>
       </includes>
       <excludes>
         <exclude>**/*.key</exclude>
