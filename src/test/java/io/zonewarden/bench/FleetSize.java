@@ -1,13 +1,13 @@
 package io.zonewarden.bench;
 
 import static io.zonewarden.bench.Samples.number;
+import static io.zonewarden.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Threads;
-import io.zonewarden.placement.Machines;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.Reviews;
@@ -32,11 +32,7 @@ record FleetSize(Bench bench) {
         underLoad(build);
         StoredMachines.create(bench.plane.api(), 100, 500, 100);
         idle(build, "After the first list of 50,000 Machines");
-        JsonNode stored = new Machines(bench.plane.api(), Capi.LATEST)
-                .get(new Machines(bench.plane.api(), Capi.LATEST)
-                        .of(MEASURED)
-                        .get(0)
-                        .key());
+        JsonNode stored = Capi.create(bench.plane.api(), StoredMachines.runningWorker(StoredMachines.cluster(1), "a"));
         System.out.println("\nLive JVM heap per Machine: " + number(0, (liveHeap() - emptyHeap) / 50_000)
                 + " bytes, of objects of " + Json.bytes(stored).length);
         try (Bench small = new Bench();
@@ -61,7 +57,7 @@ record FleetSize(Bench bench) {
 
     private void idle(String build, String label) {
         Contender service = bench.ours(build);
-        peakWhile(service, label, CompletableFuture.runAsync(() -> Threads.sleep(30_000)));
+        peakWhile(service, label, CompletableFuture.runAsync(() -> Threads.sleep(15_000)));
     }
 
     private void underLoad(String build) throws IOException {
@@ -94,6 +90,11 @@ record FleetSize(Bench bench) {
     }
 
     private static void latency(Map<String, Fleet> fleets) {
+        // A long first list is already old when it ends.
+        fleets.values()
+                .forEach(fleet -> eventually(
+                        () -> assertThat(fleet.bench().service(fleet.service()).metric("zonewarden_cache_stale"))
+                                .isZero()));
         Samples samples = new Samples();
         for (int round = -2; round < Bench.ROUNDS; round++) {
             Samples each = new Samples();

@@ -21,17 +21,24 @@ final class StoredMachines {
     static void create(KubeApi api, int first, int end, int machinesEach) {
         Machines.inParallel(
                 end - first, 8, i -> Capi.create(api, Capi.LATEST.cluster(cluster(first + i), "a", "b", "c")));
-        Machines.inParallel((end - first) * machinesEach, 8, i -> {
-            ObjectNode machine = newWorker(cluster(first + i / machinesEach));
-            machine.withObject("/spec").put("providerID", "aws:///eu-west-1a/i-" + UUID.randomUUID());
-            machine.withObject("/metadata/annotations")
-                    .put(
-                            "zonewarden.io/reservation",
-                            UUID.randomUUID().toString().substring(23))
-                    .put("zonewarden.io/reason", "a: fewest Machines of this revision (revision a=1 b=2 c=2)")
-                    .put("example.com/stands-in-for-status", "x".repeat(3_200));
-            Capi.create(api, Capi.in(List.of("a", "b", "c").get(i % 3), machine));
-        });
+        Machines.inParallel(
+                (end - first) * machinesEach,
+                8,
+                i -> Capi.create(
+                        api,
+                        runningWorker(
+                                cluster(first + i / machinesEach),
+                                List.of("a", "b", "c").get(i % 3))));
+    }
+
+    static ObjectNode runningWorker(Key cluster, String domain) {
+        ObjectNode machine = newWorker(cluster);
+        machine.withObject("/spec").put("providerID", "aws:///eu-west-1a/i-" + UUID.randomUUID());
+        machine.withObject("/metadata/annotations")
+                .put("zonewarden.io/reservation", UUID.randomUUID().toString().substring(23))
+                .put("zonewarden.io/reason", "a: fewest Machines of this revision (revision a=1 b=2 c=2)")
+                .put("example.com/stands-in-for-status", "x".repeat(3_200));
+        return Capi.in(domain, machine);
     }
 
     static ObjectNode newWorker(Key cluster) {
