@@ -62,6 +62,22 @@ class SpecAdmissionTest {
                 .isEqualTo(expected == null ? "" : expected);
     }
 
+    @Test
+    void eachRemedyFitsItsRange() {
+        assertThat(causes(create(cluster("10.96.0.0/12"))).get(0).message()).contains("is the same as");
+        assertThat(causes(create(cluster("10.96.0.0/16"))).get(0).message()).contains("is inside");
+        ObjectNode odd = cluster("192.168.0.0/28");
+        odd.withObject("/spec/clusterNetwork").set("services", yaml("cidrBlocks: [10.0.0.0/8]"));
+
+        assertThat(String.join("\n", create(odd).warnings())).contains("use /24 or wider", "use /12 or narrower");
+    }
+
+    @Test
+    void anOldOverlapDoesNotExcuseAnother() {
+        assertThat(outcome(update(cluster("10.96.0.0/16"), cluster("10.97.0.0/16"))))
+                .isEqualTo("deny pods-in-services");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {PROVISIONED, "{infrastructureReady: true}", "{phase: Provisioned}"})
     void rangesAreFixedOnceProvisionedUnlessOverridden(String status) {

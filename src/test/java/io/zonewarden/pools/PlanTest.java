@@ -147,6 +147,20 @@ class PlanTest {
     }
 
     @Test
+    void aPausedChildDoesNotHoldUpTheRemovalOfAnother() {
+        converge();
+        domains = List.of("a");
+        pass();
+        List.copyOf(stored.keySet()).forEach(this::catchUp);
+        stored.get("b").withObject("/spec").put("paused", true);
+
+        assertThat(Removal.next(plan(), Set.of()))
+                .isInstanceOfSatisfying(
+                        Removal.Retire.class,
+                        next -> assertThat(next.child().name()).isEqualTo("p-c"));
+    }
+
+    @Test
     void aReplacementThatDoesNotComeUpStopsTheRest() {
         converge();
         changeImmutable("1");

@@ -2,6 +2,8 @@ package io.zonewarden.placement.rule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zonewarden.capi.MachineDeployment;
+import io.zonewarden.capi.MachineSet;
 import io.zonewarden.placement.PoolObjects;
 import io.zonewarden.testing.Capi;
 import java.time.Instant;
@@ -44,6 +46,24 @@ class MovesTest {
                         .get(0)
                         .reason())
                 .isEqualTo("b has 0, and a would still have 4 (pool a=5 b=0 c=4)");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, MachineDeployment, ''", "1, another, ''", "1, MachineDeployment, it is rolling out"})
+    void onlyAGrowingSetOfTheSameDeploymentHoldsAPoolOfTwo(int replicas, String ownerUid, String hold) {
+        PoolObjects pool = new PoolObjects(Capi.LATEST, "p", "{}", "aa");
+        Restraints alone = pool.view();
+        MachineSet other = MachineSet.of(Capi.LATEST.ownedBy(
+                "MachineDeployment", "p", ownerUid, Capi.LATEST.scalable("MachineSet", pool.key, "other", replicas)));
+        MachineDeployment unrelated = MachineDeployment.of(Capi.LATEST.scalable("MachineDeployment", pool.key, "q", 7));
+
+        Restraints restraints = new Restraints(
+                alone.terms(),
+                alone.machines(),
+                List.of(alone.sets().get(0), other),
+                List.of(unrelated, alone.deployments().get(0)));
+
+        assertThat(restraints.on("MachineDeployment/p").orElse("")).isEqualTo(hold);
     }
 
     @Test

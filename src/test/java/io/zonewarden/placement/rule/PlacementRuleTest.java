@@ -72,9 +72,10 @@ class PlacementRuleTest {
 
     @Test
     void aBackedOffDomainIsAvoidedAndThenTriedByOneMachine() {
+        add(new Group("older", ""), "b");
         backOffs.add(new BackOff("b", now.plusSeconds(60), 1, "failed"));
         assertThat(place(WORKERS, 6)).containsExactly(3, 0, 3);
-        assertThat(choose(WORKERS).reason()).endsWith("b backs off until 2030-01-01T00:01:00Z");
+        assertThat(choose(WORKERS).reason()).endsWith("b backs off until 2030-01-01T00:01:01Z");
 
         now = backOffs.get(0).until().minusSeconds(1);
         assertThat(choose(WORKERS).reason()).doesNotStartWith("b");
@@ -179,6 +180,9 @@ class PlacementRuleTest {
         deleting.withObject("/metadata").put("deletionTimestamp", now.toString());
 
         assertThat(Census.of(List.of(Machine.of(deleting))).isEmpty()).isTrue();
+        add(WORKERS, "a");
+        assertThat(census.isEmpty()).isFalse();
+        assertThat(census.pools()).containsExactly(WORKERS.pool());
     }
 
     private void policy(String domainSettings) {
