@@ -3,54 +3,21 @@ package io.zonewarden.health;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.RecordKind;
 import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.Selection;
-import io.zonewarden.text.Text;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * One Cluster's back-offs, as a ConfigMap in the service's namespace. Owner references cannot cross namespaces, so it
- * names its Cluster's UID instead. One that cannot be read holds nothing back, and is replaced or removed.
- *
- * @param uid the ConfigMap's own
- */
-record BackOffRecord(Key cluster, String clusterUid, List<Episode> episodes, String uid, String resourceVersion) {
-    private static final String LABEL = "zonewarden.io/back-offs";
-    private static final String FORMAT = "1";
+/** How a Cluster's back-offs are stored. A record that cannot be read holds nothing back, and is replaced or removed. */
+final class BackOffFormat {
+    static final RecordKind<List<Episode>> RECORDS =
+            new RecordKind<>("back-offs", "1", BackOffFormat::read, BackOffFormat::write);
 
-    static Selection allIn(String namespace) {
-        return Selection.in(namespace).withLabels(LABEL);
-    }
+    private BackOffFormat() {}
 
-    static Key keyOf(String namespace, Key cluster) {
-        return new Key(namespace, "zonewarden-back-offs-" + Text.digest(cluster.toString(), 20));
-    }
-
-    static BackOffRecord of(JsonNode configMap) {
-        JsonNode data = configMap.path("data");
-        JsonNode metadata = configMap.path("metadata");
-        return new BackOffRecord(
-                new Key(Json.text(data, "clusterNamespace"), Json.text(data, "clusterName")),
-                Json.text(data, "clusterUID"),
-                Json.text(data, "format").equals(FORMAT) ? episodes(Json.text(data, "domains")) : List.of(),
-                Json.text(metadata, "uid"),
-                Json.text(metadata, "resourceVersion"));
-    }
-
-    static ObjectNode configMap(String namespace, Cluster cluster, List<Episode> episodes) {
-        ObjectNode configMap = Json.object().put("apiVersion", "v1").put("kind", "ConfigMap");
-        configMap
-                .putObject("metadata")
-                .put("namespace", namespace)
-                .put("name", keyOf(namespace, cluster.key()).name())
-                .putObject("labels")
-                .put("app.kubernetes.io/managed-by", "zonewarden")
-                .put(LABEL, "true");
+    private static ObjectNode write(List<Episode> episodes) {
         ArrayNode domains = Json.array();
         for (Episode episode : episodes) {
             ObjectNode entry = domains.addObject()
@@ -62,36 +29,17 @@ record BackOffRecord(Key cluster, String clusterUid, List<Episode> episodes, Str
                     .put("reason", episode.backOff().reason());
             episode.ended().ifPresent(ended -> entry.put("ended", ended.toString()));
         }
-        configMap
-                .putObject("data")
-                .put("format", FORMAT)
-                .put("clusterNamespace", cluster.key().namespace())
-                .put("clusterName", cluster.key().name())
-                .put("clusterUID", cluster.uid())
-                .put("domains", domains.toString());
-        return configMap;
+        return Json.object().put("domains", domains.toString());
     }
 
-    /** Nothing for a Cluster that only shares the name. */
-    List<Episode> episodesOf(Cluster current) {
-        return clusterUid.equals(current.uid()) ? episodes : List.of();
-    }
-
-    List<BackOff> activeFor(Cluster current) {
-        return episodesOf(current).stream()
-                .filter(Episode::active)
-                .map(Episode::backOff)
-                .toList();
-    }
-
-    private static List<Episode> episodes(String json) {
+    private static Optional<List<Episode>> read(JsonNode data) {
         try {
-            return Json.parse(json)
+            return Optional.of(Json.parse(Json.text(data, "domains"))
                     .valueStream()
                     .flatMap(entry -> episode(entry).stream())
-                    .toList();
+                    .toList());
         } catch (UncheckedIOException notJson) {
-            return List.of();
+            return Optional.empty();
         }
     }
 

@@ -1,12 +1,11 @@
 package io.zonewarden.health;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.ClusterRecord;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.Cache;
 import io.zonewarden.kube.Reconciler;
-import io.zonewarden.kube.Resource;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -14,16 +13,16 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Keeps each Cluster's {@link BackOffRecord}. Every write is conditional, so a stale cache or leader changes nothing. */
+/** Keeps each Cluster's record of back-offs. Every write is conditional, so a stale cache or leader changes nothing. */
 final class BackOffReconciler implements Reconciler {
     /** While anything waits on the clock. A look costs no request. */
     private static final Duration RECHECK = Duration.ofSeconds(2);
 
     private final Surroundings around;
-    private final Cache<BackOffRecord> records;
+    private final Cache<ClusterRecord<List<Episode>>> records;
     private final String namespace;
 
-    BackOffReconciler(Surroundings around, Cache<BackOffRecord> records, String namespace) {
+    BackOffReconciler(Surroundings around, Cache<ClusterRecord<List<Episode>>> records, String namespace) {
         this.around = around;
         this.records = records;
         this.namespace = namespace;
@@ -38,7 +37,7 @@ final class BackOffReconciler implements Reconciler {
     public Collection<Key> keys() {
         return Stream.concat(
                         around.fleet().clusters().cache().keys().stream(),
-                        records.values().stream().map(BackOffRecord::cluster))
+                        records.values().stream().map(ClusterRecord::cluster))
                 .collect(Collectors.toSet());
     }
 
@@ -47,15 +46,15 @@ final class BackOffReconciler implements Reconciler {
         if (!around.fleet().fresh()) {
             return Result.UNCHANGED.recheckAfter(RECHECK);
         }
-        Optional<BackOffRecord> stored = records.get(BackOffRecord.keyOf(namespace, key));
+        Optional<ClusterRecord<List<Episode>>> stored = records.get(BackOffFormat.RECORDS.keyOf(namespace, key));
         Cluster cluster = around.fleet().clusters().cache().get(key).orElse(null);
         if (cluster == null) {
             around.metrics().backingOff(key, List.of());
-            stored.ifPresent(record -> delete(key, record));
+            stored.ifPresent(this::delete);
             return stored.isPresent() ? Result.UPDATED : Result.UNCHANGED;
         }
         List<Member> members = members(cluster);
-        List<Episode> before = stored.map(record -> record.episodesOf(cluster)).orElse(List.of());
+        List<Episode> before = stored.flatMap(record -> record.about(cluster)).orElse(List.of());
         BackOffDecision decision = new BackOffDecision(
                 cluster.domainNames(),
                 members,
@@ -87,27 +86,17 @@ final class BackOffReconciler implements Reconciler {
                 .toList();
     }
 
-    private void store(Cluster cluster, Optional<BackOffRecord> stored, List<Episode> episodes) {
-        ObjectNode configMap = BackOffRecord.configMap(namespace, cluster, episodes);
-        if (stored.isEmpty()) {
-            around.api().create(Resource.CONFIG_MAPS, configMap);
-        } else if (episodes.isEmpty()) {
-            delete(cluster.key(), stored.get());
+    private void store(Cluster cluster, Optional<ClusterRecord<List<Episode>>> stored, List<Episode> episodes) {
+        if (episodes.isEmpty()) {
+            stored.ifPresent(this::delete);
         } else {
-            configMap
-                    .withObject("/metadata")
-                    .put("resourceVersion", stored.get().resourceVersion());
-            around.api().update(Resource.CONFIG_MAPS.at(Key.of(configMap)), configMap);
+            BackOffFormat.RECORDS.store(around.api(), namespace, cluster, episodes, stored);
         }
     }
 
-    private void delete(Key cluster, BackOffRecord record) {
+    private void delete(ClusterRecord<List<Episode>> record) {
         try {
-            around.api()
-                    .delete(
-                            Resource.CONFIG_MAPS.at(BackOffRecord.keyOf(namespace, cluster)),
-                            record.uid(),
-                            record.resourceVersion());
+            record.delete(around.api());
         } catch (ApiException e) {
             if (!e.isNotFound()) {
                 throw e;

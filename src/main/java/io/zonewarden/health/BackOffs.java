@@ -1,22 +1,22 @@
 package io.zonewarden.health;
 
 import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.ClusterRecord;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Cache;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Resource;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** The back-offs of all Clusters, as every replica sees them. */
 public final class BackOffs {
-    private final Cache<BackOffRecord> records;
+    private final Cache<ClusterRecord<List<Episode>>> records;
     private final Cache<Cluster> clusters;
     private final String namespace;
 
-    BackOffs(Cache<BackOffRecord> records, Cache<Cluster> clusters, String namespace) {
+    BackOffs(Cache<ClusterRecord<List<Episode>>> records, Cache<Cluster> clusters, String namespace) {
         this.records = records;
         this.clusters = clusters;
         this.namespace = namespace;
@@ -24,8 +24,8 @@ public final class BackOffs {
 
     /** For commands: reads every back-off in one list, and gives each Cluster's. */
     public static Function<Cluster, List<BackOff>> read(KubeApi api, String serviceNamespace) {
-        Cache<BackOffRecord> records = new Cache<>(BackOffRecord::of);
-        api.forEach(Resource.CONFIG_MAPS, BackOffRecord.allIn(serviceNamespace), records::put);
+        Cache<ClusterRecord<List<Episode>>> records = new Cache<>(BackOffFormat.RECORDS::read);
+        api.forEach(Resource.CONFIG_MAPS, BackOffFormat.RECORDS.allIn(serviceNamespace), records::put);
         return cluster -> active(records, serviceNamespace, cluster);
     }
 
@@ -41,17 +41,22 @@ public final class BackOffs {
 
     /** Tells of each Cluster whose back-offs may have changed. Call it at start-up. */
     public void listen(Consumer<Key> listener) {
-        records.listen((key, before, after) -> Optional.ofNullable(after == null ? before : after)
-                .ifPresent(found -> listener.accept(found.cluster())));
+        records.listenBy(ClusterRecord::cluster, listener);
     }
 
-    Cache<BackOffRecord> records() {
+    Cache<ClusterRecord<List<Episode>>> records() {
         return records;
     }
 
-    private static List<BackOff> active(Cache<BackOffRecord> records, String namespace, Cluster cluster) {
-        return records.get(BackOffRecord.keyOf(namespace, cluster.key()))
-                .map(found -> found.activeFor(cluster))
-                .orElse(List.of());
+    private static List<BackOff> active(
+            Cache<ClusterRecord<List<Episode>>> records, String namespace, Cluster cluster) {
+        return records
+                .get(BackOffFormat.RECORDS.keyOf(namespace, cluster.key()))
+                .flatMap(found -> found.about(cluster))
+                .orElse(List.of())
+                .stream()
+                .filter(Episode::active)
+                .map(Episode::backOff)
+                .toList();
     }
 }

@@ -1,15 +1,14 @@
 package io.zonewarden.health;
 
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.zonewarden.json.Key;
+import io.zonewarden.kube.GaugeFamily;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** The leader's view of each Cluster. A Cluster's series go when it does, and all go with the leadership. */
 final class HealthMetrics {
@@ -30,10 +29,8 @@ final class HealthMetrics {
 
     private record Owner(Family family, Key cluster) {}
 
-    private record Series(Gauge gauge, AtomicInteger value) {}
-
     private final MeterRegistry registry;
-    private final Map<Owner, Map<Tags, Series>> series = new HashMap<>();
+    private final Map<Owner, GaugeFamily> series = new HashMap<>();
 
     HealthMetrics(MeterRegistry registry) {
         this.registry = registry;
@@ -98,31 +95,15 @@ final class HealthMetrics {
                 tags.and("state", "available"), counts.available());
     }
 
-    /** Series that stay are changed in place, so that no scrape misses them. */
     private synchronized void set(Family family, Key cluster, Map<Tags, Integer> values) {
         Owner owner = new Owner(family, cluster);
-        Map<Tags, Series> stale = new HashMap<>(series.getOrDefault(owner, Map.of()));
-        Map<Tags, Series> current = new HashMap<>();
-        values.forEach((tags, value) -> {
-            Series known = stale.remove(tags);
-            Series one = known == null ? register(owner, tags, value) : known;
-            one.value().set(value);
-            current.put(tags, one);
-        });
-        stale.values().forEach(gone -> registry.remove(gone.gauge()));
-        series.compute(owner, (key, old) -> current.isEmpty() ? null : current);
-    }
-
-    private Series register(Owner owner, Tags tags, int first) {
-        AtomicInteger value = new AtomicInteger(first);
-        Gauge gauge = Gauge.builder(owner.family().meter, value::get)
-                .description(owner.family().description)
-                .tags(tags.and(
-                        "namespace",
-                        owner.cluster().namespace(),
-                        "cluster",
-                        owner.cluster().name()))
-                .register(registry);
-        return new Series(gauge, value);
+        GaugeFamily gauges =
+                series.computeIfAbsent(owner, absent -> new GaugeFamily(registry, family.meter, family.description));
+        values.forEach((tags, value) ->
+                gauges.set(tags.and("namespace", cluster.namespace(), "cluster", cluster.name()), value));
+        gauges.publish();
+        if (values.isEmpty()) {
+            series.remove(owner);
+        }
     }
 }

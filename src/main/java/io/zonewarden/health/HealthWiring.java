@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;
 import io.quarkus.runtime.StartupEvent;
 import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.ClusterRecord;
 import io.zonewarden.capi.Fleet;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineDeployment;
@@ -20,12 +21,9 @@ import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 @Singleton
 class HealthWiring {
@@ -50,8 +48,8 @@ class HealthWiring {
     @Produces
     @Singleton
     BackOffs backOffs() {
-        Cache<BackOffRecord> records = new Cache<>(BackOffRecord::of);
-        manager.inform(List.of(Resource.CONFIG_MAPS), BackOffRecord.allIn(manager.namespace()), records);
+        Cache<ClusterRecord<List<Episode>>> records = new Cache<>(BackOffFormat.RECORDS::read);
+        manager.inform(List.of(Resource.CONFIG_MAPS), BackOffFormat.RECORDS.allIn(manager.namespace()), records);
         return new BackOffs(records, fleet.clusters().cache(), manager.namespace());
     }
 
@@ -61,9 +59,9 @@ class HealthWiring {
         reconcilers.add(new ConditionReconciler(around));
         reconcilers.forEach(manager::register);
         backOffs.listen(this::enqueue);
-        onChange(fleet.clusters().cache(), Cluster::key, this::enqueue);
-        onChange(fleet.machines().cache(), Machine::cluster, this::enqueue);
-        onChange(fleet.deployments().cache(), MachineDeployment::cluster, this::enqueue);
+        fleet.clusters().cache().listenBy(Cluster::key, this::enqueue);
+        fleet.machines().cache().listenBy(Machine::cluster, this::enqueue);
+        fleet.deployments().cache().listenBy(MachineDeployment::cluster, this::enqueue);
         manager.every(TICK, () -> {
             if (!manager.reconciling()) {
                 metrics.clear();
@@ -82,7 +80,7 @@ class HealthWiring {
             return sight;
         };
         Lookout lookout = new Lookout(look, this::enqueue, settings, clock);
-        onChange(fleet.machines().cache(), Machine::cluster, lookout::lookSoon);
+        fleet.machines().cache().listenBy(Machine::cluster, lookout::lookSoon);
         manager.every(TICK, () -> lookout.tend(manager.reconciling() ? checkedClusters() : List.of()));
         return lookout::latest;
     }
@@ -95,13 +93,5 @@ class HealthWiring {
 
     private void enqueue(Key cluster) {
         reconcilers.forEach(reconciler -> manager.enqueue(reconciler, cluster));
-    }
-
-    private static <T> void onChange(Cache<T> cache, Function<T, Key> clusterOf, Consumer<Key> action) {
-        cache.listen((key, before, after) -> Stream.of(before, after)
-                .filter(Objects::nonNull)
-                .map(clusterOf)
-                .distinct()
-                .forEach(action));
     }
 }

@@ -10,7 +10,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Small projections of one kind's objects. One thread writes, usually an {@link Informer}'s; any may read. */
@@ -32,6 +34,14 @@ public final class Cache<T> {
     /** Listeners hear only of later changes, so add them before the informer starts. */
     public void listen(Listener<T> listener) {
         listeners.add(listener);
+    }
+
+    /** Tells of the object that each changed item belongs to; of both, when it moves from one to another. */
+    public void listenBy(Function<T, Key> ownerOf, Consumer<Key> listener) {
+        listen((key, before, after) -> Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after))
+                .map(ownerOf)
+                .distinct()
+                .forEach(listener));
     }
 
     public Optional<T> get(Key key) {

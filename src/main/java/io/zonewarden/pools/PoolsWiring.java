@@ -23,7 +23,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 @Singleton
 class PoolsWiring {
@@ -76,14 +75,13 @@ class PoolsWiring {
         manager.register(reconciler);
     }
 
-    private record Sighting(String pool, String resourceVersion) {}
+    private record Sighting(Key pool, String resourceVersion) {}
 
     private void watchChildren(ChildKind kind, Consumer<Key> poolChanged) {
         Cache<Sighting> children = new Cache<>(child -> new Sighting(
-                Json.text(child.at("/metadata/labels"), ChildNames.POOL),
+                Key.of(child).sibling(Json.text(child.at("/metadata/labels"), ChildNames.POOL)),
                 Json.text(child.at("/metadata/resourceVersion"))));
-        children.listen((key, before, after) -> Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after))
-                .forEach(child -> poolChanged.accept(key.sibling(child.pool()))));
+        children.listenBy(Sighting::pool, poolChanged);
         manager.informOptionally(
                 kind.versions(), Selection.ALL.withLabels(ChildNames.POOL).onlyMetadata(), children);
     }

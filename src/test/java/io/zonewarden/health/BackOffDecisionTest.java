@@ -39,6 +39,22 @@ class BackOffDecisionTest {
     }
 
     @Test
+    void everyChangeIsAnnouncedOnce() {
+        assertThat(announced(0, WITNESS, failed("b1", -1)))
+                .containsExactly("Domain b backs off for 5m: 1 Machine failed: b1.");
+        assertThat(announced(1, WITNESS)).isEmpty();
+        assertThat(announced(70, WITNESS)).containsExactly("Domain b is in use again: no Machine has tried it for 1h.");
+
+        episodes = List.of();
+        step(0, WITNESS, failed("b1", -1));
+        assertThat(announced(1, failed("b1", -1)))
+                .as("one domain alone is not every domain")
+                .isEmpty();
+        assertThat(announced(2, failed("a2", 1), failed("b1", -1)))
+                .containsExactly("Domain b is in use again: every domain fails alike.");
+    }
+
+    @Test
     void aMachineHasTenMinutesToGetANode() {
         assertThat(step(9, WITNESS, pending("b1", 0))).isEmpty();
         assertThat(step(10, WITNESS, pending("b1", 0)))
@@ -166,16 +182,16 @@ class BackOffDecisionTest {
         object.withObject("/metadata").put("uid", "first");
         Cluster cluster = Cluster.of(object);
         object.withObject("/metadata").put("uid", "second");
-        ObjectNode stored = BackOffRecord.configMap("system", cluster, episodes);
+        ObjectNode stored = BackOffFormat.RECORDS.configMap("system", cluster, episodes);
 
-        assertThat(BackOffRecord.of(stored).episodesOf(cluster))
+        assertThat(BackOffFormat.RECORDS.read(stored).about(cluster).orElseThrow())
                 .isEqualTo(episodes)
                 .hasSize(1);
-        assertThat(BackOffRecord.of(stored).episodesOf(Cluster.of(object))).isEmpty();
+        assertThat(BackOffFormat.RECORDS.read(stored).about(Cluster.of(object))).isEmpty();
         for (String field : List.of("format", "domains")) {
             ObjectNode damaged = stored.deepCopy();
             damaged.withObject("/data").put(field, "{");
-            assertThat(BackOffRecord.of(damaged).episodesOf(cluster)).isEmpty();
+            assertThat(BackOffFormat.RECORDS.read(damaged).about(cluster)).isEmpty();
         }
     }
 
@@ -219,6 +235,12 @@ class BackOffDecisionTest {
             assertThat(episodes).isEmpty();
         }
         assertThat(imposed).isGreaterThan(1_000);
+    }
+
+    private List<String> announced(long minute, Member... members) {
+        BackOffDecision decision = new BackOffDecision(DOMAINS, List.of(members), episodes, DEFAULTS, at(minute));
+        episodes = decision.episodes();
+        return decision.changes().stream().map(BackOffDecision.Change::message).toList();
     }
 
     private List<BackOff> step(long minute, Member... members) {

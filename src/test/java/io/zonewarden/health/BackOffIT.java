@@ -67,7 +67,9 @@ class BackOffIT {
 
             prod.delete(prod.object());
             eventually(() -> assertThat(api.list(
-                            Resource.CONFIG_MAPS, BackOffRecord.allIn(Installation.NAMESPACE), BackOffRecord::of))
+                            Resource.CONFIG_MAPS,
+                            BackOffFormat.RECORDS.allIn(Installation.NAMESPACE),
+                            BackOffFormat.RECORDS::read))
                     .isEmpty());
             eventually(() ->
                     assertThat(second.metrics()).doesNotContain("zonewarden_cluster_health{", "backoff_strikes{"));

@@ -2,53 +2,23 @@ package io.zonewarden.placement.rebalance;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.RecordKind;
 import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.Selection;
-import io.zonewarden.text.Text;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/**
- * The ConfigMap, in our own namespace, that holds a Cluster's {@link LastMove}.
- *
- * @param move empty when it cannot be read
- */
-record MoveRecord(Key cluster, String clusterUid, Optional<LastMove> move, String uid, String resourceVersion) {
-    private static final String LABEL = "zonewarden.io/rebalance";
-    private static final String FORMAT = "1";
+/** How a Cluster's {@link LastMove} is stored. */
+final class MoveFormat {
+    static final RecordKind<LastMove> RECORDS = new RecordKind<>("rebalance", "1", MoveFormat::read, MoveFormat::write);
 
-    static Selection allIn(String namespace) {
-        return Selection.in(namespace).withLabels(LABEL);
-    }
+    private MoveFormat() {}
 
-    static Key keyOf(String namespace, Key cluster) {
-        return new Key(namespace, "zonewarden-rebalance-" + Text.digest(cluster.toString(), 20));
-    }
-
-    static MoveRecord of(JsonNode configMap) {
-        JsonNode data = configMap.path("data");
-        return new MoveRecord(
-                new Key(Json.text(data, "clusterNamespace"), Json.text(data, "clusterName")),
-                Json.text(data, "clusterUID"),
-                Json.text(data, "format").equals(FORMAT) ? read(data) : Optional.empty(),
-                Json.text(configMap.at("/metadata/uid")),
-                Json.text(configMap.at("/metadata/resourceVersion")));
-    }
-
-    static ObjectNode configMap(String namespace, Cluster cluster, LastMove move) {
+    private static ObjectNode write(LastMove move) {
         ObjectNode before = Json.object();
         move.before().forEach(before::put);
-        ObjectNode configMap = Json.object().put("apiVersion", "v1").put("kind", "ConfigMap");
-        configMap
-                .putObject("data")
-                .put("format", FORMAT)
-                .put("clusterNamespace", cluster.key().namespace())
-                .put("clusterName", cluster.key().name())
-                .put("clusterUID", cluster.uid())
+        return Json.object()
                 .put("phase", move.phase().name())
                 .put("at", move.at().toString())
                 .put("machine", move.machine())
@@ -61,17 +31,6 @@ record MoveRecord(Key cluster, String clusterUid, Optional<LastMove> move, Strin
                 .put("machineSetUID", move.setUid())
                 .put("machineSetGeneration", String.valueOf(move.setGeneration()))
                 .put("circumstances", move.circumstances());
-        configMap.withObject("/metadata/labels").put(LABEL, "").put("app.kubernetes.io/managed-by", "zonewarden");
-        configMap
-                .withObject("/metadata")
-                .put("namespace", namespace)
-                .put("name", keyOf(namespace, cluster.key()).name());
-        return configMap;
-    }
-
-    /** Nothing for a Cluster that only shares the name. */
-    Optional<LastMove> moveOf(Cluster current) {
-        return clusterUid.equals(current.uid()) ? move : Optional.empty();
     }
 
     private static Optional<LastMove> read(JsonNode data) {

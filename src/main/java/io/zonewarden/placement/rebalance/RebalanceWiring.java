@@ -3,6 +3,7 @@ package io.zonewarden.placement.rebalance;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;
 import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.ClusterRecord;
 import io.zonewarden.capi.Fleet;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineDeployment;
@@ -21,9 +22,7 @@ import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 @Startup
 @Singleton
@@ -41,8 +40,8 @@ class RebalanceWiring {
         if (RunMode.current() == RunMode.DEMO) {
             return;
         }
-        Cache<MoveRecord> records = new Cache<>(MoveRecord::of);
-        manager.inform(List.of(Resource.CONFIG_MAPS), MoveRecord.allIn(manager.namespace()), records);
+        Cache<ClusterRecord<LastMove>> records = new Cache<>(MoveFormat.RECORDS::read);
+        manager.inform(List.of(Resource.CONFIG_MAPS), MoveFormat.RECORDS.allIn(manager.namespace()), records);
         Reports reports = new Reports(events, registry, clock);
         Views views = new Views(fleet, policies, backOffs, manager.api(), manager.namespace());
         Rebalancer rebalancer =
@@ -57,16 +56,10 @@ class RebalanceWiring {
             }
         };
         policies.informer().cache().listen((key, before, after) -> wake.accept(key));
-        follow(records, MoveRecord::cluster, wake);
-        follow(fleet.clusters().cache(), Cluster::key, wakeIfConcerned);
-        follow(fleet.machines().cache(), Machine::cluster, wakeIfConcerned);
-        follow(fleet.deployments().cache(), MachineDeployment::cluster, wakeIfConcerned);
+        records.listenBy(ClusterRecord::cluster, wake);
+        fleet.clusters().cache().listenBy(Cluster::key, wakeIfConcerned);
+        fleet.machines().cache().listenBy(Machine::cluster, wakeIfConcerned);
+        fleet.deployments().cache().listenBy(MachineDeployment::cluster, wakeIfConcerned);
         backOffs.listen(wakeIfConcerned);
-    }
-
-    private static <T> void follow(Cache<T> cache, Function<T, Key> clusterOf, Consumer<Key> wake) {
-        cache.listen((key, before, after) -> Optional.ofNullable(after == null ? before : after)
-                .map(clusterOf)
-                .ifPresent(wake));
     }
 }

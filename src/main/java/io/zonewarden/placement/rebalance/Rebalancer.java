@@ -1,8 +1,8 @@
 package io.zonewarden.placement.rebalance;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.ClusterRecord;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.ProviderKinds;
 import io.zonewarden.json.Json;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 /** Carries out {@link Rebalancing}'s steps. Its key is the Cluster's. */
 record Rebalancer(
         Views views,
-        Cache<MoveRecord> records,
+        Cache<ClusterRecord<LastMove>> records,
         ProviderKinds providerKinds,
         Mode defaultMode,
         Reports reports,
@@ -42,7 +42,7 @@ record Rebalancer(
     public Collection<Key> keys() {
         return Stream.concat(
                         views.policies().informer().cache().keys().stream(),
-                        records.values().stream().map(MoveRecord::cluster))
+                        records.values().stream().map(ClusterRecord::cluster))
                 .filter(this::concerns)
                 .collect(Collectors.toSet());
     }
@@ -55,12 +55,12 @@ record Rebalancer(
     @Override
     public Result reconcile(Key key) {
         Optional<Cluster> cluster = views.fleet().clusters().cache().get(key);
-        Optional<MoveRecord> record = records.get(recordKey(key));
+        Optional<ClusterRecord<LastMove>> record = records.get(recordKey(key));
         if (cluster.isEmpty() || !concerns(key)) {
             reports.forget(key);
             return record.filter(found -> views.isGone(key)).map(this::discard).orElse(Result.UNCHANGED);
         }
-        boolean following = record.flatMap(found -> found.moveOf(cluster.get()))
+        boolean following = record.flatMap(found -> found.about(cluster.get()))
                 .filter(move -> move.phase() != LastMove.Phase.OVER)
                 .isPresent();
         Step likely = decide(views.cached(cluster.get(), following, clock.instant()), record);
@@ -69,24 +69,24 @@ record Rebalancer(
         }
         KubeApi bounded = views.api().within(DEADLINE);
         // The record is read first, so that storing the next one proves that nobody has acted since.
-        Optional<MoveRecord> current =
-                bounded.get(Resource.CONFIG_MAPS.at(recordKey(key))).map(MoveRecord::of);
+        Optional<ClusterRecord<LastMove>> current =
+                bounded.get(Resource.CONFIG_MAPS.at(recordKey(key))).map(MoveFormat.RECORDS::read);
         return views.live(cluster.get())
                 .map(view -> take(decide(view, current), view.terms().cluster(), current, bounded))
                 .orElse(Result.UNCHANGED);
     }
 
-    private Step decide(Restraints view, Optional<MoveRecord> record) {
-        if (record.filter(found -> found.move().isEmpty()).isPresent()) {
+    private Step decide(Restraints view, Optional<ClusterRecord<LastMove>> record) {
+        if (record.filter(found -> found.contents().isEmpty()).isPresent()) {
             return new Step.Amend(LastMove.unknown(clock.instant()));
         }
         Replacements replacements = new Replacements(
                 views.api(), providerKinds, Views.resource(view.terms().cluster(), "machines"));
         return new Rebalancing(view, defaultMode, replacements::objection, clock.instant())
-                .next(record.flatMap(found -> found.moveOf(view.terms().cluster())));
+                .next(record.flatMap(found -> found.about(view.terms().cluster())));
     }
 
-    private Result take(Step step, Cluster cluster, Optional<MoveRecord> current, KubeApi api) {
+    private Result take(Step step, Cluster cluster, Optional<ClusterRecord<LastMove>> current, KubeApi api) {
         if (step instanceof Step.Rest rest) {
             return rest(cluster, rest);
         } else if (step instanceof Step.Start start) {
@@ -100,7 +100,7 @@ record Rebalancer(
         return Result.UPDATED;
     }
 
-    private Result start(Step.Start start, Cluster cluster, Optional<MoveRecord> previous, KubeApi api) {
+    private Result start(Step.Start start, Cluster cluster, Optional<ClusterRecord<LastMove>> previous, KubeApi api) {
         Machine victim = start.move().machine();
         Resource.Target target = Views.resource(cluster, "machines").at(victim.key());
         Optional<JsonNode> unchanged =
@@ -108,7 +108,7 @@ record Rebalancer(
         if (unchanged.isEmpty()) {
             return Result.UNCHANGED.recheckAfter(Duration.ofSeconds(1));
         }
-        MoveRecord stored = store(api, cluster, start.record(), previous);
+        ClusterRecord<LastMove> stored = store(api, cluster, start.record(), previous);
         try {
             // The resourceVersion protects a Machine that has just been annotated to stay.
             api.delete(target, victim.uid(), Json.text(unchanged.get().at("/metadata/resourceVersion")));
@@ -116,7 +116,7 @@ record Rebalancer(
         } catch (ApiException e) {
             if (e.isConflict() || e.isNotFound()) {
                 // Nothing was deleted, so the interval is not spent.
-                previous.flatMap(found -> found.moveOf(cluster))
+                previous.flatMap(found -> found.about(cluster))
                         .ifPresentOrElse(move -> store(api, cluster, move, Optional.of(stored)), () -> discard(stored));
                 throw e;
             }
@@ -131,23 +131,17 @@ record Rebalancer(
         return new Result(false, rest.recheck());
     }
 
-    /** A compare-and-swap against the record as it was read. */
-    private MoveRecord store(KubeApi api, Cluster cluster, LastMove move, Optional<MoveRecord> read) {
-        ObjectNode configMap = MoveRecord.configMap(views.namespace(), cluster, move);
-        read.ifPresent(found -> configMap.withObject("/metadata").put("resourceVersion", found.resourceVersion()));
-        return MoveRecord.of(
-                read.isPresent()
-                        ? api.update(Resource.CONFIG_MAPS.at(recordKey(cluster.key())), configMap)
-                        : api.create(Resource.CONFIG_MAPS, configMap));
+    private ClusterRecord<LastMove> store(
+            KubeApi api, Cluster cluster, LastMove move, Optional<ClusterRecord<LastMove>> read) {
+        return MoveFormat.RECORDS.store(api, views.namespace(), cluster, move, read);
     }
 
-    private Result discard(MoveRecord record) {
-        views.api()
-                .delete(Resource.CONFIG_MAPS.at(recordKey(record.cluster())), record.uid(), record.resourceVersion());
+    private Result discard(ClusterRecord<LastMove> record) {
+        record.delete(views.api());
         return Result.UPDATED;
     }
 
     private Key recordKey(Key cluster) {
-        return MoveRecord.keyOf(views.namespace(), cluster);
+        return MoveFormat.RECORDS.keyOf(views.namespace(), cluster);
     }
 }

@@ -3,10 +3,14 @@ package io.zonewarden.placement.rebalance;
 import static io.zonewarden.testing.Eventually.eventually;
 import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.ClusterRecord;
 import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.kube.Selection;
 import io.zonewarden.placement.Machines;
@@ -21,6 +25,7 @@ import io.zonewarden.testing.SmallCrds;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -96,21 +101,64 @@ class RebalanceIT {
                 .contains("did not help (before: a=3; now: a=3)");
         assertThat(machines.of(pool.key)).hasSize(3);
 
-        plane.kubectl("delete", "configmap", MoveRecord.keyOf("", pool.key).name(), "-n", Installation.NAMESPACE);
+        plane.kubectl(
+                "delete", "configmap", MoveFormat.RECORDS.keyOf("", pool.key).name(), "-n", Installation.NAMESPACE);
         awaitDeletion(pool, 2);
     }
 
     @Test
     void aDamagedRecordCostsAWholeInterval() {
         PoolObjects pool = new PoolObjects(CAPI, "damaged", "{}", "aaa").create(plane.api());
-        ObjectNode damaged =
-                MoveRecord.configMap(Installation.NAMESPACE, Cluster.of(pool.cluster), LastMove.unknown(Instant.EPOCH));
+        ObjectNode damaged = MoveFormat.RECORDS.configMap(
+                Installation.NAMESPACE, Cluster.of(pool.cluster), LastMove.unknown(Instant.EPOCH));
         damaged.withObject("/data").put("at", "yesterday");
         plane.api().create(Resource.CONFIG_MAPS, damaged);
         plane.api().mergePatch(PlacementPolicy.RESOURCE.at(pool.key), yaml("{spec: {rebalance: {enabled: true}}}"));
 
         awaitState(pool, "waiting");
         assertThat(machines.of(pool.key)).hasSize(3);
+    }
+
+    @Test
+    void ofTwoLeadersThatReadTheSameRecordOnlyOneCanStoreAMove() {
+        Cluster cluster = Cluster.of(Capi.create(plane.api(), CAPI.cluster(new Key("default", "raced"), "a", "b")));
+        ClusterRecord<LastMove> first = store(cluster, 1, Optional.empty());
+        assertThatThrownBy(() -> store(cluster, 2, Optional.empty())).matches(RebalanceIT::isConflict);
+
+        store(cluster, 3, Optional.of(first));
+        assertThatThrownBy(() -> store(cluster, 4, Optional.of(first))).matches(RebalanceIT::isConflict);
+        assertThatThrownBy(() -> first.delete(plane.api())).matches(RebalanceIT::isConflict);
+    }
+
+    @Test
+    void aRefusedDeletionIsReported() {
+        plane.apply("""
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicy
+                metadata: {name: guard}
+                spec:
+                  matchConstraints:
+                    resourceRules:
+                      - {apiGroups: [cluster.x-k8s.io], apiVersions: ["*"], resources: [machines], operations: [DELETE]}
+                  validations: [{expression: "oldObject.spec.clusterName != 'guarded'", message: change freeze}]
+                ---
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicyBinding
+                metadata: {name: guard}
+                spec: {policyName: guard, validationActions: [Deny]}
+                """);
+        PoolObjects pool = new PoolObjects(CAPI, "guarded", "{}", "aaa").create(plane.api());
+        eventually(() -> assertThat(plane.kubectlWithInput("", "delete", "machine", "guarded-a0", "--dry-run=server")
+                        .exitCode())
+                .isEqualTo(1));
+        plane.api().mergePatch(PlacementPolicy.RESOURCE.at(pool.key), yaml("{spec: {rebalance: {enabled: true}}}"));
+
+        eventually(() -> assertThat(events(pool, "RebalanceFailed"))
+                .singleElement()
+                .asString()
+                .contains("change freeze"));
+        assertThat(events(pool, "Rebalancing")).isEmpty();
+        assertThat(machines.spread(pool.key)).isEqualTo("3/0/0");
     }
 
     @Test
@@ -153,6 +201,15 @@ class RebalanceIT {
         }
     }
 
+    private static ClusterRecord<LastMove> store(Cluster cluster, long second, Optional<ClusterRecord<LastMove>> read) {
+        return MoveFormat.RECORDS.store(
+                plane.api(), "default", cluster, LastMove.unknown(Instant.ofEpochSecond(second)), read);
+    }
+
+    private static boolean isConflict(Throwable failure) {
+        return failure instanceof ApiException refusal && refusal.isConflict();
+    }
+
     private static PoolObjects onAws(String name) {
         PoolObjects pool = new PoolObjects(CAPI, name, EAGER, "aaa");
         pool.set
@@ -187,7 +244,7 @@ class RebalanceIT {
     }
 
     private static Resource.Target record(PoolObjects pool) {
-        return Resource.CONFIG_MAPS.at(MoveRecord.keyOf(Installation.NAMESPACE, pool.key));
+        return Resource.CONFIG_MAPS.at(MoveFormat.RECORDS.keyOf(Installation.NAMESPACE, pool.key));
     }
 
     private static List<String> events(PoolObjects pool, String reason) {

@@ -9,6 +9,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.ClusterRecord;
 import io.zonewarden.capi.Names;
 import io.zonewarden.health.BackOff;
 import io.zonewarden.placement.Annotations;
@@ -112,6 +113,15 @@ class RebalancingTest {
                 held("version v1.33.4 and the control plane v1.34.0", pool -> versions(pool, "v1.33.4", "v1.34.0")),
                 held("version v1.34.0 and the control plane v1.34.1", pool -> versions(pool, "v1.34.0", "v1.34.1")),
                 held("names the failure domain a", pool -> Capi.in("a", pool.set.withObject("/spec/template"))),
+                held(
+                        "updated in place",
+                        pool -> annotate(
+                                pool.set,
+                                "in-place-updates.internal.cluster.x-k8s.io/move-machines-to-machineset",
+                                "next")),
+                held(
+                        "has a providerID",
+                        pool -> pool.set.withObject("/spec/template/spec").put("providerID", "x")),
                 held("no MachineSet", pool -> pool.set.withObject("/metadata").put("uid", "another")),
                 held(
                         "placement is Off",
@@ -162,10 +172,11 @@ class RebalancingTest {
     @Test
     void aRecordDoesNotBindAClusterThatOnlySharesTheName() {
         LastMove move = start();
-        MoveRecord record = MoveRecord.of(MoveRecord.configMap("ours", withUid("first"), move));
+        ClusterRecord<LastMove> record =
+                MoveFormat.RECORDS.read(MoveFormat.RECORDS.configMap("ours", withUid("first"), move));
 
-        assertThat(record.moveOf(withUid("first"))).contains(move);
-        assertThat(record.moveOf(withUid("second"))).isEmpty();
+        assertThat(record.about(withUid("first"))).contains(move);
+        assertThat(record.about(withUid("second"))).isEmpty();
     }
 
     private Cluster withUid(String uid) {
@@ -254,13 +265,13 @@ class RebalancingTest {
     @Test
     void theRecordSurvivesItsConfigMapAndADamagedOneReadsAsNone() {
         LastMove move = start();
-        ObjectNode configMap = MoveRecord.configMap("ours", withUid("first"), move);
-        assertThat(MoveRecord.of(configMap).move()).contains(move);
+        ObjectNode configMap = MoveFormat.RECORDS.configMap("ours", withUid("first"), move);
+        assertThat(MoveFormat.RECORDS.read(configMap).contents()).contains(move);
 
         for (String field : List.of("format", "phase", "at", "before", "machineSetGeneration")) {
             ObjectNode damaged = configMap.deepCopy();
             damaged.withObject("/data").put(field, "{");
-            assertThat(MoveRecord.of(damaged).move()).as(field).isEmpty();
+            assertThat(MoveFormat.RECORDS.read(damaged).contents()).as(field).isEmpty();
         }
     }
 
