@@ -403,5 +403,17 @@
         <zonewarden.executable>${project.build.directory}/${project.build.finalName}-runner</zonewarden.executable>
       </properties>
     </profile>
+    <!-- The compiler's default, x86-64-v3, leaves out the AES and carry-less multiply instructions that TLS needs. -->
+    <profile>
+      <id>amd64</id>
+      <activation>
+        <os>
+          <arch>amd64</arch>
+        </os>
+      </activation>
+      <properties>
+        <quarkus.native.march>haswell</quarkus.native.march>
+      </properties>
+    </profile>
   </profiles>
 </project>
