@@ -160,12 +160,17 @@ public final class Informer<T> {
     }
 
     private void watch(Resource resource, long began) {
-        Duration length = fresh() ? WATCH : CATCH_UP_WATCH;
+        Duration length = watchLength(problem.isEmpty() ? Duration.ofNanos(began - currentAsOfNanos) : MAX_LAG);
         api.within(length.plus(WATCH_GRACE)).watch(resource, selection, resourceVersion, length, this::onEvent);
         // A watch that was cut short proves nothing.
         if (System.nanoTime() - began >= length.toNanos()) {
             currentAsOf(began);
         }
+    }
+
+    /** Only a watch's end renews the view, so one that has aged, as during a long list, cannot wait for a long one. */
+    static Duration watchLength(Duration lag) {
+        return lag.plus(WATCH).plus(WATCH_GRACE).compareTo(MAX_LAG) < 0 ? WATCH : CATCH_UP_WATCH;
     }
 
     private String list(Resource resource) {

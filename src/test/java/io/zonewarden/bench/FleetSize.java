@@ -90,7 +90,8 @@ record FleetSize(Bench bench) {
     }
 
     private static void latency(Map<String, Fleet> fleets) {
-        // A long first list is already old when it ends.
+        // A long first list is already old when it ends, and the first watch renews it.
+        Threads.sleep(3_000);
         fleets.values()
                 .forEach(fleet -> eventually(
                         () -> assertThat(fleet.bench().service(fleet.service()).metric("zonewarden_cache_stale"))
