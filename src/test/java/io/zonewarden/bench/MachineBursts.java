@@ -3,10 +3,14 @@ package io.zonewarden.bench;
 import static io.zonewarden.bench.Samples.number;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.json.Key;
+import io.zonewarden.kube.Threads;
 import io.zonewarden.placement.Machines;
 import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.Reviews;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,7 +19,7 @@ record MachineBursts(Bench bench) {
     private static final int MACHINES = 300;
     private static final int WARM_UP_ROUNDS = 10;
 
-    void run() {
+    void run() throws IOException {
         List<Contender> contenders = new ArrayList<>(bench.ours());
         contenders.add(bench.floor());
         for (int i = 0; i < contenders.size(); i++) {
@@ -24,6 +28,7 @@ record MachineBursts(Bench bench) {
             bench.plane.kubectl("create", "namespace", "burst-" + i);
         }
         Machines machines = new Machines(bench.plane.api(), Capi.LATEST);
+        warmUp(contenders, machines);
         Samples samples = new Samples();
         for (int round = -WARM_UP_ROUNDS; round < Bench.ROUNDS; round++) {
             for (int i = 0; i < contenders.size(); i++) {
@@ -33,6 +38,8 @@ record MachineBursts(Bench bench) {
                 // With bootstrap data, so that late placement leaves the floor's Machines alone.
                 ObjectNode machine = StoredMachines.newWorker(cluster);
                 machine.withObject("/spec/bootstrap").put("dataSecretName", "data");
+                // Whoever was paused first catches up with the last burst.
+                Threads.sleep(1_000);
                 // Every replica watches every Machine, so those that are not being measured are paused.
                 contenders.stream().filter(other -> other != contender).forEach(other -> other.signal("STOP"));
                 long start = System.nanoTime();
@@ -50,5 +57,16 @@ record MachineBursts(Bench bench) {
                 .map(Contender::name)
                 .forEach(name -> Samples.row(
                         name, samples.spread(0, name), number(2, samples.median(name) / samples.median(Bench.FLOOR))));
+    }
+
+    /** Bursts alone are too few reviews for a JIT compiler, whose work would then be measured. */
+    private static void warmUp(List<Contender> contenders, Machines machines) throws IOException {
+        Key cluster = StoredMachines.cluster(0);
+        Capi.create(machines.api(), Capi.LATEST.cluster(cluster, "a", "b", "c"));
+        JsonNode review =
+                Reviews.create(StoredMachines.newWorker(cluster)).dryRun().json();
+        for (Contender contender : contenders) {
+            new Wrk(contender.url() + "/mutate/machines", review, "", false).saturate(contender.jvm() ? 20 : 1);
+        }
     }
 }
