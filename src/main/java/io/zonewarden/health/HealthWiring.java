@@ -27,6 +27,9 @@ import java.util.function.Function;
 
 @Singleton
 class HealthWiring {
+    /** A judgement reads all of a Cluster's Machines, so a burst of changes gets one and not one each. */
+    private static final Duration GATHER = Duration.ofMillis(250);
+
     private static final Duration TICK = Duration.ofSeconds(1);
 
     private final Manager manager;
@@ -92,6 +95,6 @@ class HealthWiring {
     }
 
     private void enqueue(Key cluster) {
-        reconcilers.forEach(reconciler -> manager.enqueue(reconciler, cluster));
+        reconcilers.forEach(reconciler -> manager.enqueueAfter(reconciler, cluster, GATHER));
     }
 }

@@ -114,6 +114,11 @@ public final class Manager {
         queue.add(reconciler, key);
     }
 
+    /** As {@link #enqueue}, but the calls of the next {@code delay} share one reconciliation. */
+    public void enqueueAfter(Reconciler reconciler, Key key, Duration delay) {
+        queue.addAfter(reconciler, key, delay);
+    }
+
     /** Repeats short work on every replica, once the manager has started. */
     @SuppressWarnings("FutureReturnValueIgnored")
     public void every(Duration period, Runnable work) {

@@ -27,6 +27,7 @@ final class WorkQueue {
     private final BooleanSupplier active;
     private final ReconcileMetrics metrics;
     private final Set<Item> wanted = new HashSet<>();
+    private final Set<Item> gathering = new HashSet<>();
     private final Set<Item> running = new HashSet<>();
     private final Map<Item, Integer> failures = new HashMap<>();
     private final Map<Item, Future<?>> timers = new HashMap<>();
@@ -46,6 +47,15 @@ final class WorkQueue {
         }
     }
 
+    /** Adds the key after a delay. Further calls meanwhile change nothing, so a stream of them cannot put it off. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    synchronized void addAfter(Reconciler reconciler, Key key, Duration delay) {
+        Item item = new Item(reconciler, key);
+        if (active.getAsBoolean() && gathering.add(item)) {
+            workers.schedule(() -> addGathered(item), delay.toMillis(), TimeUnit.MILLISECONDS);
+        }
+    }
+
     void stop() {
         workers.shutdownNow();
     }
@@ -54,6 +64,11 @@ final class WorkQueue {
         if (wanted.add(item) && !running.contains(item)) {
             workers.execute(() -> run(item));
         }
+    }
+
+    private synchronized void addGathered(Item item) {
+        gathering.remove(item);
+        add(item);
     }
 
     private void run(Item item) {

@@ -48,6 +48,18 @@ class WorkQueueTest implements Reconciler {
     }
 
     @Test
+    void callsDuringADelayShareItsReconciliationAndALaterCallGetsItsOwn() {
+        queue.addAfter(this, A, Duration.ofDays(1));
+        queue.addAfter(this, A, Duration.ZERO);
+        queue.addAfter(this, B, Duration.ZERO);
+        eventually(() -> assertThat(calls).containsExactly(B));
+
+        queue.addAfter(this, B, Duration.ZERO);
+
+        eventually(() -> assertThat(calls).containsExactly(B, B));
+    }
+
+    @Test
     void aFailureIsRetriedAndARecheckComesUnasked() {
         work = key -> switch (calls.size()) {
             case 1 -> throw new ApiException(500, "down");
