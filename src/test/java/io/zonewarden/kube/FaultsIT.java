@@ -14,13 +14,18 @@ import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.Proxy;
+import io.zonewarden.testing.ReviewClient;
+import io.zonewarden.testing.Reviews;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.SmallCrds;
+import io.zonewarden.testing.Yaml;
 import java.io.IOException;
+import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -177,6 +182,29 @@ class FaultsIT {
 
     @Test
     @Order(9)
+    void aPodReviewMakesNoRequest() {
+        String lookups = "(?!.*watch=true).*/(namespaces(/default)?|pods.*)(\\?.*)?";
+        ReviewClient client = ReviewClient.trusting(plane.certificate(), HttpClient.Version.HTTP_1_1);
+        Function<String, String> review = namespace -> client.post(
+                        service.url() + "/validate/pods",
+                        Reviews.create(Yaml.yaml(
+                                        "{apiVersion: v1, kind: Pod, metadata: {namespace: " + namespace + "}}"))
+                                .json()
+                                .toString())
+                .body();
+        long before = proxy.count(lookups);
+
+        for (int i = 0; i < 50; i++) {
+            assertThat(review.apply("default")).contains("\"allowed\":true");
+        }
+        assertThat(proxy.count(lookups)).isEqualTo(before);
+
+        assertThat(review.apply("unheard-of")).contains("does not exist");
+        assertThat(proxy.count("GET .*/namespaces/unheard-of")).isEqualTo(1);
+    }
+
+    @Test
+    @Order(10)
     void theLeaderDies() {
         Service follower = installation.serve(Map.of());
         assertThat(follower.metric("zonewarden_leader")).isZero();
@@ -193,7 +221,7 @@ class FaultsIT {
     }
 
     @Test
-    @Order(10)
+    @Order(11)
     void aKindThatCannotBeListedHoldsUpReadinessOnlyForAWhile() {
         proxy.inject(MACHINE_LIST, new Proxy.Answer(500, "{\"message\":\"conversion webhook failed\"}"));
         Service starting = installation.launch(
@@ -205,7 +233,7 @@ class FaultsIT {
     }
 
     @Test
-    @Order(11)
+    @Order(12)
     void machinesAreAdmittedWithUsDownAndOneCommandSwitchesUsOff() throws IOException {
         service.close();
         Key cluster = machines.cluster("unguarded", "a", "b", "c");
