@@ -150,6 +150,27 @@ class ClusterRulesTest {
                 "b!");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            topology: {controlPlane: {replicas: 0}}                       |
+            topology: {controlPlane: {replicas: '3'}}                     | error invalid-value topology.controlPlane.replicas
+            topology: {workers: {machineDeployments: [{failureDomain: 1}]}} | error invalid-value topology.workers.machineDeployments[0].failureDomain
+            clusterNetwork: {service: {}}                                 | warning unknown-key clusterNetwork.service
+            """)
+    void shapes(String spec, String expected) {
+        assertFindings(spec, expected);
+    }
+
+    @Test
+    void anEvenControlPlaneIsToldTheOddSizesBesideIt() {
+        String cluster = Capi.LATEST
+                .cluster(new Key("team", "prod"))
+                .set("spec", Yaml.yaml("{topology: {controlPlane: {replicas: 4}}}"))
+                .toString();
+
+        assertThat(Checks.diagnostics(cluster)).singleElement().asString().contains("no more failures than 3; use 5");
+    }
+
     @Test
     void overlapAgreesWithArithmetic() {
         Random random = new Random(5);

@@ -52,6 +52,7 @@ class PharosRulesTest {
             taints: [{key: node-role.kubernetes.io/master, effect: NoSchedule}, {key: a, value: b, effect: NoExecute}] |
             taints: []                                         | warning master-taint-dropped taints
             taints: [{key: a, effect: NoSchedule}]             | warning master-taint-dropped taints
+            taints: [{key: a, value: -b, effect: NoSchedule}]  | warning master-taint-dropped taints, error taint-invalid taints[0].value
             taints: [{key: -a, effect: NoSchedule}]            | warning master-taint-dropped taints, error taint-invalid taints[0].key
             taints: [{key: a, effect: Never}]                  | warning master-taint-dropped taints, error invalid-value taints[0].effect
             """)

@@ -58,6 +58,29 @@ class PodAdmissionTest {
     }
 
     @Test
+    void aDenialNamesTheForbiddenValuesAsKubernetesDoes() {
+        JsonNode pod = Pods.pod("strict", "", "seLinuxOptions: {type: spc_t, user: u}");
+
+        assertThat(((Verdict.Denied) ask(admission(Map.of())::validatePod, Reviews.create(pod))
+                                .outcome())
+                        .message())
+                .contains("seLinuxOptions: type \"spc_t\"; user may not be set)");
+    }
+
+    @Test
+    void onlyAContainerThatGetsRunAsNonRootAndNamesNoUserIsWarnedAbout() {
+        JsonNode pod = Pods.pod(
+                "strict",
+                "initContainers: [{name: set, securityContext: {runAsNonRoot: true}}, {name: user, securityContext: {runAsUser: 1}}]",
+                "");
+
+        assertThat(ask(admission(Map.of())::mutatePod, Reviews.create(pod)).warnings())
+                .singleElement()
+                .asString()
+                .startsWith("zonewarden sets runAsNonRoot=true on container \"app\": ");
+    }
+
+    @Test
     void aLongListOfFixesKeepsOneForEachViolation() {
         ObjectNode pod = Pods.pod("strict", "", "");
         IntStream.range(0, 49)

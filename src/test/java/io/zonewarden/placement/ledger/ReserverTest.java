@@ -49,6 +49,26 @@ class ReserverTest implements LedgerStore, LiveMachines {
     }
 
     @Test
+    void aRetryCountsOnceAndADryRunOfItLosesNothing() {
+        reserve("first");
+        Claim dryRun = new Claim(
+                "dry",
+                terms,
+                claim("").group(),
+                "first",
+                "",
+                false,
+                clock.instant().plusSeconds(5));
+
+        List<Grant> grants =
+                reserver.reserve(CLUSTER, List.of(dryRun, claim("first"), claim(""), claim(""), claim("")));
+
+        assertThat(grants).extracting(ReserverTest::domain).containsExactly("a", "a", "b", "c", "a");
+        reserver.reserve(CLUSTER, List.of(dryRun, claim("")));
+        assertThat(held()).hasSize(5);
+    }
+
+    @Test
     void aRetryMovesWhenItsDomainHasGone() {
         reserve("first");
         terms = terms("b", "c");

@@ -245,6 +245,29 @@ class RebalancingTest {
     }
 
     @Test
+    void anObjectionHoldsThePool() {
+        Step step = new Rebalancing(
+                        uneven.view(), Mode.ASSIGN, (move, set) -> Optional.of("it is pinned"), clock.instant())
+                .next(Optional.empty());
+
+        assertThat(((Step.Rest) step).state()).isEqualTo(State.HELD);
+        assertThat(((Step.Rest) step).reason()).contains("it is pinned");
+    }
+
+    @Test
+    void anOutcomeGivesTheCountsBeforeAndAfter() {
+        assertThat(replaceIn("", start()).reason()).endsWith("(before: a=3 c=1; now: (no domain)=1 a=2 c=1)");
+    }
+
+    @Test
+    void aMissProvesNothingWhenThePolicyChangedMeanwhile() {
+        LastMove move = start();
+        uneven.policy.withObject("/spec/rebalance").put("minInterval", "11m");
+
+        assertThat(replaceIn("a", move).outcome()).isEqualTo(Outcome.INCONCLUSIVE);
+    }
+
+    @Test
     void aMissProvesNothingWhenTheTargetWasDown() {
         LastMove move = start();
         uneven.backOffs.add(new BackOff("b", Instant.MAX, 1, "down"));

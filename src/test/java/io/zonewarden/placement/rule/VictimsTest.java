@@ -62,11 +62,35 @@ class VictimsTest {
                         3,
                         "a1",
                         pool -> annotate(pool.machines.get(0), Removal.STAY, "")),
+                row("unpublished before none", "czaa", 3, "z1", pool -> Capi.in("", pool.machines.get(0))),
+                row(
+                        "the Cluster's fullest breaks a tie",
+                        "aabb",
+                        3,
+                        "b2",
+                        pool -> pool.machines.add(Capi.in("b", Capi.LATEST.machine(pool.key, "other")))),
                 row("a Cluster without domains", "aaab", 3, "", pool -> pool.cluster.remove("status")));
     }
 
     static Stream<Arguments> othersChoices() {
         return Stream.of(
+                row(
+                        "another's choices no longer fill their domain",
+                        "aabbb",
+                        2,
+                        "a0",
+                        pool -> pool.machines
+                                .subList(2, 4)
+                                .forEach(machine -> annotate(machine, Names.DELETE_MACHINE, "2030"))),
+                row(
+                        "nor do our marks in another set",
+                        "aabbb",
+                        2,
+                        "a0",
+                        pool -> pool.machines.subList(3, 5).forEach(machine -> {
+                            ((ObjectNode) machine.at("/metadata/ownerReferences/0")).put("uid", "new");
+                            annotate(machine, Names.DELETE_MACHINE, OURS);
+                        })),
                 row("deleting ones count", "aabbcc", 3, "b2 c4", pool -> markDeleting(pool.machines.get(0))),
                 row(
                         "the autoscaler's goes",
@@ -128,6 +152,12 @@ class VictimsTest {
                         2,
                         "",
                         pool -> annotate(pool.set, IN_PLACE + "move-machines-to-machineset", "new")),
+                row(
+                        "an acknowledged move is surplus",
+                        "aaab",
+                        3,
+                        "a0",
+                        pool -> annotate(pool.set, IN_PLACE + "receive-machines-from-machinesets", "old")),
                 row("an unacknowledged move is no surplus", "aaab", 3, "", pool -> {
                     annotate(pool.set, IN_PLACE + "receive-machines-from-machinesets", "old");
                     annotate(pool.machines.get(3), IN_PLACE + "pending-acknowledge-move", "");
@@ -154,6 +184,14 @@ class VictimsTest {
                         .map(machine -> machine.key().name().substring(2))
                         .collect(Collectors.joining(" ")))
                 .isEqualTo(marked);
+    }
+
+    @Test
+    void ourMarkSaysWhenItWasMade() {
+        PoolObjects pool = new PoolObjects(Capi.LATEST, "p", "{}", "a");
+        annotate(pool.machines.get(0), Names.DELETE_MACHINE, Victims.mark(Instant.ofEpochMilli(5_900)));
+
+        assertThat(Victims.markedAt(pool.view().machines().get(0))).contains(Instant.ofEpochSecond(5));
     }
 
     /** Beside a busy Cluster API, time can run out between two marks. */
