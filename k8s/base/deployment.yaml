@@ -62,8 +62,9 @@ spec:
             httpGet: {path: /readyz, port: metrics}
             periodSeconds: 2
             timeoutSeconds: 2
+          # docs/performance.md has the measurements behind these. They fit either image.
           resources:
-            requests: {cpu: 100m, memory: 256Mi}
+            requests: {cpu: 100m, memory: 320Mi}
             limits: {memory: 512Mi}
           securityContext:
             allowPrivilegeEscalation: false
