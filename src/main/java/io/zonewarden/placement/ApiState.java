@@ -13,7 +13,7 @@ import io.zonewarden.kube.Informer;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.placement.rule.Terms;
-import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.policy.Policies;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -36,9 +36,7 @@ record ApiState(CachedState cached, KubeApi api, ProviderKinds providerKinds) im
                             .at(key))
                     .map(cluster -> new Terms(
                             Cluster.of(cluster),
-                            bounded.get(PlacementPolicy.RESOURCE.at(key))
-                                    .map(PlacementPolicy::of)
-                                    .orElse(PlacementPolicy.NONE),
+                            Policies.live(bounded, key),
                             cached.backOffs().of(key)));
         } catch (ApiException | IllegalArgumentException e) {
             LOG.debugf("using the cached Cluster: %s", e.getMessage());

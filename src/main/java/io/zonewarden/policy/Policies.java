@@ -3,6 +3,7 @@ package io.zonewarden.policy;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Cache;
 import io.zonewarden.kube.Informer;
+import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Manager;
 import io.zonewarden.kube.Selection;
 import java.util.List;
@@ -15,5 +16,12 @@ public record Policies(Informer<PlacementPolicy> informer) {
 
     public PlacementPolicy of(Key cluster) {
         return informer.cache().get(cluster).orElse(PlacementPolicy.NONE);
+    }
+
+    /** For decisions that a cache's lag would spoil. */
+    public static PlacementPolicy live(KubeApi api, Key cluster) {
+        return api.get(PlacementPolicy.RESOURCE.at(cluster))
+                .map(PlacementPolicy::of)
+                .orElse(PlacementPolicy.NONE);
     }
 }

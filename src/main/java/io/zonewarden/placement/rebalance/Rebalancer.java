@@ -47,9 +47,10 @@ record Rebalancer(
                 .collect(Collectors.toSet());
     }
 
+    /** Asked for every Machine's event, so a record's name is hashed only where there are records. */
     boolean concerns(Key cluster) {
         return views.policies().of(cluster).rebalance()
-                || records.get(recordKey(cluster)).isPresent();
+                || (!records.keys().isEmpty() && records.get(recordKey(cluster)).isPresent());
     }
 
     @Override
@@ -81,7 +82,7 @@ record Rebalancer(
             return new Step.Amend(LastMove.unknown(clock.instant()));
         }
         Replacements replacements = new Replacements(
-                views.api(), providerKinds, Views.resource(view.terms().cluster(), "machines"));
+                views.api(), providerKinds, view.terms().cluster().version().resource("machines"));
         return new Rebalancing(view, defaultMode, replacements::objection, clock.instant())
                 .next(record.flatMap(found -> found.about(view.terms().cluster())));
     }
@@ -102,7 +103,7 @@ record Rebalancer(
 
     private Result start(Step.Start start, Cluster cluster, Optional<ClusterRecord<LastMove>> previous, KubeApi api) {
         Machine victim = start.move().machine();
-        Resource.Target target = Views.resource(cluster, "machines").at(victim.key());
+        Resource.Target target = cluster.version().resource("machines").at(victim.key());
         Optional<JsonNode> unchanged =
                 api.get(target).filter(object -> Machine.of(object).equals(victim));
         if (unchanged.isEmpty()) {

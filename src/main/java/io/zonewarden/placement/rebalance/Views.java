@@ -10,12 +10,10 @@ import io.zonewarden.capi.MachineSet;
 import io.zonewarden.health.BackOffs;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.KubeApi;
-import io.zonewarden.kube.Resource;
 import io.zonewarden.kube.Selection;
 import io.zonewarden.placement.rule.Moves;
 import io.zonewarden.placement.rule.Restraints;
 import io.zonewarden.placement.rule.Terms;
-import io.zonewarden.policy.PlacementPolicy;
 import io.zonewarden.policy.Policies;
 import java.time.Instant;
 import java.util.List;
@@ -38,19 +36,17 @@ record Views(Fleet fleet, Policies policies, BackOffs backOffs, KubeApi api, Str
     /** Empty when the Cluster has gone. */
     Optional<Restraints> live(Cluster cached) {
         Key key = cached.key();
-        return api.get(resource(cached, "clusters").at(key))
+        return api.get(cached.version().resource("clusters").at(key))
                 .map(Cluster::of)
                 .map(cluster -> new Restraints(
                         new Terms(
                                 cluster,
-                                api.get(PlacementPolicy.RESOURCE.at(key))
-                                        .map(PlacementPolicy::of)
-                                        .orElse(PlacementPolicy.NONE),
+                                Policies.live(api, key),
                                 BackOffs.read(api, namespace).apply(cluster)),
-                        new MachineReader(api, resource(cluster, "machines")).of(key),
+                        new MachineReader(api, cluster.version().resource("machines")).of(key),
                         sets(cluster),
                         api.list(
-                                resource(cluster, "machinedeployments"),
+                                cluster.version().resource("machinedeployments"),
                                 Selection.in(key.namespace()),
                                 MachineDeployment::of)));
     }
@@ -61,12 +57,10 @@ record Views(Fleet fleet, Policies policies, BackOffs backOffs, KubeApi api, Str
                 .isPresent();
     }
 
-    static Resource resource(Cluster cluster, String plural) {
-        return cluster.version().resource(plural);
-    }
-
     private List<MachineSet> sets(Cluster cluster) {
         return api.list(
-                resource(cluster, "machinesets"), Selection.in(cluster.key().namespace()), MachineSet::of);
+                cluster.version().resource("machinesets"),
+                Selection.in(cluster.key().namespace()),
+                MachineSet::of);
     }
 }

@@ -14,6 +14,7 @@ import io.zonewarden.placement.rule.Terms;
 import io.zonewarden.placement.rule.Victims;
 import io.zonewarden.policy.Mode;
 import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.policy.Policies;
 import java.util.List;
 import java.util.Optional;
 
@@ -38,9 +39,7 @@ record LivePools(KubeApi api, String version, Mode defaultMode) {
 
     /** Empty unless the set's scale-downs are ours to steer, or to report on. */
     Optional<Pool> balanced(MachineSet set) {
-        PlacementPolicy policy = api.get(PlacementPolicy.RESOURCE.at(set.cluster()))
-                .map(PlacementPolicy::of)
-                .orElse(PlacementPolicy.NONE);
+        PlacementPolicy policy = Policies.live(api, set.cluster());
         Mode mode = Annotations.mode(set.template(), policy, defaultMode);
         if (!policy.balancedScaleDown() || mode == Mode.OFF || set.deleting()) {
             return Optional.empty();
