@@ -2,19 +2,19 @@ package io.zonewarden.admission;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.vertx.http.runtime.filters.Filters;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpVersion;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.concurrent.Semaphore;
 
-/** Decides, before a body is read, whether there is memory for it, and moves callers away during shutdown. */
+/** Decides, before a body is read, whether there is memory for it. */
 @Singleton
 class IntakeFilter {
+    static final int PRIORITY = 100;
+
     /** The same as {@code quarkus.http.limits.max-body-size}. */
     private static final int MAX_BODY_BYTES = 7 << 20;
     /** What a waiting request costs besides its body. It also caps how many wait. */
@@ -29,7 +29,6 @@ class IntakeFilter {
     private final Semaphore forSmall = new Semaphore(SMALL_SHARE_BYTES);
     private final Semaphore forLarge;
     private final Counter shed;
-    private volatile boolean draining;
 
     IntakeFilter(MeterRegistry registry) {
         long share = Runtime.getRuntime().maxMemory() / HEAP_PER_BODY_BYTE;
@@ -40,17 +39,10 @@ class IntakeFilter {
     }
 
     void register(@Observes Filters filters) {
-        filters.register(this::admit, 100);
-    }
-
-    void drain(@Observes ShutdownDelayInitiatedEvent event) {
-        draining = true;
+        filters.register(this::admit, PRIORITY);
     }
 
     private void admit(RoutingContext context) {
-        if (draining) {
-            askToReconnect(context.request());
-        }
         int charge = charge(context.request());
         Semaphore freeBytes = charge <= SMALL_BODY_BYTES ? forSmall : forLarge;
         if (freeBytes.tryAcquire(charge)) {
@@ -64,15 +56,6 @@ class IntakeFilter {
                     .setStatusCode(429)
                     .putHeader(HttpHeaders.RETRY_AFTER, "1")
                     .end("zonewarden is overloaded; retry in a second\n");
-        }
-    }
-
-    /** A connection that we close later, while idle, could take a request with it. */
-    private static void askToReconnect(HttpServerRequest request) {
-        if (request.version() == HttpVersion.HTTP_2) {
-            request.connection().goAway(0);
-        } else {
-            request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
         }
     }
 

@@ -27,7 +27,6 @@ final class DemoCommand implements Callable<Integer> {
         variables.put("ZONEWARDEN_LOG_LEVEL", "error");
         variables.putAll(Environment.system().variables());
         variables.put("ZONEWARDEN_BIND_ADDRESS", loopback.getHostAddress());
-        variables.put("ZONEWARDEN_DRAIN_SECONDS", "0");
         RunMode.DEMO.select();
         ServiceProperties.apply(new Environment(variables));
         System.setProperty("quarkus.log.level", "ERROR");

@@ -27,9 +27,6 @@ final class ServiceProperties {
                 "quarkus.management.port",
                 environment.integer("ZONEWARDEN_METRICS_PORT", 1, 65_535).orElse(8080));
         set(
-                "quarkus.shutdown.delay",
-                environment.integer("ZONEWARDEN_DRAIN_SECONDS", 0, 600).orElse(5) + "s");
-        set(
                 "quarkus.log.console.json.enabled",
                 oneOf(environment, "ZONEWARDEN_LOG_FORMAT", "text", "json").equals("json"));
         set(

@@ -9,7 +9,6 @@ import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.placement.Machines;
-import io.zonewarden.testing.Balancer;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
@@ -25,16 +24,13 @@ import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The packaged service's HTTP behaviour: protocols, limits, overload and shutdown. */
+/** The packaged service's HTTP behaviour: protocols, limits and overload. */
 class TransportIT {
     private static final String PATH = "/mutate/machines?timeout=10s";
     private static final int MIB = 1 << 20;
@@ -44,7 +40,6 @@ class TransportIT {
 
     private static Installation installation;
     private static Service service;
-    private static Machines machines;
     private static Key cluster;
     private static ReviewClient client;
 
@@ -53,8 +48,7 @@ class TransportIT {
         plane = new ControlPlane();
         plane.installClusterApi(ApiVersion.V1BETA2);
         installation = new Installation(plane);
-        machines = new Machines(plane.api(), Capi.LATEST);
-        cluster = machines.cluster("c", "a", "b", "c");
+        cluster = new Machines(plane.api(), Capi.LATEST).cluster("c", "a", "b", "c");
         service = installation.launch(Map.of("ZONEWARDEN_LOG_FORMAT", "json")).awaitReady();
         client = ReviewClient.trusting(plane.certificate(), Version.HTTP_1_1);
     }
@@ -115,47 +109,9 @@ class TransportIT {
     }
 
     @Test
-    void aRollingRestartLosesNoRequest() throws Exception {
-        Service old =
-                installation.launch(Map.of("ZONEWARDEN_DRAIN_SECONDS", "4")).awaitReady();
-        Balancer balancer = plane.own(new Balancer(old.webhookPort()));
-        installation.register(balancer.url(), plane.certificate().certificate());
-        Key rolling = machines.cluster("rolling", "a", "b", "c");
-        AtomicBoolean going = new AtomicBoolean(true);
-        AtomicInteger answered = new AtomicInteger();
-        // Half call over HTTP/1.1, and half through the API server, which uses HTTP/2.
-        CompletableFuture<Void> load = CompletableFuture.runAsync(() -> Machines.inParallel(4, 4, caller -> {
-            for (int sent = 0; going.get() && sent < 20_000; sent++) {
-                if (caller % 2 == 0) {
-                    assertThat(client.post(balancer.url() + PATH, dryRun().toString())
-                                    .statusCode())
-                            .isEqualTo(200);
-                } else {
-                    machines.create(Capi.LATEST.machine(rolling, "rolling-"));
-                }
-                answered.incrementAndGet();
-            }
-        }));
-        eventually(() -> assertThat(answered).hasValueGreaterThan(30));
-
-        old.process().terminate();
-        eventually(() -> assertThat(old.probe("/readyz")).isEqualTo(503));
-        balancer.sendTo(service.webhookPort());
-        assertThat(old.process().awaitExit()).isIn(0, 143);
-        int atExit = answered.get();
-        eventually(
-                () -> assertThat(load.isDone() || answered.get() > atExit + 30).isTrue());
-        going.set(false);
-
-        load.get();
-        assertThat(plane.kubectl("get", "--raw", "/metrics").lines())
-                .noneMatch(line -> line.contains("webhook_fail_open_count") && line.contains("machines.zonewarden.io"));
-        assertThat(old.log()).doesNotContain("ERROR");
-    }
-
-    @Test
     void aBadVariableIsNamedWithItsRemedy() {
-        for (String variable : List.of("ZONEWARDEN_PLACEMENT_MODE", "ZONEWARDEN_METRICS_PORT")) {
+        for (String variable :
+                List.of("ZONEWARDEN_PLACEMENT_MODE", "ZONEWARDEN_METRICS_PORT", "ZONEWARDEN_DRAIN_SECONDS")) {
             Service broken = installation.launch(Map.of(variable, "sometimes"));
 
             assertThat(broken.process().awaitExit()).isEqualTo(2);

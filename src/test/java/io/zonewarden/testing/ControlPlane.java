@@ -179,6 +179,15 @@ public final class ControlPlane implements AutoCloseable {
         return resource;
     }
 
+    /** The API server's reason for each call to a webhook that failed open. */
+    public List<String> failedWebhookCalls() {
+        return apiServer
+                .log()
+                .lines()
+                .filter(line -> line.contains("Failed calling webhook, failing open"))
+                .toList();
+    }
+
     public void stopApiServer() {
         apiServer.close();
     }
