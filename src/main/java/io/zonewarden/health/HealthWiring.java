@@ -27,9 +27,6 @@ import java.util.function.Function;
 
 @Singleton
 class HealthWiring {
-    /** A judgement reads all of a Cluster's Machines, so a burst of changes gets one and not one each. */
-    private static final Duration GATHER = Duration.ofMillis(250);
-
     private static final Duration TICK = Duration.ofSeconds(1);
 
     private final Manager manager;
@@ -95,6 +92,6 @@ class HealthWiring {
     }
 
     private void enqueue(Key cluster) {
-        reconcilers.forEach(reconciler -> manager.enqueueAfter(reconciler, cluster, GATHER));
+        reconcilers.forEach(reconciler -> manager.enqueueGathered(reconciler, cluster));
     }
 }

@@ -27,6 +27,8 @@ import org.jboss.logging.Logger;
  * register with it at start-up. The demo never starts it.
  */
 public final class Manager {
+    private static final Duration GATHER = Duration.ofMillis(250);
+
     private static final Logger LOG = Logger.getLogger(Manager.class);
     private static final int RECONCILER_THREADS = 4;
 
@@ -114,9 +116,9 @@ public final class Manager {
         queue.add(reconciler, key);
     }
 
-    /** As {@link #enqueue}, but the calls of the next {@code delay} share one reconciliation. */
-    public void enqueueAfter(Reconciler reconciler, Key key, Duration delay) {
-        queue.addAfter(reconciler, key, delay);
+    /** As {@link #enqueue}, but a burst of calls shares one reconciliation: for those that read a whole Cluster. */
+    public void enqueueGathered(Reconciler reconciler, Key key) {
+        queue.addAfter(reconciler, key, GATHER);
     }
 
     /** Repeats short work on every replica, once the manager has started. */

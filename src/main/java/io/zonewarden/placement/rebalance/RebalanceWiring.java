@@ -49,7 +49,7 @@ class RebalanceWiring {
         manager.register(rebalancer);
         manager.every(Duration.ofSeconds(1), () -> reports.publish(manager.reconciling()));
 
-        Consumer<Key> wake = cluster -> manager.enqueue(rebalancer, cluster);
+        Consumer<Key> wake = cluster -> manager.enqueueGathered(rebalancer, cluster);
         Consumer<Key> wakeIfConcerned = cluster -> {
             if (rebalancer.concerns(cluster)) {
                 wake.accept(cluster);
