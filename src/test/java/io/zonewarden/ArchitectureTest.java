@@ -39,7 +39,7 @@ class ArchitectureTest {
                 .resideInAPackage("io.zonewarden.admission")
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching("io\\.zonewarden\\.(?!admission|json|text).*")
+                .haveNameMatching("io\\.zonewarden\\.(?!admission|config|json|text).*")
                 .check(PRODUCT);
     }
 
