@@ -1,19 +1,12 @@
 package io.zonewarden.bench;
 
-import static io.zonewarden.testing.Eventually.eventually;
-import static org.assertj.core.api.Assertions.assertThatCode;
-
 import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.ReviewClient;
-import io.zonewarden.testing.Reviews;
 import io.zonewarden.testing.Service;
-import io.zonewarden.testing.Subprocess;
-import io.zonewarden.testing.Yaml;
 import java.io.IOException;
 import java.net.http.HttpClient;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,14 +16,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A control plane, and the contenders that run beside it. Peers are given by path, in variables. */
+/** A control plane, and our builds that run beside it. */
 final class Bench implements AutoCloseable {
     static final int ROUNDS = Integer.parseInt(System.getenv().getOrDefault("ROUNDS", "5"));
     static final String JVM = "Zonewarden, JVM";
     static final String NATIVE = "Zonewarden, native";
     static final String FLOOR = "Floor";
 
-    private static final String JAVA =
+    static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
     /** Without the last option a full collection leaves filler behind, which a histogram counts as live. */
     private static final String JAVA_OPTIONS =
@@ -41,8 +34,6 @@ final class Bench implements AutoCloseable {
     final ReviewClient client = ReviewClient.trusting(plane.certificate(), HttpClient.Version.HTTP_1_1);
 
     private final Map<String, Service> services = new HashMap<>();
-    private final String certificate = plane.directory().resolve("tls.crt").toString();
-    private final String key = plane.directory().resolve("tls.key").toString();
     private List<String> pin = List.of();
 
     Bench() throws IOException {
@@ -53,6 +44,10 @@ final class Bench implements AutoCloseable {
     /** Contenders started from now on get the first core, and leave the second to the load generator. */
     void pinContenders() {
         pin = List.of("taskset", "-c", "0");
+    }
+
+    List<String> pinned(List<String> command) {
+        return concat(pin, command);
     }
 
     /** Our builds by name. */
@@ -82,67 +77,11 @@ final class Bench implements AutoCloseable {
     /** Unlabelled namespaces are restricted for every contender, which keeps the built-in plugin out of the way. */
     Service launch(String build) {
         return installation.launch(
-                concat(pin, builds().get(build)), Map.of("ZONEWARDEN_POD_SECURITY_DEFAULT_ENFORCE", "restricted"));
+                pinned(builds().get(build)), Map.of("ZONEWARDEN_POD_SECURITY_DEFAULT_ENFORCE", "restricted"));
     }
 
     Service service(Contender contender) {
         return services.get(contender.name());
-    }
-
-    Contender floor() {
-        int port = Subprocess.freePort();
-        return peer(
-                FLOOR,
-                port,
-                "/validate/pods",
-                java(
-                        "src/bench/floor/target/quarkus-app/quarkus-run.jar",
-                        "-Dquarkus.http.host=127.0.0.1",
-                        "-Dquarkus.http.insecure-requests=disabled",
-                        "-Dquarkus.http.ssl-port=" + port,
-                        "-Dquarkus.tls.key-store.pem.0.cert=" + certificate,
-                        "-Dquarkus.tls.key-store.pem.0.key=" + key));
-    }
-
-    Optional<Contender> kubernetesWebhook() throws IOException {
-        Path configuration = Files.writeString(plane.directory().resolve("pod-security.yaml"), """
-                apiVersion: pod-security.admission.config.k8s.io/v1
-                kind: PodSecurityConfiguration
-                defaults: {enforce: restricted}
-                """);
-        int port = Subprocess.freePort();
-        return path("POD_SECURITY_WEBHOOK")
-                .map(executable -> peer(
-                        "Kubernetes' webhook",
-                        port,
-                        "/",
-                        List.of(
-                                executable,
-                                "--bind-address=127.0.0.1",
-                                "--secure-port=" + port,
-                                "--tls-cert-file=" + certificate,
-                                "--tls-private-key-file=" + key,
-                                "--config=" + configuration,
-                                "--kubeconfig=" + plane.kubeconfig())));
-    }
-
-    Optional<Contender> opa() {
-        int port = Subprocess.freePort();
-        return path("OPA")
-                .map(executable -> peer(
-                        "OPA",
-                        port,
-                        "/",
-                        List.of(
-                                executable,
-                                "run",
-                                "--server",
-                                "--skip-version-check",
-                                "--log-level=error",
-                                "--addr=127.0.0.1:" + port,
-                                "--tls-cert-file=" + certificate,
-                                "--tls-private-key-file=" + key,
-                                "src/bench/restricted.rego")));
     }
 
     /** Sends one namespace's creates of a resource to a webhook, and fails them if it does not answer. */
@@ -171,21 +110,7 @@ final class Bench implements AutoCloseable {
         return Stream.concat(first.stream(), second.stream()).toList();
     }
 
-    private Contender peer(String name, int port, String path, List<String> command) {
-        Subprocess process = plane.own(
-                new Subprocess(concat(pin, command), Map.of(), plane.directory().resolve(port + ".log")));
-        String url = "https://127.0.0.1:" + port;
-        String review = Reviews.create(Yaml.yaml("{apiVersion: v1, kind: Pod, metadata: {namespace: default}}"))
-                .json()
-                .toString();
-        eventually(() -> {
-            process.requireAlive();
-            assertThatCode(() -> client.post(url + path, review)).doesNotThrowAnyException();
-        });
-        return new Contender(name, process.pid(), url, path, 0, command.contains(JAVA));
-    }
-
-    private static List<String> java(String jar, String... properties) {
+    static List<String> java(String jar, String... properties) {
         List<String> command = new ArrayList<>(List.of(JAVA));
         command.addAll(List.of(JAVA_OPTIONS.split(" ")));
         command.addAll(List.of(properties));
@@ -193,7 +118,7 @@ final class Bench implements AutoCloseable {
         return command;
     }
 
-    private static Optional<String> path(String variable) {
+    static Optional<String> path(String variable) {
         return Optional.ofNullable(System.getenv(variable)).filter(path -> !path.isEmpty());
     }
 }

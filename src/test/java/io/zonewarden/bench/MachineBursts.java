@@ -21,7 +21,7 @@ record MachineBursts(Bench bench) {
 
     void run() throws IOException {
         List<Contender> contenders = new ArrayList<>(bench.ours());
-        contenders.add(bench.floor());
+        contenders.add(new Peers(bench).floor());
         for (int i = 0; i < contenders.size(); i++) {
             String url = contenders.get(i).url();
             bench.register("Mutating", "burst-" + i, "machines", url + "/mutate/machines", "[]");

@@ -22,8 +22,9 @@ record PodCreates(Bench bench) {
         namespaces.put("Built-in plugin", "plugin");
         namespaces.put("ValidatingAdmissionPolicy", "policy");
         List<Contender> webhooks = new ArrayList<>(bench.ours());
-        webhooks.add(bench.floor());
-        bench.kubernetesWebhook().ifPresent(webhooks::add);
+        Peers peers = new Peers(bench);
+        webhooks.add(peers.floor());
+        peers.kubernetesWebhook().ifPresent(webhooks::add);
         for (Contender webhook : webhooks) {
             String namespace = "webhook-" + namespaces.size();
             namespaces.put(webhook.name(), namespace);

@@ -27,9 +27,11 @@ record PodReviews(Bench bench) {
     void run() throws IOException {
         bench.pinContenders();
         List<Contender> contenders = new ArrayList<>(bench.ours());
-        contenders.add(bench.floor());
-        bench.kubernetesWebhook().ifPresent(contenders::add);
-        bench.opa().ifPresent(contenders::add);
+        Peers peers = new Peers(bench);
+        contenders.add(peers.floor());
+        peers.kubernetesWebhook().ifPresent(contenders::add);
+        peers.opa().ifPresent(contenders::add);
+        peers.kyverno().ifPresent(contenders::add);
         List<Trial> trials = trials(contenders);
         // With a second core the JIT compilers are done by the end of the warm-up.
         contenders.forEach(contender -> contender.allowCores("0,1"));
