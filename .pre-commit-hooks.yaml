@@ -2,7 +2,8 @@
 - id: zonewarden-check
   name: zonewarden check
   description: Checks Cluster API objects, Pharos files, Pods and workloads.
-  entry: zonewarden check
+  # A commit may well touch only files that have no rules.
+  entry: zonewarden check --off nothing-checked
   language: script
   files: \.(ya?ml|json)$
   # One process, so that a Namespace in one file sets the level of a workload in another.

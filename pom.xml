@@ -135,6 +135,11 @@
           <include>version.txt</include>
         </includes>
       </resource>
+      <!-- check holds Zonewarden's own kinds to the CRDs that are shipped. -->
+      <resource>
+        <directory>k8s/crds</directory>
+        <targetPath>crds</targetPath>
+      </resource>
     </resources>
     <plugins>
       <plugin>
@@ -163,8 +168,10 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
+            <zonewarden.fork>fork-${surefire.forkNumber}</zonewarden.fork>
           </systemPropertyVariables>
         </configuration>
       </plugin>
@@ -173,11 +180,18 @@
         <version>${surefire.version}</version>
         <configuration>
           <!-- Much of their time goes on waiting for leases and watches. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
+          <!-- The longest classes then run early, and no fork is left alone at the end. -->
+          <runOrder>reversealphabetical</runOrder>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <!-- The control plane's programs collect garbage less often. -->
+          <environmentVariables>
+            <GOGC>300</GOGC>
+          </environmentVariables>
           <systemPropertyVariables>
             <zonewarden.executable>${zonewarden.executable}</zonewarden.executable>
             <zonewarden.version>${project.version}</zonewarden.version>
+            <zonewarden.fork>fork-${surefire.forkNumber}</zonewarden.fork>
             <archive.skip>${archive.skip}</archive.skip>
           </systemPropertyVariables>
         </configuration>
@@ -366,7 +380,10 @@
               </to>
               <container>
                 <user>65532:65532</user>
-                <entrypoint>java,-XX:+UseSerialGC,-XX:MaxRAMPercentage=60,-XX:+ExitOnOutOfMemoryError,-jar,/opt/zonewarden/quarkus-run.jar</entrypoint>
+                <entrypoint>java,-XX:+UseSerialGC,-XX:MaxRAMPercentage=45,-XX:+ExitOnOutOfMemoryError,-jar,/opt/zonewarden/quarkus-run.jar</entrypoint>
+                <environment>
+                  <MALLOC_ARENA_MAX>2</MALLOC_ARENA_MAX>
+                </environment>
                 <args>serve</args>
                 <ports>9443,8080</ports>
               </container>
@@ -387,6 +404,45 @@
                 </goals>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- The scenarios beside Cluster API's real controllers, in place of the other tests. See docs/testing.md. -->
+    <profile>
+      <id>scenarios</id>
+      <properties>
+        <scenarios.atOnce>6</scenarios.atOnce>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/*Scenario.java</include>
+              </includes>
+              <forkCount>1</forkCount>
+              <jvm>${project.basedir}/src/build/isolated/bin/java</jvm>
+              <environmentVariables>
+                <JAVA_HOME>${java.home}</JAVA_HOME>
+              </environmentVariables>
+              <properties>
+                <configurationParameters>
+                  junit.jupiter.execution.parallel.enabled = true
+                  junit.jupiter.execution.parallel.mode.default = concurrent
+                  junit.jupiter.execution.parallel.config.strategy = fixed
+                  junit.jupiter.execution.parallel.config.fixed.parallelism = ${scenarios.atOnce}
+                  junit.jupiter.execution.parallel.config.fixed.max-pool-size = ${scenarios.atOnce}
+                </configurationParameters>
+              </properties>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -18,6 +18,10 @@ spec:
         prometheus.io/scrape: "true"
         prometheus.io/port: "8080"
         prometheus.io/path: /metrics
+        # The autoscaler would keep a node for our emptyDir. It still obeys the PodDisruptionBudget.
+        cluster-autoscaler.kubernetes.io/safe-to-evict: "true"
+        # For ZONEWARDEN_NAME. references.yaml makes it follow a namePrefix.
+        zonewarden.io/name: zonewarden
     spec:
       serviceAccountName: zonewarden
       # A Service named zonewarden would otherwise fill the environment with ZONEWARDEN_* variables.
@@ -36,10 +40,9 @@ spec:
           labelSelector:
             matchLabels:
               app.kubernetes.io/name: zonewarden
+      # The image has a numeric user. OpenShift assigns its own, and would refuse one named here.
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: zonewarden
@@ -48,6 +51,9 @@ spec:
           env:
             - name: ZONEWARDEN_PLACEMENT_MODE
               value: Assign
+            - name: ZONEWARDEN_NAME
+              valueFrom:
+                fieldRef: {fieldPath: "metadata.annotations['zonewarden.io/name']"}
           ports:
             - {name: webhook, containerPort: 9443}
             - {name: metrics, containerPort: 8080}

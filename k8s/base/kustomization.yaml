@@ -4,6 +4,7 @@ resources:
   - ../crds
   - namespace.yaml
   - rbac.yaml
+  - quota.yaml
   - deployment.yaml
   - network-policy.yaml
   - webhooks/configurations.yaml
@@ -11,7 +12,10 @@ patches:
   - path: webhooks/machines.yaml
   - path: webhooks/machinesets.yaml
   - path: webhooks/clusters.yaml
+  - path: webhooks/policies.yaml
   - path: webhooks/pods.yaml
+configurations:
+  - references.yaml
 labels:
   - pairs:
       app.kubernetes.io/name: zonewarden

@@ -10,22 +10,31 @@ metadata:
   name: zonewarden
 rules:
   - apiGroups: [cluster.x-k8s.io]
-    resources: [clusters, machinedeployments]
+    resources: [clusters, machinedeployments, machinesets]
     verbs: [get, list, watch]
   # Failure domains, and the SufficientNodes condition.
   - apiGroups: [cluster.x-k8s.io]
     resources: [clusters/status]
     verbs: [patch]
-  # patch: late placement, and marks for a balanced scale-down. delete: rebalancing.
+  # patch: late placement, observed zones, marks for a balanced scale-down, holds and detachments.
+  # delete: rebalancing, drains and outages, and a change of owner under OwnerReferencesPermissionEnforcement.
   - apiGroups: [cluster.x-k8s.io]
     resources: [machines]
     verbs: [get, list, watch, patch, delete]
-  - apiGroups: [cluster.x-k8s.io]
-    resources: [machinesets]
-    verbs: [get, list]
   # Any provider's InfraClusters and InfraMachines. One that uses another group needs a rule like this.
-  - apiGroups: [infrastructure.cluster.x-k8s.io]
+  - apiGroups: [infrastructure.cluster.x-k8s.io, vmware.infrastructure.cluster.x-k8s.io]
     resources: ["*"]
+    verbs: [get, list, watch]
+  # The control plane's version, before a move; and Rancher's InfraMachines.
+  - apiGroups: [controlplane.cluster.x-k8s.io, rke-machine.cattle.io]
+    resources: ["*"]
+    verbs: [get]
+  # An EKS control plane can be its Cluster's InfraCluster too.
+  - apiGroups: [controlplane.cluster.x-k8s.io]
+    resources: [awsmanagedcontrolplanes]
+    verbs: [list, watch]
+  - apiGroups: [rke.cattle.io]
+    resources: [custommachines, rkeclusters, rkecontrolplanes]
     verbs: [get, list, watch]
   # A provider's CRD names the version to read.
   - apiGroups: [apiextensions.k8s.io]
@@ -37,9 +46,12 @@ rules:
     resources: [placementpolicies]
     verbs: [get, list, watch, patch, delete]
   - apiGroups: [zonewarden.io]
-    resources: [placementpolicies/status]
+    resources: [fleetpolicies]
+    verbs: [get, list, watch]
+  - apiGroups: [zonewarden.io]
+    resources: [placementpolicies/status, fleetpolicies/status]
     verbs: [patch]
-  # Pod security labels.
+  # Pod security labels, and a FleetPolicy's namespaceSelector.
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get, list, watch]

@@ -1,33 +1,52 @@
-# An empty value keeps what k8s/base says.
-
 image:
   repository: zonewarden
-  # The chart's appVersion, unless set. A digest (sha256:...) beats it.
+  # The chart's appVersion, unless set. Quote a tag such as 1.10, which YAML reads as 1.1.
   tag: ""
+  # sha256:..., which beats the tag.
   digest: ""
   pullPolicy: ""
 imagePullSecrets: []
 
 replicas: 2
 
-# ZONEWARDEN_PLACEMENT_MODE: Assign, Audit (as in k8s/overlays/audit) or Off.
+# ZONEWARDEN_PLACEMENT_MODE: Assign, NewPools (as in k8s/overlays/new-pools), Audit (as in k8s/overlays/audit) or Off.
 mode: Assign
 
 # k8s/overlays/fail-closed: while no replica answers, no Machine can be created and no Cluster written.
 failClosed: false
 
+# In place of "zonewarden" in the objects' names and in the label app.kubernetes.io/name.
+nameOverride: ""
+# In place of it in the names alone.
+fullnameOverride: ""
+# An existing namespace, in place of the release's. The webhooks leave it out, so it must hold no Cluster.
+namespaceOverride: ""
+
+# 9443 and 8080, unless set. The control plane of a private GKE cluster reaches webhookPort 10250.
+webhookPort: null
+metricsPort: null
+# For a control plane that cannot reach pods, as on EKS with a CNI of your own. Both ports must be free on the nodes.
+hostNetwork: false
+
 # Variables, as in a container's env. One of the same name is replaced.
 extraEnv: []
 
-# Each of these replaces the whole field.
+# Each of these replaces the whole field. When empty, the pod requests 100m and 320Mi, is limited to 512Mi, and
+# tolerates control plane nodes.
 resources: {}
 nodeSelector: {}
 tolerations: []
 affinity: {}
+
+# system-cluster-critical when empty, and no class when "none" or null.
 priorityClassName: ""
 
+# Added to every object, the pod too.
+commonLabels: {}
 # Added to the pod's own.
+podLabels: {}
 podAnnotations: {}
+podSecurityContext: {}
 
 # Install and upgrade the CRDs. An uninstall leaves them, and so your PlacementPolicies and ZonalPools.
 crds: true

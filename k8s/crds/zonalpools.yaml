@@ -75,6 +75,25 @@ spec:
                   default: 3
                   minimum: 0
                   maximum: 100000
+                adopt:
+                  description: >-
+                    Existing objects of the template's kind to take over as children, one for each domain at most.
+                    They are adopted only if that replaces no Machine.
+                  type: array
+                  maxItems: 100
+                  x-kubernetes-list-type: set
+                  items: {type: string, maxLength: 63, pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"}
+                followControlPlaneVersion:
+                  description: >-
+                    Give the Machines the control plane's version of Kubernetes, each time that it has finished an
+                    upgrade. The template must then name none.
+                  type: boolean
+                rollout:
+                  description: >-
+                    Which children get a new template when. Defaults to OneDomainAtATime with
+                    followControlPlaneVersion, and otherwise to AllAtOnce.
+                  type: string
+                  enum: [AllAtOnce, OneDomainAtATime]
                 template:
                   description: The object to keep in each domain, without its replicas and its domain.
                   type: object
@@ -110,6 +129,7 @@ spec:
                   description: The generation that this status describes.
                   type: integer
                   format: int64
+                desiredReplicas: {description: The spec's replicas in that generation., type: integer, format: int32}
                 replicas: {description: The pods or Machines of all children., type: integer, format: int32}
                 readyReplicas: {description: Those of them that are ready., type: integer, format: int32}
                 selector: {description: The label selector of those pods or Machines., type: string}
@@ -122,6 +142,17 @@ spec:
                     properties:
                       name: {description: The failure domain., type: string}
                       child: {description: The name of its child., type: string}
+                      state:
+                        description: Open, Cordoned, Vanished, Drained, Out or Abandoned.
+                        type: string
+                      vanishedSince:
+                        description: Since when the Cluster has not published the domain.
+                        type: string
+                        format: date-time
+                      outSince:
+                        description: Since when the other domains have been making up for its outage.
+                        type: string
+                        format: date-time
                       desiredReplicas: {description: What the child should run., type: integer, format: int32}
                       replicas: {description: What the child runs., type: integer, format: int32}
                       readyReplicas: {description: Those of them that are ready., type: integer, format: int32}
@@ -131,8 +162,8 @@ spec:
                         format: int64
                 conditions:
                   description: >-
-                    Reconciled is True when the children's specs are what the pool asks for. Ready is True when they
-                    have also rolled out, and every replica is available.
+                    Reconciled is True when the children's specs are what the pool asks for, and nothing holds them
+                    back. Ready is True when they have rolled out, and every replica outside an outage is available.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]

@@ -3,6 +3,27 @@
 rule_files: [rules.yaml]
 evaluation_interval: 1m
 tests:
+  - name: ZonewardenClusterAtRisk
+    interval: 1m
+    input_series:
+      - series: zonewarden_cluster_at_risk{namespace="team",cluster="prod",risk="no-room",instance="a"}
+        values: 1x70
+      - series: zonewarden_cluster_at_risk{namespace="team",cluster="prod",risk="no-room",instance="b"}
+        values: 1x70
+      - series: zonewarden_cluster_at_risk{namespace="team",cluster="safe",risk="none"}
+        values: 0x70
+      - series: zonewarden_cluster_at_risk{namespace="team",cluster="new",risk="single-control-plane"}
+        values: 1x10 stale
+    alert_rule_test:
+      - {alertname: ZonewardenClusterAtRisk, eval_time: 59m, exp_alerts: []}
+      - alertname: ZonewardenClusterAtRisk
+        eval_time: 61m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: team, cluster: prod, risk: no-room}
+            exp_annotations:
+              summary: A Cluster may not survive the loss of one failure domain.
+              description: The worst risk of Cluster team/prod is no-room.
+              runbook: docs/monitoring.md#zonewardenclusteratrisk
   - name: ZonewardenPoolSkewed
     interval: 1m
     input_series:
@@ -62,6 +83,21 @@ tests:
               summary: Machines have no failure domain.
               description: "Machines of Cluster team/prod with no domain: 2."
               runbook: docs/monitoring.md#zonewardenmachineswithoutdomain
+  - name: ZonewardenDomainOut
+    interval: 1m
+    input_series:
+      - series: zonewarden_domain_out{namespace="team",cluster="prod",domain="b"}
+        values: 1x5
+    alert_rule_test:
+      - {alertname: ZonewardenDomainOut, eval_time: 0m, exp_alerts: []}
+      - alertname: ZonewardenDomainOut
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: team, cluster: prod, domain: b}
+            exp_annotations:
+              summary: Most of a failure domain's Nodes are down.
+              description: Domain b of Cluster team/prod is out.
+              runbook: docs/monitoring.md#zonewardendomainout
   - name: ZonewardenDomainBackedOff
     interval: 1m
     input_series:
@@ -321,3 +357,23 @@ tests:
               summary: A certificate cannot be reloaded, renewed or published.
               description: The certificate webhook is stale; the log says why.
               runbook: docs/monitoring.md#zonewardencertificatestale
+  - name: ZonewardenRegistrationBroken
+    interval: 1m
+    input_series:
+      - series: zonewarden_registration_broken{registration="mutating",reason="untrusted",instance="a"}
+        values: 1x10
+      - series: zonewarden_registration_broken{registration="mutating",reason="untrusted",instance="b"}
+        values: 0x10
+      # A first start.
+      - series: zonewarden_registration_broken{registration="validating",reason="missing",instance="a"}
+        values: 1 1 0x8
+    alert_rule_test:
+      - {alertname: ZonewardenRegistrationBroken, eval_time: 4m, exp_alerts: []}
+      - alertname: ZonewardenRegistrationBroken
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, registration: mutating, reason: untrusted}
+            exp_annotations:
+              summary: The API server cannot call the webhooks.
+              description: The mutating registration is broken (untrusted); run zonewarden doctor.
+              runbook: docs/monitoring.md#zonewardenregistrationbroken

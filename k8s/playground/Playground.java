@@ -1,13 +1,17 @@
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.zonewarden.json.Json;
 import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.KubeApi;
+import io.zonewarden.testing.ControlPlaneLauncher;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.util.HashMap;
 import java.util.Map;
 import org.yaml.snakeyaml.Yaml;
@@ -33,7 +37,7 @@ final class Playground {
         this.programs = new Programs(state);
     }
 
-    public static void main(String[] arguments) throws GeneralSecurityException, InterruptedException {
+    public static void main(String[] arguments) throws InterruptedException {
         Playground playground =
                 new Playground(Path.of(arguments[0]), Path.of(arguments[1]).toAbsolutePath());
         Runtime.getRuntime().addShutdownHook(new Thread(playground.programs::stop));
@@ -51,23 +55,27 @@ final class Playground {
         }
     }
 
-    private void run() throws IOException, GeneralSecurityException, InterruptedException {
+    private void run() throws IOException, InterruptedException {
         System.out.println("Starting etcd and kube-apiserver");
-        ControlPlane plane = new ControlPlane(programs, state);
-        KubeApi api = plane.start();
+        ControlPlaneLauncher plane = new ControlPlaneLauncher(state);
+        KubeApi api = start(plane);
 
         System.out.println("Installing and starting Zonewarden");
-        int webhookPort = programs.freePort();
-        int metricsPort = programs.freePort();
+        int webhookPort = ControlPlaneLauncher.freePort();
+        int metricsPort = ControlPlaneLauncher.freePort();
         serve(plane, install(webhookPort), webhookPort, metricsPort);
 
         System.out.println("Creating the example Clusters");
         StandIn standIn = new StandIn(api);
         programs.kubectl("apply", "-f", manifests.resolve("clusters.yaml").toString());
-        programs.await("Zonewarden to place a Machine", () -> {
-            standIn.publishZones();
-            return placesMachines();
-        });
+        // A Machine that comes before its Cluster's zones is placed later, in an order that the tutorial cannot show.
+        for (String cluster : programs.kubectl("get", "clusters", "-o=jsonpath={.items[*].metadata.name}")
+                .split(" ")) {
+            programs.await("Zonewarden to place a Machine in " + cluster, () -> {
+                standIn.publishZones();
+                return placesMachines(cluster);
+            });
+        }
         programs.await("the example Machines", () -> !standIn.reconcile());
         announce(metricsPort);
 
@@ -82,6 +90,30 @@ final class Playground {
                 }
             }
         }
+    }
+
+    /** Returns the administrator's API, once it is ready. */
+    private KubeApi start(ControlPlaneLauncher plane) throws IOException, InterruptedException {
+        writeKubeconfig(plane, "kubeconfig", plane.adminToken(), "default");
+        plane.startEtcd(programs::serve);
+        plane.startApiServer(programs::serve);
+        programs.await("kube-apiserver", () -> programs.kubectl("get", "--raw", "/readyz").equals("ok"));
+        // An empty configuration, so that nothing of the user's own cluster is picked up.
+        KubernetesClient client = new KubernetesClientBuilder()
+                .withConfig(new ConfigBuilder(Config.empty())
+                        .withMasterUrl(plane.url())
+                        .withCaCertData(plane.certificate().base64())
+                        .withOauthToken(plane.adminToken())
+                        .withRequestRetryBackoffLimit(0)
+                        .build())
+                .build();
+        return new KubeApi(() -> client);
+    }
+
+    private Path writeKubeconfig(ControlPlaneLauncher plane, String name, String token, String namespace)
+            throws IOException {
+        String text = ControlPlaneLauncher.kubeconfig("playground", plane.url(), plane.certificate(), token, namespace);
+        return Files.writeString(state.resolve(name), text);
     }
 
     /** Applies the real manifests with the webhooks pointed at loopback, and returns their Deployment's variables. */
@@ -110,10 +142,10 @@ final class Playground {
     }
 
     /** Under its own ServiceAccount, issuing its own certificate, as in a cluster. */
-    private void serve(ControlPlane plane, Map<String, String> deployed, int webhookPort, int metricsPort)
+    private void serve(ControlPlaneLauncher plane, Map<String, String> deployed, int webhookPort, int metricsPort)
             throws IOException, InterruptedException {
         String token = programs.kubectl("create", "token", "zonewarden", "-n", NAMESPACE, "--duration=720h");
-        Path kubeconfig = plane.writeKubeconfig("zonewarden.kubeconfig", token.strip(), NAMESPACE);
+        Path kubeconfig = writeKubeconfig(plane, "zonewarden.kubeconfig", token.strip(), NAMESPACE);
         Map<String, String> variables = new HashMap<>(deployed);
         variables.putAll(PACE);
         System.getenv().forEach((name, value) -> {
@@ -143,13 +175,13 @@ final class Playground {
     }
 
     /** The webhooks fail open, so only a placed dry run shows that the API server reaches and trusts them. */
-    private boolean placesMachines() throws IOException, InterruptedException {
+    private boolean placesMachines(String cluster) throws IOException, InterruptedException {
         Path probe = Files.writeString(state.resolve("probe.yaml"), """
                 apiVersion: cluster.x-k8s.io/v1beta2
                 kind: Machine
                 metadata: {name: probe, annotations: {zonewarden.io/mode: Assign}}
-                spec: {clusterName: prod}
-                """);
+                spec: {clusterName: %s}
+                """.formatted(cluster));
         return !programs.kubectl(
                         "create", "--dry-run=server", "-f", probe.toString(), "-o=jsonpath={.spec.failureDomain}")
                 .isEmpty();

@@ -1,45 +1,28 @@
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
 /** The playground's child processes. They come from the state folder's {@code bin}, and log into that folder. */
 final class Programs {
-    private static final int PATIENCE_SECONDS = 120;
+    private static final int TIMEOUT_SECONDS = 120;
     private static final int LOG_LINES_SHOWN = 20;
 
     private final Path state;
     private final Map<String, Process> servers = new LinkedHashMap<>();
-    private final Set<Integer> portsGiven = new HashSet<>();
     private boolean stopped;
 
     Programs(Path state) {
         this.state = state;
     }
 
-    /** Below the range from which outgoing connections take their ports, so that none takes it meanwhile. */
-    int freePort() throws IOException {
-        for (int attempt = 0; attempt < 1_000; attempt++) {
-            int port = ThreadLocalRandom.current().nextInt(12_000, 32_000);
-            try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-                if (portsGiven.add(port)) {
-                    return probe.getLocalPort();
-                }
-            } catch (IOException taken) {
-                portsGiven.add(port);
-            }
-        }
-        throw new IOException("no free port on 127.0.0.1");
+    void serve(String program, String... arguments) throws IOException {
+        serve(program, Map.of(), arguments);
     }
 
     void serve(String program, Map<String, String> variables, String... arguments) throws IOException {
@@ -65,7 +48,7 @@ final class Programs {
     }
 
     void await(String what, Callable<Boolean> condition) throws IOException, InterruptedException {
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(TIMEOUT_SECONDS);
         String lastFailure = "";
         while (System.nanoTime() - deadline < 0) {
             requireAlive();
@@ -78,7 +61,7 @@ final class Programs {
             }
             Thread.sleep(250);
         }
-        throw new IOException("waited " + PATIENCE_SECONDS + " seconds for " + what + lastFailure);
+        throw new IOException("waited " + TIMEOUT_SECONDS + " seconds for " + what + lastFailure);
     }
 
     synchronized void requireAlive() throws IOException {

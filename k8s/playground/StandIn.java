@@ -78,7 +78,7 @@ final class StandIn {
             reportNode(machine, !down.getOrDefault(cluster, List.of()).contains(zone));
         }
         deleteOrphans(SETS, sets, List.of(deployments));
-        deleteOrphans(MACHINES, machines, List.of(providers, sets));
+        deleteOrphans(MACHINES, machines, List.of(providers, sets, list(clusterApi("clusters"))));
         return wrote;
     }
 

@@ -38,21 +38,11 @@
         <include>native/README.md</include>
       </includes>
       <excludes>
+        <!-- The playground runs from a clone's tests. -->
+        <exclude>k8s/playground/**</exclude>
         <exclude>**/*.key</exclude>
         <exclude>**/*.crt</exclude>
-        <exclude>k8s/chart/manifests/**</exclude>
       </excludes>
-    </fileSet>
-    <!-- Copies in place of the chart's links, which not every tar can unpack. -->
-    <fileSet>
-      <directory>${project.basedir}/k8s</directory>
-      <outputDirectory>k8s/chart/manifests</outputDirectory>
-      <includes>
-        <include>base/**/*.yaml</include>
-        <include>components/**/*.yaml</include>
-        <include>crds/*</include>
-        <include>overlays/**/*.yaml</include>
-      </includes>
     </fileSet>
   </fileSets>
 </assembly>

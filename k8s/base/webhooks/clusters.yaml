@@ -35,9 +35,13 @@ webhooks:
         resources: [machinedeployments]
         operations: [CREATE, UPDATE]
     matchConditions:
-      # The only rule is about the failure domain.
-      - name: names-a-domain
-        expression: object.?spec.?template.?spec.?failureDomain.orValue('') != ''
+      # The only rules are about failure domains, and about a selector that names another MachineDeployment.
+      - name: names-a-domain-or-another-deployment
+        expression: >-
+          object.?spec.?template.?spec.?failureDomain.orValue('') != '' ||
+          object.?spec.?template.?metadata.?annotations[?'zonewarden.io/domains'].hasValue() ||
+          object.?spec.?selector.?matchLabels[?'cluster.x-k8s.io/deployment-name'].orValue(object.metadata.name) != object.metadata.name ||
+          object.?spec.?selector.?matchExpressions.orValue([]).exists(e, e.key == 'cluster.x-k8s.io/deployment-name')
   - name: configmaps.zonewarden.io
     admissionReviewVersions: [v1]
     clientConfig:

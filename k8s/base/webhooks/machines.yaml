@@ -48,3 +48,10 @@ webhooks:
         apiVersions: [v1beta1, v1beta2]
         resources: [machines]
         operations: [CREATE]
+    matchConditions:
+      # An owned Machine is never denied, and a domain that we have just chosen needs no warning.
+      - name: domain-chosen-by-others
+        expression: >-
+          object.?spec.?failureDomain.orValue('') != '' && !(
+            object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false)) &&
+            object.metadata.?annotations[?'zonewarden.io/reason'].orValue('').startsWith(object.spec.failureDomain + ': '))

@@ -5,6 +5,8 @@ kind: Issuer
 metadata:
   name: zonewarden-self-signed
   namespace: zonewarden-system
+  labels:
+    app.kubernetes.io/name: zonewarden
 spec:
   selfSigned: {}
 ---
@@ -13,6 +15,8 @@ kind: Certificate
 metadata:
   name: zonewarden-ca
   namespace: zonewarden-system
+  labels:
+    app.kubernetes.io/name: zonewarden
 spec:
   isCA: true
   commonName: zonewarden-ca
@@ -27,6 +31,8 @@ kind: Issuer
 metadata:
   name: zonewarden-ca
   namespace: zonewarden-system
+  labels:
+    app.kubernetes.io/name: zonewarden
 spec:
   ca: {secretName: zonewarden-ca}
 ---
@@ -35,12 +41,14 @@ kind: Certificate
 metadata:
   name: zonewarden
   namespace: zonewarden-system
+  labels:
+    app.kubernetes.io/name: zonewarden
 spec:
   secretName: zonewarden-tls
   duration: 2160h
   dnsNames:
-    - zonewarden.zonewarden-system.svc
-    - zonewarden.zonewarden-system.svc.cluster.local
+    - $(ZONEWARDEN_SERVICE).$(ZONEWARDEN_SERVICE_NAMESPACE).svc
+    - $(ZONEWARDEN_SERVICE).$(ZONEWARDEN_SERVICE_NAMESPACE).svc.cluster.local
   usages: [digital signature, server auth]
   privateKey: {algorithm: ECDSA, size: 256, rotationPolicy: Always}
   issuerRef: {kind: Issuer, name: zonewarden-ca}

@@ -11,4 +11,13 @@ patches:
       metadata:
         name: zonewarden
         annotations:
-          cert-manager.io/inject-ca-from: zonewarden-system/zonewarden
+          cert-manager.io/inject-ca-from: $(ZONEWARDEN_SERVICE_NAMESPACE)/$(ZONEWARDEN_SERVICE)
+configurations:
+  - references.yaml
+# kustomize calls vars deprecated, but replacements would run before your `namespace` and `namePrefix`, and miss them.
+vars:
+  - name: ZONEWARDEN_SERVICE
+    objref: {apiVersion: v1, kind: Service, name: zonewarden}
+  - name: ZONEWARDEN_SERVICE_NAMESPACE
+    objref: {apiVersion: v1, kind: Service, name: zonewarden}
+    fieldref: {fieldPath: metadata.namespace}

@@ -10,6 +10,15 @@ spec:
   groups:
     - name: zonewarden-clusters
       rules:
+        - alert: ZonewardenClusterAtRisk
+          # A rollout or a new Cluster may be at risk midway.
+          expr: max by (namespace, cluster, risk) (zonewarden_cluster_at_risk) == 1
+          for: 1h
+          labels: {severity: warning}
+          annotations:
+            summary: A Cluster may not survive the loss of one failure domain.
+            description: The worst risk of Cluster {{ $labels.namespace }}/{{ $labels.cluster }} is {{ $labels.risk }}.
+            runbook: docs/monitoring.md#zonewardenclusteratrisk
         - alert: ZonewardenPoolSkewed
           # A rollout may be uneven midway.
           expr: max by (namespace, cluster, pool) (zonewarden_pool_skew) > 1
@@ -38,6 +47,14 @@ spec:
             description: >-
               Machines of Cluster {{ $labels.namespace }}/{{ $labels.cluster }} with no domain: {{ $value }}.
             runbook: docs/monitoring.md#zonewardenmachineswithoutdomain
+        - alert: ZonewardenDomainOut
+          expr: max by (namespace, cluster, domain) (zonewarden_domain_out) == 1
+          for: 1m
+          labels: {severity: critical}
+          annotations:
+            summary: Most of a failure domain's Nodes are down.
+            description: Domain {{ $labels.domain }} of Cluster {{ $labels.namespace }}/{{ $labels.cluster }} is out.
+            runbook: docs/monitoring.md#zonewardendomainout
         - alert: ZonewardenDomainBackedOff
           expr: max by (namespace, cluster, domain) (zonewarden_domain_backoff_strikes) > 0
           for: 2m
@@ -101,7 +118,7 @@ spec:
             runbook: docs/monitoring.md#zonewardenledgerfallback
         - alert: ZonewardenReviewErrors
           expr: |
-            sum by (webhook) (rate(zonewarden_reviews_total{outcome=~"error|malformed"}[10m]))
+            sum by (webhook) (rate(zonewarden_reviews_total{outcome=~"error|malformed|lost"}[10m]))
               / sum by (webhook) (rate(zonewarden_reviews_total[10m])) > 0.01
           for: 5m
           labels: {severity: warning}
@@ -159,3 +176,11 @@ spec:
             summary: A certificate cannot be reloaded, renewed or published.
             description: The certificate {{ $labels.certificate }} is stale; the log says why.
             runbook: docs/monitoring.md#zonewardencertificatestale
+        - alert: ZonewardenRegistrationBroken
+          expr: max by (registration, reason) (zonewarden_registration_broken) == 1
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: The API server cannot call the webhooks.
+            description: The {{ $labels.registration }} registration is broken ({{ $labels.reason }}); run zonewarden doctor.
+            runbook: docs/monitoring.md#zonewardenregistrationbroken

@@ -23,7 +23,7 @@ rules:
   - apiGroups: [cluster.x-k8s.io]
     resources: [machinedeployments]
     verbs: [get, list, watch, create, patch, delete]
-  # May a pool's author create its children?
+  # May a pool's author create its children, and take over those that it adopts?
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]

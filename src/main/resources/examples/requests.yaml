@@ -13,7 +13,14 @@ metadata:
   generateName: worker-
   namespace: demo
   labels: {cluster.x-k8s.io/deployment-name: workers}
+  ownerReferences: [{kind: MachineSet, name: workers, uid: workers, controller: true}]
 spec: {clusterName: prod, version: v1.34.1}
+---
+apiVersion: zonewarden.io/v1alpha1
+kind: PlacementPolicy
+metadata: {name: prod, namespace: demo}
+spec:
+  outage: {action: Replace}
 ---
 apiVersion: zonewarden.io/v1alpha1
 kind: PlacementPolicy

@@ -14,3 +14,13 @@ status:
     - {name: a, controlPlane: true}
     - {name: b, controlPlane: true}
     - {name: c, controlPlane: true}
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineSet
+metadata: {name: workers, namespace: demo, uid: workers}
+spec:
+  clusterName: prod
+  replicas: 30
+  template:
+    metadata:
+      labels: {cluster.x-k8s.io/deployment-name: workers}

@@ -25,7 +25,7 @@ class ArchitectureTest {
                 .resideOutsideOfPackages("..kube..", "..cli..")
                 .and()
                 .haveNameNotMatching(
-                        ".*(Wiring|admission\\.(WebhookResource|IntakeFilter|Drain)|capi\\.ProviderKinds)(\\$.*)?")
+                        ".*(Wiring|admission\\.(Webhook(Server|Resource)|Exchange|GracefulShutdown)|capi\\.ProviderKinds)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus..", "io.fabric8..", "io.vertx..", "jakarta..")

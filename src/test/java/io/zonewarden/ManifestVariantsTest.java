@@ -80,6 +80,34 @@ class ManifestVariantsTest {
                 .containsOnly(Key.of(certificate).toString());
     }
 
+    /** OpenShift refuses a pod that names its user, and runAsNonRoot then needs a numeric one in the image. */
+    @ParameterizedTest
+    @ValueSource(strings = {"native/Containerfile", "native/Containerfile.jvm"})
+    void theImageNamesTheUserAndThePodDoesNot(String containerfile) {
+        JsonNode pod = pod(kustomize("k8s"));
+
+        assertThat(Path.of(containerfile)).content().containsPattern("(?m)^USER [1-9]\\d*:\\d+$");
+        assertThat(pod.toString())
+                .contains("\"runAsNonRoot\":true")
+                .doesNotContain("runAsUser", "runAsGroup", "fsGroup");
+    }
+
+    /** InstallScenario looks into the cache itself, but needs a kubelet. */
+    @Test
+    void theAotCacheIsMadeWithoutMachineCode() {
+        assertThat(Path.of("native/Containerfile.jvm"))
+                .content()
+                .containsSubsequence(
+                        "RUN java", "-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching", "-XX:AOTCacheOutput");
+    }
+
+    @Test
+    void theAutoscalerMayEvictThePod() {
+        assertThat(kustomize("k8s"))
+                .flatMap(object -> object.findValuesAsText("cluster-autoscaler.kubernetes.io/safe-to-evict"))
+                .containsExactly("true");
+    }
+
     /** Webhooks one by one, since a patch may reorder them. */
     private static List<JsonNode> parts(List<JsonNode> objects) {
         return objects.stream()

@@ -44,6 +44,17 @@ class ReferenceTest {
                         files("docs", ".md").stream().map(Path::toString).toList());
     }
 
+    /** PlaygroundIT and SurveyCommandTest hold those two pages to what the commands print. */
+    @Test
+    void theReadmeShowsOnlyOutputThatIsTested() {
+        String tested = read(Path.of("docs/tutorial.md")) + read(Path.of("docs/survey.md"));
+
+        assertThat(found("(?s)```console\n(.*?)```", read(Path.of("README.md"))).stream()
+                        .flatMap(String::lines))
+                .isNotEmpty()
+                .isSubsetOf(tested.lines().toList());
+    }
+
     @Test
     void everyLinkLeadsSomewhere() {
         Stream.concat(Stream.of(Path.of("./README.md")), files("docs", ".md").stream())

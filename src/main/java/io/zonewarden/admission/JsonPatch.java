@@ -6,7 +6,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.zonewarden.json.Json;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 
@@ -39,20 +41,44 @@ public record JsonPatch(List<Add> operations) {
 
     /** A patched copy of the object that the patch was built on. */
     public JsonNode applyTo(JsonNode object) {
-        JsonNode copy = object.deepCopy();
+        return overlay(object).deepCopy();
+    }
+
+    /** As {@link #applyTo}, but it shares with the object whatever the patch does not touch, so it is only for reading. */
+    public JsonNode overlay(JsonNode object) {
+        JsonNode root = shallowCopy(object);
+        Set<JsonNode> copied = Collections.newSetFromMap(new IdentityHashMap<>());
         for (Add add : operations) {
             int last = add.path().size() - 1;
-            JsonNode parent = copy;
+            JsonNode parent = root;
             for (String key : add.path().subList(0, last)) {
-                parent = child(parent, key);
+                JsonNode next = child(parent, key);
+                if (!copied.contains(next)) {
+                    next = shallowCopy(next);
+                    copied.add(next);
+                    put(parent, key, next);
+                }
+                parent = next;
             }
-            if (parent instanceof ArrayNode array) {
-                array.add(add.value().<JsonNode>deepCopy());
-            } else {
-                ((ObjectNode) parent).set(add.path().get(last), add.value().deepCopy());
-            }
+            put(parent, add.path().get(last), add.value());
         }
-        return copy;
+        return root;
+    }
+
+    private static JsonNode shallowCopy(JsonNode node) {
+        return node instanceof ArrayNode array
+                ? Json.array().addAll(array)
+                : Json.object().setAll((ObjectNode) node);
+    }
+
+    private static void put(JsonNode parent, String key, JsonNode value) {
+        if (!(parent instanceof ArrayNode array)) {
+            ((ObjectNode) parent).set(key, value);
+        } else if (key.equals("-")) {
+            array.add(value);
+        } else {
+            array.set(Integer.parseInt(key), value);
+        }
     }
 
     private static JsonNode child(JsonNode parent, String key) {

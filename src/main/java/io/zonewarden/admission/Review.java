@@ -12,7 +12,7 @@ import java.time.Duration;
  * @param kind the kind of {@code object}, which for a subresource may differ from the resource's: Scale
  * @param name "" on a create with {@code generateName}
  * @param userInfo who asks, as the API server describes them
- * @param timeout how long the API server waits for the verdict
+ * @param timeout how much longer the API server waits for the verdict
  */
 public record Review(
         String uid,

@@ -8,33 +8,79 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.json.Json;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
 
 /** Turns a request's body into a {@link Review}. */
 public final class ReviewReader {
     static final String API_VERSION = "admission.k8s.io/v1";
-    static final int MAX_DEPTH = 200;
-    /** Bounds the memory of one review's tree, which a body of tiny values would make 25 times its size. */
+
+    /** Bounds the memory of one review's tree. */
     static final int MAX_TOKENS = 1_000_000;
 
-    private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
-    private static final JsonFactory PARSERS = JsonFactory.builder()
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxNestingDepth(MAX_DEPTH)
-                    .maxTokenCount(MAX_TOKENS)
-                    .build())
+    /** Real objects have some ten bytes for each token. A denser body makes a large tree, however short it is. */
+    private static final int SMALL_BYTES_PER_TOKEN = 6;
+
+    /** A factory remembers the keys that it has read, so the shared one takes only short keys. */
+    private static final JsonFactory SMALL_PARSERS = JsonFactory.builder()
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxNameLength(512).build())
             .build();
+
+    /** Takes whatever the API server does in the fields that are skipped. */
+    private static final StreamReadConstraints LENIENT =
+            Json.MAPPER.getFactory().streamReadConstraints();
+
+    /** @param oversized whether an object was past a limit, and was left empty */
+    record Result(Review review, boolean oversized) {}
 
     private ReviewReader() {}
 
     public static Review read(byte[] body, Duration timeout) throws BadReviewException {
-        JsonNode envelope = parse(body);
+        Result read = readLarge(body, timeout, Set.of());
+        if (read.oversized()) {
+            throw pastALimit();
+        }
+        return read.review();
+    }
+
+    /** Empty if the review takes more time or memory than an event loop should give it. */
+    static Optional<Review> readIfSmall(byte[] body, Duration timeout, Webhook webhook) throws BadReviewException {
+        if (body.length > InFlightLimiter.SMALL_BYTES) {
+            return Optional.empty();
+        }
+        int maxTokens = Math.max(InFlightLimiter.MIN_CHARGE_BYTES, body.length) / SMALL_BYTES_PER_TOKEN;
+        try {
+            Result read = parse(SMALL_PARSERS, body, timeout, webhook.unreadFields(), maxTokens);
+            return read.oversized() ? Optional.empty() : Optional.of(read.review());
+        } catch (StreamConstraintsException notSmall) {
+            return Optional.empty();
+        }
+    }
+
+    static Result readLarge(byte[] body, Duration timeout, Set<String> unreadFields) throws BadReviewException {
+        JsonFactory parsers = JsonFactory.builder()
+                .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+                .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
+                .streamReadConstraints(LENIENT)
+                .build();
+        try {
+            return parse(parsers, body, timeout, unreadFields, MAX_TOKENS);
+        } catch (StreamConstraintsException e) {
+            throw pastALimit();
+        }
+    }
+
+    static BadReviewException pastALimit() {
+        return new BadReviewException("the body is past a limit: nesting of " + TreeReader.MAX_DEPTH + " levels, "
+                + MAX_TOKENS + " JSON tokens, or numbers of 1000 characters");
+    }
+
+    private static Review review(JsonNode envelope, Duration timeout) throws BadReviewException {
         if (!Json.text(envelope, "kind").equals("AdmissionReview")) {
             throw new BadReviewException("kind must be AdmissionReview");
         }
@@ -79,64 +125,26 @@ public final class ReviewReader {
         }
     }
 
-    private static JsonNode parse(byte[] body) throws BadReviewException {
-        try (JsonParser parser = PARSERS.createParser(body)) {
+    private static Result parse(
+            JsonFactory parsers, byte[] body, Duration timeout, Set<String> unreadFields, int maxTokens)
+            throws BadReviewException, StreamConstraintsException {
+        try (JsonParser parser = parsers.createParser(body)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw new BadReviewException("the body must be a JSON object, an AdmissionReview");
             }
-            JsonNode envelope = object(parser, false);
+            TreeReader reader = new TreeReader(parser, unreadFields, maxTokens);
+            JsonNode envelope = reader.read();
             if (parser.nextToken() != null) {
                 throw new BadReviewException("the body must hold one AdmissionReview and nothing after it");
             }
-            return envelope;
+            return new Result(review(envelope, timeout), reader.oversized());
         } catch (StreamConstraintsException e) {
-            throw new BadReviewException("the body is past a limit: nesting of " + MAX_DEPTH + " levels, " + MAX_TOKENS
-                    + " JSON tokens, keys of 50000 characters or numbers of 1000");
+            throw e;
         } catch (IOException e) {
             // The parser's own message quotes the body, which may hold secrets.
             JsonLocation at = e instanceof JsonProcessingException syntax ? syntax.getLocation() : null;
             throw new BadReviewException("the body is not valid JSON"
                     + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr()));
         }
-    }
-
-    private static ObjectNode object(JsonParser parser, boolean isMetadata) throws IOException {
-        ObjectNode object = NODES.objectNode();
-        for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
-            parser.nextToken();
-            if (isMetadata && field.equals("managedFields")) {
-                parser.skipChildren();
-            } else {
-                object.set(field, value(parser, field.equals("metadata")));
-            }
-        }
-        return object;
-    }
-
-    private static JsonNode value(JsonParser parser, boolean isMetadata) throws IOException {
-        return switch (parser.currentToken()) {
-            case START_OBJECT -> object(parser, isMetadata);
-            case START_ARRAY -> array(parser);
-            case VALUE_STRING -> NODES.textNode(parser.getText());
-            case VALUE_TRUE, VALUE_FALSE -> NODES.booleanNode(parser.getBooleanValue());
-            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> number(parser);
-            default -> NODES.nullNode();
-        };
-    }
-
-    private static ArrayNode array(JsonParser parser) throws IOException {
-        ArrayNode array = NODES.arrayNode();
-        while (parser.nextToken() != JsonToken.END_ARRAY) {
-            array.add(value(parser, false));
-        }
-        return array;
-    }
-
-    private static JsonNode number(JsonParser parser) throws IOException {
-        return switch (parser.getNumberType()) {
-            case INT -> NODES.numberNode(parser.getIntValue());
-            case LONG -> NODES.numberNode(parser.getLongValue());
-            default -> NODES.numberNode(parser.getDoubleValue());
-        };
     }
 }

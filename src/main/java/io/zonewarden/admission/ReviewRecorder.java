@@ -8,9 +8,12 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** The metrics and the log line of one webhook's reviews. */
 final class ReviewRecorder {
@@ -18,17 +21,28 @@ final class ReviewRecorder {
     private static final int MAX_LOGGED_DETAIL = 2_000;
 
     private enum Outcome {
-        ALLOWED,
-        PATCHED,
-        DENIED,
-        MALFORMED,
-        ERROR;
+        ALLOWED(500),
+        PATCHED(500),
+        DENIED(10),
+        MALFORMED(0),
+        ERROR(3),
+        LOST(10);
 
         private final String label = name().toLowerCase(Locale.ROOT);
+
+        /** In each period of a {@link LogLimiter}. Denials and errors repeat, as controllers retry them. */
+        private final int logLines;
+
+        Outcome(int logLines) {
+            this.logLines = logLines;
+        }
     }
 
     private final String path;
     private final List<Counter> reviews;
+    private final List<LogLimiter> logLimiters = Arrays.stream(Outcome.values())
+            .map(outcome -> new LogLimiter(outcome.logLines))
+            .toList();
     private final Timer latency;
 
     ReviewRecorder(String path, MeterRegistry registry) {
@@ -52,15 +66,24 @@ final class ReviewRecorder {
         Outcome outcome = outcome(verdict);
         count(outcome, startNanos);
         boolean uneventful = outcome == Outcome.ALLOWED && verdict.warnings().isEmpty();
-        Logger.Level level = uneventful ? Logger.Level.DEBUG : Logger.Level.INFO;
-        if (LOG.isEnabled(level)) {
-            LOG.log(level, describe(review, outcome) + detail(verdict));
-        }
+        log(uneventful ? Logger.Level.DEBUG : Logger.Level.INFO, review, outcome, () -> detail(verdict), null);
+    }
+
+    /** The caller never got this verdict, so the registration's failurePolicy decided. */
+    void lost(Review review, Verdict verdict, long startNanos) {
+        count(Outcome.LOST, startNanos);
+        log(Logger.Level.WARN, review, Outcome.LOST, () -> detail(verdict), null);
     }
 
     void failed(Review review, Throwable fault, long startNanos) {
         count(Outcome.ERROR, startNanos);
-        LOG.error(describe(review, Outcome.ERROR), fault);
+        boolean expected = fault instanceof RefusedException;
+        log(
+                Logger.Level.ERROR,
+                review,
+                Outcome.ERROR,
+                () -> expected ? " detail=" + fault.getMessage() : "",
+                expected ? null : fault);
     }
 
     void malformed(long startNanos) {
@@ -71,6 +94,20 @@ final class ReviewRecorder {
     private void count(Outcome outcome, long startNanos) {
         reviews.get(outcome.ordinal()).increment();
         latency.record(System.nanoTime() - startNanos, TimeUnit.NANOSECONDS);
+    }
+
+    /** Whoever asks for debug logs gets every line. */
+    @SuppressWarnings("EnumOrdinal")
+    private void log(
+            Logger.Level level, Review review, Outcome outcome, Supplier<String> detail, @Nullable Throwable fault) {
+        if (!LOG.isEnabled(level)) {
+            return;
+        }
+        OptionalLong suppressed = LOG.isDebugEnabled()
+                ? OptionalLong.of(0)
+                : logLimiters.get(outcome.ordinal()).tryLog(System.nanoTime());
+        suppressed.ifPresent(count -> LOG.log(
+                level, describe(review, outcome) + (count > 0 ? " suppressed=" + count : "") + detail.get(), fault));
     }
 
     private static Outcome outcome(Verdict verdict) {

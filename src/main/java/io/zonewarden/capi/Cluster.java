@@ -4,13 +4,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Events;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
  * What we keep of a Cluster.
  *
  * @param domains sorted by name
+ * @param unreachable Cluster API cannot reach its API server, so what its Machines say of their Nodes is out of date
  */
 public record Cluster(
         Key key,
@@ -21,7 +24,32 @@ public record Cluster(
         List<FailureDomain> domains,
         Optional<Reference> infrastructure,
         boolean infrastructureProvisioned,
-        Optional<Condition> sufficientNodes) {
+        Optional<Condition> sufficientNodes,
+        boolean unreachable,
+        Map<String, String> labels) {
+    public Cluster(
+            Key key,
+            String uid,
+            ApiVersion version,
+            boolean paused,
+            boolean deleting,
+            List<FailureDomain> domains,
+            Optional<Reference> infrastructure,
+            boolean infrastructureProvisioned,
+            Optional<Condition> sufficientNodes) {
+        this(
+                key,
+                uid,
+                version,
+                paused,
+                deleting,
+                domains,
+                infrastructure,
+                infrastructureProvisioned,
+                sufficientNodes,
+                false,
+                Map.of());
+    }
 
     public static Cluster of(JsonNode object) {
         JsonNode metadata = object.path("metadata");
@@ -38,7 +66,9 @@ public record Cluster(
                 status.path("infrastructureReady").booleanValue()
                         || status.at("/initialization/infrastructureProvisioned")
                                 .booleanValue(),
-                Condition.find(object, "SufficientNodes"));
+                Condition.find(object, "SufficientNodes"),
+                Condition.is(object, "RemoteConnectionProbe", "False"),
+                Json.stringMap(metadata.path("labels")));
     }
 
     /** By field or by annotation, for any kind of Cluster API. */
@@ -56,11 +86,30 @@ public record Cluster(
         List<FailureDomain> rest =
                 domains.stream().filter(other -> !other.name().equals(domain)).toList();
         return new Cluster(
-                key, uid, version, paused, deleting, rest, infrastructure, infrastructureProvisioned, sufficientNodes);
+                key,
+                uid,
+                version,
+                paused,
+                deleting,
+                rest,
+                infrastructure,
+                infrastructureProvisioned,
+                sufficientNodes,
+                unreachable,
+                labels);
     }
 
     public List<String> domainNames() {
         return domains.stream().map(FailureDomain::name).toList();
+    }
+
+    /** Those that any of the Clusters publishes, sorted. */
+    public static List<String> domainNamesOf(Collection<Cluster> clusters) {
+        return clusters.stream()
+                .flatMap(cluster -> cluster.domainNames().stream())
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     public List<String> controlPlaneDomainNames() {

@@ -1,6 +1,7 @@
 package io.zonewarden.capi;
 
 import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Resource;
 import java.util.Optional;
@@ -11,17 +12,43 @@ import java.util.Optional;
  *
  * @param contents empty when they cannot be read
  * @param key the ConfigMap's own, as are {@code uid} and {@code resourceVersion}
+ * @param laterFormat a later release wrote it, so it must be neither replaced nor deleted
  */
 public record ClusterRecord<T>(
-        Key cluster, String clusterUid, Optional<T> contents, Key key, String uid, String resourceVersion) {
+        Key cluster,
+        String clusterUid,
+        Optional<T> contents,
+        Key key,
+        String uid,
+        String resourceVersion,
+        boolean laterFormat) {
+    public ClusterRecord(
+            Key cluster, String clusterUid, Optional<T> contents, Key key, String uid, String resourceVersion) {
+        this(cluster, clusterUid, contents, key, uid, resourceVersion, false);
+    }
 
     /** Nothing for a Cluster that only shares the name. */
     public Optional<T> about(Cluster current) {
         return clusterUid.equals(current.uid()) ? contents : Optional.empty();
     }
 
-    /** Fails with a conflict if the record has changed since it was read. */
+    /** Fails with a conflict if the record has changed since it was read. One that has gone already is no failure. */
     public void delete(KubeApi api) {
-        api.delete(Resource.CONFIG_MAPS.at(key), uid, resourceVersion);
+        requireOurs();
+        try {
+            api.delete(Resource.CONFIG_MAPS.at(key), uid, resourceVersion);
+        } catch (ApiException e) {
+            if (!e.isNotFound()) {
+                throw e;
+            }
+        }
+    }
+
+    void requireOurs() {
+        if (laterFormat) {
+            throw new ApiException(
+                    422,
+                    "ConfigMap " + key + " is from a later release; finish the upgrade, or delete it after a rollback");
+        }
     }
 }

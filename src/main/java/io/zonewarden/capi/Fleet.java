@@ -14,15 +14,19 @@ import java.util.function.Function;
 public final class Fleet {
     private final Informer<Cluster> clusters;
     private final Informer<Machine> machines;
+    private final Informer<MachineSet> sets;
     private final Informer<MachineDeployment> deployments;
     private final Map<Key, Map<Key, Machine>> machinesByCluster;
+    private final Map<Key, Map<Key, MachineSet>> setsByCluster;
     private final Map<Key, Map<Key, MachineDeployment>> deploymentsByCluster;
 
     public Fleet(Manager manager) {
         clusters = manager.inform(Kinds.CLUSTERS, Selection.ALL, new Cache<>(Cluster::of));
         machines = manager.inform(Kinds.MACHINES, Selection.ALL, new Cache<>(Machine::of));
+        sets = manager.inform(Kinds.MACHINE_SETS, Selection.ALL, new Cache<>(MachineSet::of));
         deployments = manager.inform(Kinds.MACHINE_DEPLOYMENTS, Selection.ALL, new Cache<>(MachineDeployment::of));
         machinesByCluster = index(machines.cache(), Machine::cluster);
+        setsByCluster = index(sets.cache(), MachineSet::cluster);
         deploymentsByCluster = index(deployments.cache(), MachineDeployment::cluster);
     }
 
@@ -34,12 +38,20 @@ public final class Fleet {
         return machines;
     }
 
+    public Informer<MachineSet> sets() {
+        return sets;
+    }
+
     public Informer<MachineDeployment> deployments() {
         return deployments;
     }
 
     public List<Machine> machinesOf(Key cluster) {
         return List.copyOf(machinesByCluster.getOrDefault(cluster, Map.of()).values());
+    }
+
+    public List<MachineSet> setsOf(Key cluster) {
+        return List.copyOf(setsByCluster.getOrDefault(cluster, Map.of()).values());
     }
 
     public List<MachineDeployment> deploymentsOf(Key cluster) {

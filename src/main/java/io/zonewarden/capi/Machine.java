@@ -8,14 +8,21 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What we keep of a Machine. Absent text is "". One under admission has no UID, and may have no name.
  *
+ * @param domain its {@code spec.failureDomain}
  * @param deployment the label that names its MachineDeployment; a key, since long names are hashed
  * @param nodeFaulty its condition NodeHealthy is False, which is more than Unknown, and includes a Node under pressure
  * @param annotations only those of {@code zonewarden.io}, less the long reason, and those of Cluster API that bear on
  *     its deletion
+ * @param zone where it really is, or is about to be: its domain, else what its status, its providerID or its Node's
+ *     label tells. "" when nothing does
+ * @param detached we have taken it out of its MachineSet, so it counts in no pool
  */
 public record Machine(
         Key key,
@@ -33,18 +40,61 @@ public record Machine(
         boolean hasBootstrapData,
         boolean nodeFaulty,
         MachineHealth health,
-        Map<String, String> annotations) {
+        Map<String, String> annotations,
+        String zone,
+        boolean detached) {
+    public static final String DETACHED = "zonewarden.io/detached";
+    public static final String OBSERVED_ZONE = "zonewarden.io/observed-zone";
 
+    private static final Pattern PROVIDER_ID = Pattern.compile("(?:aws:///|gce://[^/]+/)([^/]+)/[^/]+");
     private static final String IN_PLACE_UPDATE = "in-place-updates.internal.cluster.x-k8s.io/update-in-progress";
     private static final String PENDING_MOVE = "in-place-updates.internal.cluster.x-k8s.io/pending-acknowledge-move";
     private static final Set<String> KEPT_ANNOTATIONS =
-            Set.of(Names.DELETE_MACHINE, Names.PAUSED, IN_PLACE_UPDATE, PENDING_MOVE);
+            Set.of(Names.DELETE_MACHINE, Names.PAUSED, Names.SKIP_REMEDIATION, IN_PLACE_UPDATE, PENDING_MOVE);
 
     public enum Role {
         CONTROL_PLANE,
         WORKER,
         /** Its MachinePool decides where it runs. */
         MACHINE_POOL
+    }
+
+    public Machine(
+            Key key,
+            String uid,
+            String clusterName,
+            String domain,
+            Role role,
+            String deployment,
+            Optional<Owner> owner,
+            String version,
+            Instant created,
+            boolean deleting,
+            boolean outdated,
+            boolean hasProviderId,
+            boolean hasBootstrapData,
+            boolean nodeFaulty,
+            MachineHealth health,
+            Map<String, String> annotations) {
+        this(
+                key,
+                uid,
+                clusterName,
+                domain,
+                role,
+                deployment,
+                owner,
+                version,
+                created,
+                deleting,
+                outdated,
+                hasProviderId,
+                hasBootstrapData,
+                nodeFaulty,
+                health,
+                annotations,
+                domain,
+                false);
     }
 
     public static Machine of(JsonNode object) {
@@ -75,11 +125,60 @@ public record Machine(
                                 .booleanValue(),
                 Condition.is(object, "NodeHealthy", "False"),
                 MachineHealth.of(object),
-                annotations(metadata.path("annotations")));
+                annotations(metadata.path("annotations")),
+                zone(object),
+                Json.text(metadata.path("labels"), DETACHED).equals("true"));
+    }
+
+    /** As it would be if its Node were in this state. */
+    public Machine withNode(NodeStatus node) {
+        MachineHealth other = new MachineHealth(
+                health.nodeName(),
+                health.failed(),
+                health.checkFailed(),
+                node,
+                health.bootstrapped(),
+                health.deletionBegan(),
+                health.launchFailure());
+        return new Machine(
+                key,
+                uid,
+                clusterName,
+                domain,
+                role,
+                deployment,
+                owner,
+                version,
+                created,
+                deleting,
+                outdated,
+                hasProviderId,
+                hasBootstrapData,
+                nodeFaulty,
+                other,
+                annotations,
+                zone,
+                detached);
     }
 
     public Key cluster() {
         return key.sibling(clusterName);
+    }
+
+    /** The name of the Machines that it is spread against. It is written into records, so it must not change. */
+    public String pool() {
+        if (role != Role.WORKER) {
+            return controlPlane() ? "control-plane" : "MachinePool/";
+        }
+        if (!deployment.isEmpty()) {
+            return "MachineDeployment/" + deployment;
+        }
+        return owner.map(found -> found.kind() + "/" + found.name()).orElse("workers");
+    }
+
+    /** When its provider could first have launched it, if it has bootstrap data by now. */
+    public Instant launchable() {
+        return health.bootstrapped().filter(created::isBefore).orElse(created);
     }
 
     public boolean controlPlane() {
@@ -115,6 +214,22 @@ public record Machine(
     /** Beyond doubt. */
     public boolean healthy() {
         return !knownUnhealthy() && health.nodeHealthy() && !health.failed();
+    }
+
+    private static String zone(JsonNode object) {
+        JsonNode spec = object.path("spec");
+        String domain = Json.sharedText(spec, "failureDomain");
+        if (!domain.isEmpty()) {
+            return domain;
+        }
+        Matcher providerId = PROVIDER_ID.matcher(Json.text(spec, "providerID"));
+        return Stream.of(
+                        Json.sharedText(object.path("status"), "failureDomain"),
+                        providerId.matches() ? providerId.group(1) : "",
+                        Json.sharedText(object.at("/metadata/annotations"), OBSERVED_ZONE))
+                .filter(zone -> !zone.isEmpty())
+                .findFirst()
+                .orElse("");
     }
 
     private static Role role(JsonNode metadata) {

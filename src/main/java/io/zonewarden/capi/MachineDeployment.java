@@ -26,10 +26,42 @@ public record MachineDeployment(
         int upToDate,
         int available,
         Optional<Condition> availability,
-        String templateDomain) {
+        String templateDomain,
+        Optional<Owner> owner,
+        boolean autoscaled) {
     private static final int MAX_LABEL = 63;
     private static final int FNV_OFFSET = 0x811c9dc5;
     private static final int FNV_PRIME = 0x01000193;
+
+    public MachineDeployment(
+            Key key,
+            String uid,
+            String clusterName,
+            boolean paused,
+            boolean deleting,
+            boolean observed,
+            int desired,
+            int replicas,
+            int upToDate,
+            int available,
+            Optional<Condition> availability,
+            String templateDomain) {
+        this(
+                key,
+                uid,
+                clusterName,
+                paused,
+                deleting,
+                observed,
+                desired,
+                replicas,
+                upToDate,
+                available,
+                availability,
+                templateDomain,
+                Optional.empty(),
+                false);
+    }
 
     public static MachineDeployment of(JsonNode object) {
         JsonNode metadata = object.path("metadata");
@@ -49,7 +81,13 @@ public record MachineDeployment(
                         .asInt(),
                 status.path("availableReplicas").asInt(),
                 Condition.find(object, "Available"),
-                Json.text(spec.at("/template/spec/failureDomain")));
+                Json.text(spec.at("/template/spec/failureDomain")),
+                Owner.of(metadata),
+                metadata.path("annotations").has(Names.AUTOSCALER_MIN));
+    }
+
+    public boolean ofZonalPool() {
+        return owner.filter(controller -> controller.kind().equals("ZonalPool")).isPresent();
     }
 
     public Key cluster() {
@@ -58,11 +96,15 @@ public record MachineDeployment(
 
     /** What {@link Machine#deployment} says on its Machines: its name, or Cluster API's hash of a long one. */
     public String label() {
-        if (key.name().length() <= MAX_LABEL) {
-            return key.name();
+        return labelOf(key.name());
+    }
+
+    static String labelOf(String name) {
+        if (name.length() <= MAX_LABEL) {
+            return name;
         }
         int hash = FNV_OFFSET;
-        for (byte next : key.name().getBytes(StandardCharsets.UTF_8)) {
+        for (byte next : name.getBytes(StandardCharsets.UTF_8)) {
             hash = (hash ^ (next & 0xff)) * FNV_PRIME;
         }
         byte[] bytes = ByteBuffer.allocate(Integer.BYTES).putInt(hash).array();

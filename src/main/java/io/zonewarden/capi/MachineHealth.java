@@ -9,8 +9,10 @@ import java.util.Optional;
  * What a Machine's status says of it and its Node.
  *
  * @param nodeName "" until a Node has joined
+ * @param failed its status reports a terminal failure, and no Ready Node contradicts that
  * @param checkFailed a MachineHealthCheck has found it unhealthy
  * @param bootstrapped when its bootstrap data became ready, if it says
+ * @param launchFailure the provider's reason, while it reports one that is known to mean a failed launch; else ""
  */
 public record MachineHealth(
         String nodeName,
@@ -18,23 +20,39 @@ public record MachineHealth(
         boolean checkFailed,
         NodeStatus node,
         Optional<Instant> bootstrapped,
-        Optional<Instant> deletionBegan) {
+        Optional<Instant> deletionBegan,
+        String launchFailure) {
+
+    public MachineHealth(
+            String nodeName,
+            boolean failed,
+            boolean checkFailed,
+            NodeStatus node,
+            Optional<Instant> bootstrapped,
+            Optional<Instant> deletionBegan) {
+        this(nodeName, failed, checkFailed, node, bootstrapped, deletionBegan, "");
+    }
 
     static MachineHealth of(JsonNode machine) {
         JsonNode status = machine.path("status");
         JsonNode failure = status.has("deprecated") ? status.path("deprecated").path("v1beta1") : status;
+        NodeStatus node = NodeStatus.ofMachine(machine);
+        // Some providers never clear failureReason, though the instance has been started again.
+        boolean contradicted = node.up() && node.since().isAfter(Instant.EPOCH);
         return new MachineHealth(
                 Json.text(status.path("nodeRef"), "name"),
-                Json.text(status, "phase").equals("Failed")
-                        || failure.hasNonNull("failureReason")
-                        || failure.hasNonNull("failureMessage"),
+                !contradicted
+                        && (Json.text(status, "phase").equals("Failed")
+                                || failure.hasNonNull("failureReason")
+                                || failure.hasNonNull("failureMessage")),
                 Condition.is(machine, "HealthCheckSucceeded", "False"),
-                NodeStatus.ofMachine(machine),
+                node,
                 Condition.find(machine, "BootstrapConfigReady")
                         .or(() -> Condition.find(machine, "BootstrapReady"))
                         .filter(Condition::isTrue)
                         .map(Condition::since),
-                Json.instant(machine.at("/metadata/deletionTimestamp")));
+                Json.instant(machine.at("/metadata/deletionTimestamp")),
+                LaunchFailures.of(machine));
     }
 
     public boolean hasNode() {

@@ -1,13 +1,16 @@
 package io.zonewarden.capi;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.kube.Selection;
 import io.zonewarden.text.NameSyntax;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
 
 /** Lists one Cluster's Machines live. Labels only narrow the list; {@code spec.clusterName} decides. */
 public record MachineReader(KubeApi api, Resource machines) {
@@ -21,15 +24,23 @@ public record MachineReader(KubeApi api, Resource machines) {
     }
 
     private List<Machine> list(Key cluster, String furtherSelector) {
+        return list(api, machines, cluster, furtherSelector, Machine::of);
+    }
+
+    /** One Cluster's objects of any kind that has {@code spec.clusterName}, sorted by name. */
+    public static <T> List<T> list(
+            KubeApi api, Resource resource, Key cluster, String furtherSelector, Function<JsonNode, T> projection) {
         String labelled = Names.CLUSTER_NAME + (NameSyntax.isLabelValue(cluster.name()) ? "=" + cluster.name() : "");
-        Map<Key, Machine> found = new LinkedHashMap<>();
+        Map<Key, T> found = new TreeMap<>();
         // Unlabelled first: Cluster API adds the label, and a Machine that gains it in between must not be missed.
         for (String selector : List.of("!" + Names.CLUSTER_NAME, labelled)) {
             Selection selection = Selection.in(cluster.namespace()).withLabels(selector + furtherSelector);
-            api.forEach(machines, selection, object -> found.put(Key.of(object), Machine.of(object)));
+            api.forEach(resource, selection, object -> {
+                if (Json.text(object.at("/spec/clusterName")).equals(cluster.name())) {
+                    found.put(Key.of(object), projection.apply(object));
+                }
+            });
         }
-        return found.values().stream()
-                .filter(machine -> machine.cluster().equals(cluster))
-                .toList();
+        return List.copyOf(found.values());
     }
 }

@@ -6,12 +6,14 @@ import io.zonewarden.json.Key;
 import java.util.Optional;
 
 /**
- * What we read of a MachineSet. They are not cached.
+ * What we keep of a MachineSet.
  *
  * @param observed whether its status describes its current generation
  * @param movesMachines an in-place update has it hand its surplus Machines to another set, not delete them
  * @param receivesMachines it is that other set
  * @param template the Machine that it would create next, which has no name and no owner
+ * @param revision the highest among a MachineDeployment's sets is its current one
+ * @param blocked what it says of being unable to create Machines; else ""
  */
 public record MachineSet(
         Key key,
@@ -29,9 +31,49 @@ public record MachineSet(
         boolean movesMachines,
         boolean receivesMachines,
         Machine template,
-        Optional<Reference> infrastructureTemplate) {
+        Optional<Reference> infrastructureTemplate,
+        long revision,
+        String blocked) {
 
     private static final String IN_PLACE = "in-place-updates.internal.cluster.x-k8s.io/";
+
+    public MachineSet(
+            Key key,
+            String uid,
+            long generation,
+            String clusterName,
+            Optional<Owner> owner,
+            boolean paused,
+            boolean deleting,
+            boolean observed,
+            int desired,
+            int available,
+            boolean deletesNewestFirst,
+            boolean createsMachines,
+            boolean movesMachines,
+            boolean receivesMachines,
+            Machine template,
+            Optional<Reference> infrastructureTemplate) {
+        this(
+                key,
+                uid,
+                generation,
+                clusterName,
+                owner,
+                paused,
+                deleting,
+                observed,
+                desired,
+                available,
+                deletesNewestFirst,
+                createsMachines,
+                movesMachines,
+                receivesMachines,
+                template,
+                infrastructureTemplate,
+                0,
+                "");
+    }
 
     public static MachineSet of(JsonNode object) {
         JsonNode metadata = object.path("metadata");
@@ -60,11 +102,24 @@ public record MachineSet(
                 !Json.text(annotations, IN_PLACE + "receive-machines-from-machinesets")
                         .isEmpty(),
                 Machine.of(spec.path("template"), key.namespace()),
-                Reference.infrastructureOf(spec.path("template"), key.namespace()));
+                Reference.infrastructureOf(spec.path("template"), key.namespace()),
+                annotations.path("machinedeployment.clusters.x-k8s.io/revision").asLong(),
+                Condition.find(object, "ScalingUp")
+                        .filter(scaling -> scaling.message().contains("blocked"))
+                        .or(() -> Condition.find(object, "MachinesCreated").filter(Condition::isFalse))
+                        .map(condition -> condition.message().replaceAll("\\s+", " "))
+                        .orElse(""));
     }
 
     public Key cluster() {
         return key.sibling(clusterName);
+    }
+
+    /** What {@link Machine#pool} says on its Machines. */
+    public String pool() {
+        return owner.filter(found -> found.kind().equals("MachineDeployment"))
+                .map(found -> "MachineDeployment/" + MachineDeployment.labelOf(found.name()))
+                .orElse(template.deployment().isEmpty() ? "MachineSet/" + key.name() : template.pool());
     }
 
     public boolean owns(Machine machine) {

@@ -9,5 +9,10 @@ public final class Names {
     public static final String PAUSED = "cluster.x-k8s.io/paused";
     public static final String DELETE_MACHINE = "cluster.x-k8s.io/delete-machine";
 
+    public static final String SKIP_REMEDIATION = "cluster.x-k8s.io/skip-remediation";
+    public static final String TEMPLATE_HASH = "machine-template-hash";
+
+    public static final String AUTOSCALER_MIN = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
+
     private Names() {}
 }

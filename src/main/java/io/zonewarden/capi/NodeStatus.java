@@ -20,6 +20,8 @@ public record NodeStatus(State state, Instant since) {
     private static final Duration CLOCK_SKEW = Duration.ofSeconds(2);
     private static final Duration STATUS_LAG = Duration.ofSeconds(30);
 
+    private static final Duration YOUNG = Duration.ofMinutes(15);
+
     public enum State {
         /** No Node has registered yet. */
         AWAITED,
@@ -68,8 +70,21 @@ public record NodeStatus(State state, Instant since) {
         if (ready.reason().equals("NodeDeleted") || ready.reason().equals("NodeNotFound")) {
             return new NodeStatus(State.MISSING, ready.since());
         }
-        // The phase last changed, to Running, when the Node registered.
-        return notReady(ready, Json.instant(machine.at("/status/lastUpdated")).map(joined -> joined.plus(STATUS_LAG)));
+        return notReady(
+                ready,
+                Json.instant(machine.at("/status/lastUpdated"))
+                        .filter(changed -> isRegistration(changed, ready, machine))
+                        .map(joined -> joined.plus(STATUS_LAG)));
+    }
+
+    /** The phase changes to Running when the Node registers. Later changes, as to Updating or Deleting, reset that time. */
+    private static boolean isRegistration(Instant phaseChanged, Condition ready, JsonNode machine) {
+        boolean young = Json.instant(machine.at("/metadata/creationTimestamp"))
+                .filter(created -> ready.since().isAfter(created.plus(YOUNG)))
+                .isEmpty();
+        return young
+                || (Json.text(machine.at("/status/phase")).equals("Running")
+                        && !phaseChanged.isAfter(ready.since().plus(STATUS_LAG)));
     }
 
     private static NodeStatus notReady(Condition ready, Optional<Instant> registeredBy) {

@@ -14,12 +14,18 @@ import java.util.function.Function;
 /**
  * How one kind of {@link ClusterRecord} is named, read and written.
  *
- * @param format the version of what {@code writer} gives; a record with another cannot be read
+ * @param format the version of what {@code writer} gives; a record with another cannot be read. The keys that
+ *     name the format and the Cluster are the same in every version
  * @param reader from a ConfigMap's {@code data}
  * @param writer to a ConfigMap's {@code data}
  */
 public record RecordKind<T>(
         String name, String format, Function<JsonNode, Optional<T>> reader, Function<T, ObjectNode> writer) {
+
+    /** The same stored kind, with contents of another type. */
+    public <U> RecordKind<U> as(Function<JsonNode, Optional<U>> otherReader, Function<U, ObjectNode> otherWriter) {
+        return new RecordKind<>(name, format, otherReader, otherWriter);
+    }
 
     public Selection allIn(String namespace) {
         return Selection.in(namespace).withLabels(label());
@@ -32,13 +38,15 @@ public record RecordKind<T>(
 
     public ClusterRecord<T> read(JsonNode configMap) {
         JsonNode data = configMap.path("data");
+        String stored = Json.text(data, "format");
         return new ClusterRecord<>(
                 new Key(Json.text(data, "clusterNamespace"), Json.text(data, "clusterName")),
                 Json.text(data, "clusterUID"),
-                Json.text(data, "format").equals(format) ? reader.apply(data) : Optional.empty(),
+                stored.equals(format) ? reader.apply(data) : Optional.empty(),
                 Key.of(configMap),
                 Json.text(configMap.at("/metadata/uid")),
-                Json.text(configMap.at("/metadata/resourceVersion")));
+                Json.text(configMap.at("/metadata/resourceVersion")),
+                stored.matches("\\d{1,9}") && Integer.parseInt(stored) > Integer.parseInt(format));
     }
 
     public ObjectNode configMap(String namespace, Cluster cluster, T contents) {
@@ -67,6 +75,7 @@ public record RecordKind<T>(
         if (last.isEmpty()) {
             return read(api.create(Resource.CONFIG_MAPS, configMap));
         }
+        last.get().requireOurs();
         configMap.withObject("/metadata").put("resourceVersion", last.get().resourceVersion());
         return read(api.update(Resource.CONFIG_MAPS.at(Key.of(configMap)), configMap));
     }

@@ -3,6 +3,7 @@ package io.zonewarden.capi;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
+import io.zonewarden.text.Text;
 import java.util.Optional;
 
 /**
@@ -14,7 +15,20 @@ public record Reference(String group, String version, String kind, Key key) {
 
     /** An object's {@code spec.infrastructureRef}, which Cluster API keeps within the object's namespace. */
     public static Optional<Reference> infrastructureOf(JsonNode object, String namespace) {
-        JsonNode reference = object.path("spec").path("infrastructureRef");
+        return of(object.path("spec").path("infrastructureRef"), namespace);
+    }
+
+    public static Optional<Reference> controlPlaneOf(JsonNode cluster) {
+        return of(cluster.path("spec").path("controlPlaneRef"), Key.of(cluster).namespace());
+    }
+
+    /** What to say when the API server refuses to show its object. */
+    public String forbidden() {
+        return Text.printable(
+                "may not read " + kind + " " + key.name() + "; grant get on that kind in the API group " + group);
+    }
+
+    private static Optional<Reference> of(JsonNode reference, String namespace) {
         String apiVersion = Json.text(reference, "apiVersion");
         int slash = apiVersion.indexOf('/');
         String group = slash < 0 ? Json.text(reference, "apiGroup") : apiVersion.substring(0, slash);

@@ -1,118 +1,150 @@
 package io.zonewarden.check;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.clusterspec.findings.Finding;
 import io.zonewarden.clusterspec.findings.RepeatedKeys;
 import io.zonewarden.clusterspec.findings.Rule;
-import io.zonewarden.clusterspec.findings.RuleSettings;
 import io.zonewarden.config.Environment;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.manifest.Document;
 import io.zonewarden.manifest.FieldPath;
 import io.zonewarden.manifest.ManifestException;
+import io.zonewarden.manifest.Position;
 import io.zonewarden.manifest.Source;
+import io.zonewarden.podsecurity.PodSecurity;
 import io.zonewarden.text.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
- * One run of {@code check}. No document is kept. A first pass is usually the only one; a second is made when a
- * Namespace or Cluster came after something that depends on it, or when there are too many findings to hold.
+ * One run of {@code check}. The first pass indexes the objects that others depend on, and the second runs the rules.
+ * Documents are kept between the passes while they fit in memory, and read again otherwise.
  */
 public final class Checker {
-    private static final int MOST_HELD = 10_000;
+    private static final int MOST_VALUES_KEPT = 150_000;
     private static final int LONGEST_NAME = 253;
 
-    private final RuleSettings rules;
-    private final Inspector inspector;
+    private final CheckOptions options;
+    private final Environment environment;
+    private final PodSecurity security;
 
     public Checker(CheckOptions options, Environment environment) {
-        this.rules = options.rules();
-        this.inspector = new Inspector(options, environment);
+        this.options = options;
+        this.environment = environment;
+        this.security = PodRules.securityIn(environment);
     }
 
     /** Diagnostics come in the order of the sources, and by position within a document. */
     public Summary run(List<Source> sources, Consumer<Diagnostic> receiver) {
-        List<Diagnostic> held = new ArrayList<>();
-        Pass first = new Pass(diagnostic -> {
-            if (held.size() <= MOST_HELD) {
-                held.add(diagnostic);
-            }
-        });
-        Summary summary = first.over(sources, (source, document) -> {
-            inspector.learn(document.root());
-            if (held.size() <= MOST_HELD && !inspector.judgedTooEarly()) {
-                first.check(source, document);
-            }
-        });
-        if (held.size() <= MOST_HELD && !inspector.judgedTooEarly()) {
-            held.forEach(receiver);
-            return summary;
-        }
-        Pass second = new Pass(receiver);
-        return second.over(sources, second::check);
+        Run run = new Run(new Tally(receiver));
+        List<Input> inputs = options.render()
+                ? Inputs.rendered(sources, new Renderer(environment))
+                : Inputs.unrendered(sources, run::report);
+        inputs.stream().map(run::index).toList().forEach(run::check);
+        return run.tally.summary(sources.size());
     }
 
-    private final class Pass {
-        private final Consumer<Diagnostic> receiver;
-        private int checked;
-        private int skipped;
-        private long errors;
-        private long warnings;
+    /** @param documents those that have rules; empty if they must be read again */
+    private record Indexed(Input input, Optional<List<Document>> documents, Optional<ManifestException> failure) {}
 
-        Pass(Consumer<Diagnostic> receiver) {
-            this.receiver = receiver;
+    private final class Run {
+        private final Tally tally;
+        private final DocumentChecker rules = new DocumentChecker(options, new PodRules(options, security));
+        private long valuesKept;
+
+        Run(Tally tally) {
+            this.tally = tally;
         }
 
-        Summary over(List<Source> sources, BiConsumer<Source, Document> visitor) {
-            int unread = 0;
-            for (Source source : sources) {
-                try {
-                    source.read(document -> visitor.accept(source, document));
-                } catch (ManifestException e) {
-                    unread++;
-                    report(new Diagnostic(
-                            source.name(), e.position(), "", new Finding(Rule.of(e), FieldPath.ROOT, e.problem(), "")));
+        Indexed index(Input input) {
+            List<Document> kept = new ArrayList<>();
+            long before = valuesKept;
+            Optional<ManifestException> failure = read(input, document -> {
+                JsonNode object = TypeSpelling.corrected(document.root());
+                input.origins().forEach(origin -> rules.index(object, origin));
+                if (DocumentType.of(object, input, options.noHosts()).isEmpty()) {
+                    tally.skipped(TypeSpelling.describe(object));
+                    return;
                 }
-            }
-            return new Summary(sources.size(), checked, skipped, unread, errors, warnings);
+                valuesKept += document.size();
+                if (valuesKept <= MOST_VALUES_KEPT) {
+                    kept.add(document);
+                }
+            });
+            boolean whole = valuesKept <= MOST_VALUES_KEPT;
+            valuesKept = whole ? valuesKept : before;
+            return new Indexed(input, whole ? Optional.of(kept) : Optional.empty(), failure);
         }
 
-        void check(Source source, Document document) {
-            Optional<List<Finding>> findings = inspector.inspect(document.root(), source.name());
-            if (findings.isEmpty()) {
-                skipped++;
+        void check(Indexed indexed) {
+            Input input = indexed.input();
+            Notices.UnknownValues unknown = new Notices.UnknownValues();
+            Consumer<Document> visitor = document -> check(input, document, unknown);
+            indexed.documents().ifPresent(documents -> documents.forEach(visitor));
+            Optional<ManifestException> failure =
+                    indexed.documents().isPresent() ? indexed.failure() : read(input, visitor);
+            unknown.notice().ifPresent(this::report);
+            failure.ifPresent(e -> Notices.forFailure(input, e).ifPresentOrElse(this::report, () -> {
+                // No setting hides this, as the rest of the file went unchecked.
+                tally.unread();
+                tally.report(new Diagnostic(
+                        input.source().name(),
+                        e.position(),
+                        "",
+                        new Finding(Rule.of(e), FieldPath.ROOT, e.problem(), "")));
+            }));
+        }
+
+        private void check(Input input, Document document, Notices.UnknownValues unknown) {
+            JsonNode root = document.root();
+            Optional<DocumentType> type = DocumentType.of(TypeSpelling.corrected(root), input, options.noHosts());
+            if (type.isEmpty()) {
                 return;
             }
-            checked++;
-            String kind = Json.text(document.root(), "kind");
+            tally.checked();
+            String file = input.source().name();
+            String kind = Json.text(root, "kind");
             String object = kind.isEmpty()
                     ? ""
-                    : kind + "/" + Text.truncate(Key.of(document.root()).name(), LONGEST_NAME);
+                    : kind + "/" + Text.truncate(Key.of(root).name(), LONGEST_NAME);
             List<Diagnostic> diagnostics = new ArrayList<>();
-            for (Finding finding : rules.apply(findings.get())) {
-                diagnostics.add(new Diagnostic(source.name(), document.positionOf(finding.path()), object, finding));
+            for (Finding finding : rules.check(root, type.get(), input.origins())) {
+                Position position = document.positionOf(finding.path());
+                if (!Notices.isExpectedPlaceholder(input, type.get(), finding)) {
+                    diagnostics.add(new Diagnostic(file, position, object, finding));
+                } else if (PodRules.decidesSecurity(type.get(), finding)) {
+                    diagnostics.add(new Diagnostic(file, position, object, finding.asWarning()));
+                } else {
+                    unknown.add(new Diagnostic(file, position, object, finding));
+                }
             }
-            for (Document.RepeatedKey key : document.repeatedKeys()) {
-                rules.apply(List.of(RepeatedKeys.finding(key)))
-                        .forEach(finding ->
-                                diagnostics.add(new Diagnostic(source.name(), key.again(), object, finding)));
-            }
+            document.repeatedKeys()
+                    .forEach(key ->
+                            diagnostics.add(new Diagnostic(file, key.again(), object, RepeatedKeys.finding(key))));
             diagnostics.sort(Comparator.comparing(Diagnostic::position));
             diagnostics.forEach(this::report);
         }
 
-        private void report(Diagnostic diagnostic) {
-            if (diagnostic.finding().isError()) {
-                errors++;
-            } else {
-                warnings++;
+        void report(Diagnostic diagnostic) {
+            options.rules()
+                    .apply(List.of(diagnostic.finding()))
+                    .forEach(finding -> tally.report(
+                            new Diagnostic(diagnostic.file(), diagnostic.position(), diagnostic.object(), finding)));
+        }
+
+        private Optional<ManifestException> read(Input input, Consumer<Document> visitor) {
+            try {
+                boolean kustomized = input.source().file().isPresent()
+                        && input.origins().get(0).build().isPresent();
+                input.source().read(kustomized ? options.variables().afterKustomize() : options.variables(), visitor);
+                return Optional.empty();
+            } catch (ManifestException e) {
+                return Optional.of(e);
             }
-            receiver.accept(diagnostic);
         }
     }
 }

@@ -3,7 +3,7 @@ package io.zonewarden.cli;
 import io.zonewarden.kube.Selection;
 import picocli.CommandLine.Option;
 
-/** kubectl's {@code -A}, for commands that also mix in {@link ClusterOptions}. */
+/** kubectl's {@code -A}, for commands that also mix in {@link ConnectionOptions}. */
 final class AllNamespacesOption {
     @Option(
             names = {"-A", "--all-namespaces"},
@@ -15,7 +15,7 @@ final class AllNamespacesOption {
     }
 
     /** As in kubectl, it beats {@code -n}. */
-    Selection selection(ClusterOptions cluster) {
+    Selection selection(ConnectionOptions cluster) {
         return all ? Selection.ALL : Selection.in(cluster.namespace());
     }
 }

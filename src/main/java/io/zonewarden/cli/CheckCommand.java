@@ -2,13 +2,18 @@ package io.zonewarden.cli;
 
 import io.zonewarden.check.CheckOptions;
 import io.zonewarden.check.Checker;
+import io.zonewarden.check.Diagnostic;
 import io.zonewarden.check.Summary;
+import io.zonewarden.clusterspec.findings.Finding;
 import io.zonewarden.clusterspec.findings.Rule;
 import io.zonewarden.clusterspec.findings.RuleSettings;
 import io.zonewarden.config.Environment;
+import io.zonewarden.manifest.FieldPath;
 import io.zonewarden.manifest.ManifestException;
+import io.zonewarden.manifest.Position;
 import io.zonewarden.manifest.Source;
 import io.zonewarden.manifest.Sources;
+import io.zonewarden.manifest.Variables;
 import io.zonewarden.podsecurity.PodSecurity;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -16,7 +21,9 @@ import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
@@ -30,7 +37,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "check",
-        description = "Check Clusters, MachineDeployments, Pharos files, Pods and workloads, without a cluster.",
+        description =
+                "Check Cluster API's objects, Zonewarden's own, Pharos files, Pods and workloads, without a cluster.",
         sortOptions = false,
         footer = {
             "",
@@ -75,6 +83,18 @@ final class CheckCommand implements Callable<Integer> {
 
     @Option(names = "--exclude", paramLabel = "GLOB", description = "Leave out files and folders by name or path.")
     private List<String> excludes = new ArrayList<>();
+
+    @Option(names = "--var", paramLabel = "NAME=VALUE", description = "A value for a clusterctl template's variable.")
+    private Map<String, String> variables = new HashMap<>();
+
+    @Option(
+            names = "--var-file",
+            paramLabel = "FILE",
+            description = "Values from a YAML file, or from NAME=VALUE lines.")
+    private List<Path> variableFiles = new ArrayList<>();
+
+    @Option(names = "--render", description = "Run your kustomize and helm, and check their output.")
+    private boolean render;
 
     @Option(names = "--no-hosts", description = "Pharos files get their hosts from Terraform.")
     private boolean noHosts;
@@ -123,15 +143,16 @@ final class CheckCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Checker checker = new Checker(options(), environment);
+        CheckOptions options = options();
+        Checker checker = new Checker(options, environment);
         List<Source> sources = sources();
         PrintWriter out = spec.commandLine().getOut();
         CheckReport report = switch (format) {
-            case TEXT -> new CheckTextReport(out, coloured());
+            case TEXT -> new CheckTextReport(out, spec.commandLine().getErr(), coloured());
             case JSON -> new CheckJsonReport(out);
             case SARIF -> new CheckSarifReport(out);
         };
-        Summary summary = checker.run(sources, report::add);
+        Summary summary = warnIfNothingChecked(checker.run(sources, report::add), options.rules(), report);
         report.finish(summary);
         out.flush();
         if (summary.unread() > 0) {
@@ -143,13 +164,37 @@ final class CheckCommand implements Callable<Integer> {
         return summary.errors() > 0 || (strict && summary.warnings() > 0) ? ExitCode.FINDINGS : ExitCode.FINE;
     }
 
+    private Summary warnIfNothingChecked(Summary summary, RuleSettings rules, CheckReport report) {
+        if (summary.checked() > 0 || summary.unread() > 0 || rules.off().contains(Rule.NOTHING_CHECKED)) {
+            return summary;
+        }
+        Finding finding = new Finding(
+                Rule.NOTHING_CHECKED,
+                FieldPath.ROOT,
+                "nothing was checked, as no document is of a kind that has rules; check the path, or render the charts and templates that hold your workloads",
+                "");
+        report.add(new Diagnostic(
+                files.get(0).equals("-") ? Sources.STANDARD_INPUT : files.get(0), Position.START, "", finding));
+        return summary.withOneMoreWarning();
+    }
+
+    private Variables variables() {
+        Map<String, String> values = new HashMap<>();
+        variableFiles.forEach(
+                file -> values.putAll(Variables.read(Source.of(file)).values()));
+        values.putAll(variables);
+        return new Variables(values);
+    }
+
     private CheckOptions options() {
         return new CheckOptions(
                 RuleSettings.from(environment).and(rules("--warn", warn), rules("--off", off)),
                 parsed("--level", level, PodSecurity::level, "use privileged, baseline or restricted"),
                 parsed("--version", version, PodSecurity::version, "use latest, or a Kubernetes version such as v1.34"),
                 withDefaults,
-                noHosts);
+                noHosts,
+                variables(),
+                render);
     }
 
     private static List<Rule> rules(String option, List<String> ids) {

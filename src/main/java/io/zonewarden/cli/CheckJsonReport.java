@@ -1,5 +1,6 @@
 package io.zonewarden.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.check.Diagnostic;
 import io.zonewarden.check.Summary;
 import io.zonewarden.clusterspec.findings.Finding;
@@ -34,16 +35,23 @@ final class CheckJsonReport implements CheckReport {
 
     @Override
     public void finish(Summary summary) {
+        ObjectNode counts = Json.object()
+                .put("files", summary.files())
+                .put("unread", summary.unread())
+                .put("checked", summary.checked())
+                .put("skipped", summary.skipped())
+                .put("errors", summary.errors())
+                .put("warnings", summary.warnings());
+        if (summary.notices() > 0) {
+            counts.put("notices", summary.notices());
+        }
+        summary.skippedKinds()
+                .forEach((kind, count) ->
+                        counts.withObjectProperty("skippedKinds").put(kind, count));
         output.finish(json -> {
             json.writeEndArray();
             json.writeFieldName("summary");
-            json.writeTree(Json.object()
-                    .put("files", summary.files())
-                    .put("unread", summary.unread())
-                    .put("checked", summary.checked())
-                    .put("skipped", summary.skipped())
-                    .put("errors", summary.errors())
-                    .put("warnings", summary.warnings()));
+            json.writeTree(counts);
         });
     }
 }

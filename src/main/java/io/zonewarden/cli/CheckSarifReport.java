@@ -6,6 +6,7 @@ import io.zonewarden.check.Diagnostic;
 import io.zonewarden.check.Summary;
 import io.zonewarden.clusterspec.findings.Finding;
 import io.zonewarden.clusterspec.findings.Rule;
+import io.zonewarden.clusterspec.findings.Severity;
 import io.zonewarden.json.Json;
 import io.zonewarden.manifest.Sources;
 import io.zonewarden.text.Text;
@@ -36,9 +37,7 @@ final class CheckSarifReport implements CheckReport {
     @Override
     public void add(Diagnostic diagnostic) {
         Finding finding = diagnostic.finding();
-        ObjectNode result = Json.object()
-                .put("ruleId", finding.rule().id())
-                .put("level", finding.severity().label());
+        ObjectNode result = Json.object().put("ruleId", finding.rule().id()).put("level", level(finding.severity()));
         result.putObject("message").put("text", Text.printable(finding.describe()));
         ObjectNode location = result.putArray("locations").addObject().putObject("physicalLocation");
         location.putObject("artifactLocation").put("uri", uri(diagnostic.file()));
@@ -52,6 +51,9 @@ final class CheckSarifReport implements CheckReport {
     public void finish(Summary summary) {
         ObjectNode invocation = Json.object().put("executionSuccessful", summary.unread() == 0);
         invocation.putObject("properties").put("checked", summary.checked()).put("skipped", summary.skipped());
+        summary.skippedKinds()
+                .forEach((kind, count) ->
+                        invocation.withObject("/properties/skippedKinds").put(kind, count));
         output.finish(json -> {
             json.writeEndArray();
             json.writeFieldName("invocations");
@@ -61,13 +63,17 @@ final class CheckSarifReport implements CheckReport {
         });
     }
 
+    private static String level(Severity severity) {
+        return severity == Severity.NOTICE ? "note" : severity.label();
+    }
+
     private static ObjectNode tool() {
         ObjectNode tool = Json.object();
         ArrayNode rules = tool.putObject("driver").put("name", "zonewarden").putArray("rules");
         for (Rule rule : Rule.values()) {
             ObjectNode entry = rules.addObject().put("id", rule.id());
             entry.putObject("shortDescription").put("text", rule.summary());
-            entry.putObject("defaultConfiguration").put("level", rule.severity().label());
+            entry.putObject("defaultConfiguration").put("level", level(rule.severity()));
         }
         return tool;
     }

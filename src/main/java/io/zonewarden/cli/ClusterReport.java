@@ -14,8 +14,12 @@ interface ClusterReport {
     ObjectNode toJson();
 
     static void print(List<? extends ClusterReport> reports, boolean json, PrintWriter out) {
+        print(reports, Json.object(), json, out);
+    }
+
+    /** @param all the fields that stand beside the Clusters in JSON */
+    static void print(List<? extends ClusterReport> reports, ObjectNode all, boolean json, PrintWriter out) {
         if (json) {
-            ObjectNode all = Json.object();
             ArrayNode clusters = all.putArray("clusters");
             reports.forEach(report -> clusters.add(report.toJson()));
             out.println(all.toPrettyString());

@@ -1,25 +1,42 @@
 package io.zonewarden.cli;
 
+import io.zonewarden.snapshot.ClusterContext;
+import io.zonewarden.text.Text;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "cordon",
         description =
-                "Stop placing a Cluster's Machines in a domain. Those already there stay, and so do those that name it, as"
-                        + " KubeadmControlPlane's do.")
-@SuppressWarnings("NullAway.Init")
+                "Stop placing Machines in a domain, for one Cluster or many. Those already there stay, and so do those that"
+                        + " name it, as KubeadmControlPlane's do.")
 final class CordonCommand implements Runnable {
-    @Spec
-    private CommandSpec command;
+    @Mixin
+    private CordonOptions options = new CordonOptions();
 
     @Mixin
-    private CordonOptions cordon = new CordonOptions();
+    private CordonTermsOptions terms = new CordonTermsOptions();
 
     @Override
     public void run() {
-        cordon.apply(true, command.commandLine());
+        CordonEdit edit = terms.edit(options.domain(), CordonEdit.Action.CORDON);
+        CordonTarget target = options.target();
+        options.requireDomain(target.read());
+        options.print(target, target.write(edit));
+        List<String> closed = target.read().stream()
+                .filter(this::hasNoDomainLeft)
+                .map(context -> context.cluster().key().toString())
+                .toList();
+        if (!closed.isEmpty()) {
+            options.warn("every domain is cordoned now, so new Machines are denied in " + Text.list(closed));
+        }
+    }
+
+    private boolean hasNoDomainLeft(ClusterContext context) {
+        List<String> domains = context.cluster().domainNames();
+        return domains.contains(options.domain())
+                && domains.stream()
+                        .allMatch(name -> context.policy().domain(name).cordoned());
     }
 }

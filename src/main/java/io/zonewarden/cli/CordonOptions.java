@@ -1,123 +1,144 @@
 package io.zonewarden.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Cluster;
-import io.zonewarden.capi.Kinds;
-import io.zonewarden.json.Json;
+import io.zonewarden.config.Environment;
 import io.zonewarden.json.Key;
-import io.zonewarden.kube.ApiException;
-import io.zonewarden.kube.KubeApi;
-import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.kube.LabelSelector;
+import io.zonewarden.policy.Cordon;
+import io.zonewarden.policy.Mode;
+import io.zonewarden.snapshot.ClusterContext;
+import io.zonewarden.snapshot.LiveSnapshots;
 import io.zonewarden.text.Text;
+import java.time.Clock;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import picocli.CommandLine;
+import java.util.Set;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
-/** The arguments and the work of {@code cordon} and {@code uncordon}: one flag in a Cluster's PlacementPolicy. */
+/** What {@code cordon}, {@code drain} and {@code uncordon} share: which domain of which Clusters, and the answer. */
+@SuppressWarnings("NullAway.Init")
 final class CordonOptions {
-    private static final int ATTEMPTS = 10;
+    private final Set<String> warned = new HashSet<>();
+    private Optional<Boolean> leader = Optional.empty();
+
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command;
 
     @Mixin
     private ClusterOptions options = new ClusterOptions();
 
-    @Parameters(index = "0", paramLabel = "CLUSTER", description = "The Cluster's name.")
+    @Mixin
+    private SelectorOption selector = new SelectorOption();
+
+    @Mixin
+    private ServiceNamespaceOption service = new ServiceNamespaceOption();
+
+    @Parameters(index = "0", arity = "0..1", paramLabel = "CLUSTER", description = "The Cluster's name.")
     private String clusterName = "";
 
-    @Parameters(index = "1", paramLabel = "DOMAIN", description = "One of its failure domains.")
-    private String domain = "";
+    @Parameters(index = "1", arity = "0..1", paramLabel = "DOMAIN", description = "One of its failure domains.")
+    private String clusterDomain = "";
 
-    void apply(boolean cordoned, CommandLine command) {
-        KubeApi api = options.api();
-        Key key = new Key(options.namespace(), clusterName);
-        Cluster cluster = api.firstServed(Kinds.CLUSTERS)
-                .flatMap(clusters -> api.get(clusters.at(key)))
-                .map(Cluster::of)
-                .orElseThrow(() -> new CommandFailure("no Cluster " + key + "; check its name, -n and --context"));
-        if (api.firstServed(List.of(PlacementPolicy.RESOURCE)).isEmpty()) {
-            throw new CommandFailure("the PlacementPolicy CRD is not installed; run kubectl apply -f k8s/crds");
+    @Option(
+            names = "--fleet",
+            paramLabel = "DOMAIN",
+            description = "In place of CLUSTER DOMAIN: this domain of all Clusters, or of those that -l and -n select.")
+    private String fleetDomain = "";
+
+    String domain() {
+        return isFleet() ? fleetDomain : clusterDomain;
+    }
+
+    boolean isFleet() {
+        return !fleetDomain.isEmpty();
+    }
+
+    boolean json() {
+        return options.json();
+    }
+
+    /** A loader that also reads the service's records. */
+    LiveSnapshots live() {
+        return live(service.name());
+    }
+
+    private LiveSnapshots live(String serviceNamespace) {
+        return new LiveSnapshots(
+                options.api(), serviceNamespace, Mode.defaultIn(Environment.system()), Clock.systemUTC());
+    }
+
+    CordonTarget target() {
+        LabelSelector labels = selector.get();
+        if (isFleet() ? !clusterName.isEmpty() : clusterDomain.isEmpty() || !labels.selectsAll()) {
+            throw new CommandFailure("give either CLUSTER DOMAIN, or --fleet DOMAIN [-l SELECTOR]");
         }
-        boolean changed = write(api, cluster, cordoned);
-        String state = cordoned ? "cordoned" : "uncordoned";
-        ObjectNode result = Json.object()
-                .put("namespace", key.namespace())
-                .put("cluster", key.name())
-                .put("domain", domain)
-                .put("cordoned", cordoned)
-                .put("changed", changed);
-        command.getOut()
+        return isFleet()
+                ? new FleetTarget(live(""), labels, options.givenNamespace().orElse(""), this::warn)
+                : new ClusterTarget(live(""), new Key(options.namespace(), clusterName), this::warn);
+    }
+
+    /** Fails unless one of the Clusters has the domain. */
+    void requireDomain(List<ClusterContext> contexts) {
+        List<Cluster> clusters = contexts.stream().map(ClusterContext::cluster).toList();
+        List<String> published = Cluster.domainNamesOf(clusters);
+        if (clusters.isEmpty()) {
+            throw new CommandFailure("no Cluster is selected; check -l, -n and --context");
+        }
+        if (!published.contains(domain())) {
+            throw new CommandFailure((isFleet()
+                            ? "no selected Cluster publishes"
+                            : "Cluster " + clusters.get(0).key() + " does not publish")
+                    + " \"" + domain() + "\"; use one of " + published);
+        }
+    }
+
+    /** Warns if the service has no leader, and notes the answer for the JSON output. */
+    void checkLeader(String consequence) {
+        leader = LeaderNotice.check(options.api(), service.name(), consequence, this::warn);
+    }
+
+    ObjectNode withLeader(ObjectNode json) {
+        leader.ifPresent(held -> json.put("leader", held));
+        return json;
+    }
+
+    void print(CordonTarget target, CordonEdit.Outcome outcome) {
+        checkLeader("it may not be running. The policy is stored, but has no effect until a replica runs");
+        command.commandLine()
+                .getOut()
                 .println(
-                        options.json()
-                                ? result.toPrettyString()
-                                : Text.printable(
-                                        domain + " of Cluster " + key + (changed ? " " : " already ") + state));
-        PlacementPolicy policy = read(api, key).map(PlacementPolicy::of).orElse(PlacementPolicy.NONE);
-        if (cordoned
-                && cluster.domainNames().stream()
-                        .allMatch(name -> policy.domain(name).cordoned())) {
-            command.getErr().println("zonewarden: every domain is cordoned now, so new Machines are denied");
-        }
+                        json()
+                                ? withLeader(toJson(target, outcome)).toPrettyString()
+                                : Text.printable(sentence(target, outcome)));
     }
 
-    /** Returns whether anything changed. */
-    private boolean write(KubeApi api, Cluster cluster, boolean cordoned) {
-        for (int attempt = 1; ; attempt++) {
-            Optional<JsonNode> stored = read(api, cluster.key());
-            boolean isCordoned = stored.map(PlacementPolicy::of)
-                    .filter(policy -> policy.domain(domain).cordoned())
-                    .isPresent();
-            // The cordon of a domain that has since been removed can still be lifted.
-            if (!cluster.domainNames().contains(domain) && !isCordoned) {
-                throw new CommandFailure("Cluster " + cluster.key() + " does not publish \"" + domain
-                        + "\"; use one of " + cluster.domainNames());
-            }
-            if (isCordoned == cordoned) {
-                return false;
-            }
-            ObjectNode policy = stored.map(ObjectNode.class::cast).orElseGet(() -> newPolicy(cluster.key()));
-            setFlag(policy.withArray("/spec/domains"), cordoned);
-            try {
-                if (stored.isPresent()) {
-                    api.update(PlacementPolicy.RESOURCE.at(cluster.key()), policy);
-                } else {
-                    api.create(PlacementPolicy.RESOURCE, policy);
-                }
-                return true;
-            } catch (ApiException e) {
-                if (!e.isConflict() || attempt == ATTEMPTS) {
-                    throw e;
-                }
-            }
-        }
+    String sentence(CordonTarget target, CordonEdit.Outcome outcome) {
+        return domain() + " " + target.describe() + (outcome.changed() ? " " : " already ")
+                + outcome.cordon()
+                        .map(cordon -> (cordon.drain() ? "draining" : "cordoned") + cordon.terms())
+                        .orElse("uncordoned");
     }
 
-    private void setFlag(ArrayNode domains, boolean cordoned) {
-        int index = 0;
-        while (index < domains.size() && !Json.text(domains.get(index), "name").equals(domain)) {
-            index++;
-        }
-        ObjectNode entry = index < domains.size()
-                ? (ObjectNode) domains.get(index)
-                : domains.addObject().put("name", domain);
-        if (cordoned) {
-            entry.put("cordoned", true);
-        } else if (entry.without("cordoned").size() == 1) {
-            domains.remove(index);
-        }
+    ObjectNode toJson(CordonTarget target, CordonEdit.Outcome outcome) {
+        ObjectNode json = target.toJson()
+                .put("domain", domain())
+                .put("cordoned", outcome.cordon().isPresent())
+                .put("drain", outcome.cordon().filter(Cordon::drain).isPresent())
+                .put("changed", outcome.changed());
+        outcome.cordon().flatMap(Cordon::until).ifPresent(end -> json.put("until", end.toString()));
+        return json;
     }
 
-    private static Optional<JsonNode> read(KubeApi api, Key cluster) {
-        return api.get(PlacementPolicy.RESOURCE.at(cluster));
-    }
-
-    private static ObjectNode newPolicy(Key cluster) {
-        ObjectNode policy = Json.object()
-                .put("apiVersion", PlacementPolicy.RESOURCE.apiVersion())
-                .put("kind", "PlacementPolicy");
-        policy.putObject("metadata").put("namespace", cluster.namespace()).put("name", cluster.name());
-        return policy;
+    /** Once, however often the Clusters are read. */
+    void warn(String warning) {
+        if (warned.add(warning)) {
+            command.commandLine().getErr().println("zonewarden: " + Text.printable(warning));
+        }
     }
 }

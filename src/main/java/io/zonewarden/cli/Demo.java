@@ -2,38 +2,36 @@ package io.zonewarden.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quarkus.runtime.QuarkusApplication;
-import io.zonewarden.capi.Cluster;
-import io.zonewarden.capi.Fleet;
 import io.zonewarden.capi.Machine;
+import io.zonewarden.disruption.Preview;
 import io.zonewarden.json.Json;
 import io.zonewarden.manifest.Source;
 import io.zonewarden.placement.Annotations;
 import io.zonewarden.placement.rule.Census;
 import io.zonewarden.placement.rule.Group;
 import io.zonewarden.placement.rule.Terms;
-import io.zonewarden.policy.Policies;
+import io.zonewarden.snapshot.CachedSnapshots;
+import io.zonewarden.snapshot.ClusterSnapshot;
 import jakarta.enterprise.context.Dependent;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The demo's story. Everything that it prints comes from the running service's answers. */
+/** The demo's story. Everything that it prints comes from the running service's answers and its proposers. */
 @Dependent
 public class Demo implements QuarkusApplication {
     private final PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
     private final DemoApiServer apiServer;
-    private final Fleet fleet;
-    private final Policies policies;
+    private final CachedSnapshots snapshots;
 
-    Demo(DemoApiServer apiServer, Fleet fleet, Policies policies) {
+    Demo(DemoApiServer apiServer, CachedSnapshots snapshots) {
         this.apiServer = apiServer;
-        this.fleet = fleet;
-        this.policies = policies;
+        this.snapshots = snapshots;
     }
 
     @Override
@@ -52,6 +50,10 @@ public class Demo implements QuarkusApplication {
                 .sorted(Comparator.comparing(admitted -> Machine.of(admitted).domain()))
                 .forEach(apiServer::store);
         chart(Machine.of(worker));
+
+        out.println("\nIf b goes dark, with outage.action: Replace:");
+        apiServer.store(requests.next());
+        loseZone(Machine.of(worker), "b");
 
         out.println("\nTwo more, with b cordoned:");
         apiServer.store(requests.next());
@@ -76,11 +78,22 @@ public class Demo implements QuarkusApplication {
         }
     }
 
+    private void loseZone(Machine member, String domain) {
+        ClusterSnapshot snapshot = snapshots.read(member.cluster()).orElseThrow();
+        Preview preview = new Preview(snapshot, Optional.empty());
+        preview.ifLost(domain).forEach(line -> out.println("  " + line));
+        PlanReport.of(snapshot, new PlanReport.Question(Optional.empty(), member.pool(), domain), preview)
+                .pools()
+                .forEach(pool -> pool.result().bars().forEach(bar -> out.println("  " + bar)));
+    }
+
     private void chart(Machine member) {
-        Cluster cluster = fleet.clusters().cache().get(member.cluster()).orElseThrow();
-        Terms terms = new Terms(cluster, policies.of(cluster.key()), List.of());
-        Census census = Census.of(fleet.machinesOf(cluster.key()));
-        PoolSpread.of(terms, census, Group.of(member).pool(), Instant.now())
+        ClusterSnapshot snapshot = snapshots.read(member.cluster()).orElseThrow();
+        PoolSpread.of(
+                        Terms.of(snapshot),
+                        Census.of(snapshot.machines()),
+                        Group.of(member).pool(),
+                        snapshot.now())
                 .bars()
                 .forEach(bar -> out.println("  " + bar));
     }

@@ -2,6 +2,7 @@ package io.zonewarden.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.zjsonpatch.JsonPatch;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
@@ -9,7 +10,6 @@ import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.net.PemTrustOptions;
-import io.zonewarden.admission.JsonPatch;
 import io.zonewarden.capi.Fleet;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
@@ -20,10 +20,7 @@ import io.zonewarden.policy.Policies;
 import jakarta.inject.Singleton;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Base64;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
@@ -42,10 +39,16 @@ class DemoApiServer {
 
     DemoApiServer(Fleet fleet, Policies policies, Namespaces namespaces, DemoCertificate certificate, Vertx vertx) {
         caches = Map.of(
-                "Cluster", fleet.clusters().cache(),
-                "Machine", fleet.machines().cache(),
-                "PlacementPolicy", policies.informer().cache(),
-                "Namespace", namespaces.cache());
+                "Cluster",
+                fleet.clusters().cache(),
+                "Machine",
+                fleet.machines().cache(),
+                "MachineSet",
+                fleet.sets().cache(),
+                "PlacementPolicy",
+                policies.informer().cache(),
+                "Namespace",
+                namespaces.cache());
         client = vertx.createHttpClient(new HttpClientOptions()
                 .setSsl(true)
                 .setMaxPoolSize(30)
@@ -59,6 +62,8 @@ class DemoApiServer {
         ObjectNode metadata = copy.withObjectProperty("metadata");
         if (metadata.has("generateName")) {
             metadata.put("name", Json.text(metadata, "generateName") + ++stored);
+            // Only Machines have a generateName here, and each gets its Node at once.
+            copy.withObject("/status/nodeRef").put("name", Json.text(metadata, "name"));
         }
         metadata.put("creationTimestamp", Instant.now().toString());
         Cache<?> cache = caches.get(Json.text(object, "kind"));
@@ -90,15 +95,9 @@ class DemoApiServer {
     }
 
     private static Answer answer(JsonNode object, JsonNode response) {
-        List<JsonPatch.Add> operations = new ArrayList<>();
-        byte[] patch = Base64.getDecoder().decode(Json.text(response, "patch"));
-        for (JsonNode add : Json.parse(new String(patch, StandardCharsets.UTF_8))) {
-            List<String> path = Arrays.stream(
-                            Json.text(add, "path").substring(1).split("/"))
-                    .map(key -> key.replace("~1", "/").replace("~0", "~"))
-                    .toList();
-            operations.add(new JsonPatch.Add(path, add.path("value")));
-        }
-        return new Answer(new JsonPatch(operations).applyTo(object), Json.text(response.path("status"), "message"));
+        String patch = new String(Base64.getDecoder().decode(Json.text(response, "patch")), StandardCharsets.UTF_8);
+        return new Answer(
+                patch.isEmpty() ? object : JsonPatch.apply(Json.parse(patch), object),
+                Json.text(response.path("status"), "message"));
     }
 }

@@ -3,16 +3,22 @@ package io.zonewarden.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.config.Environment;
+import io.zonewarden.disruption.Preview;
 import io.zonewarden.health.HealthSettings;
 import io.zonewarden.health.LiveCheck;
 import io.zonewarden.health.Report;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.KubeApi;
+import io.zonewarden.policy.Mode;
+import io.zonewarden.snapshot.LiveSnapshots;
 import io.zonewarden.text.Text;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -64,11 +70,14 @@ final class HealthCommand implements Callable<Integer> {
                 Optional.ofNullable(workloadKubeconfig).map(file -> Kubeconfigs.connect(Kubeconfigs.read(file, "")));
         Key key = gardener ? new Key("", shootNamespace()) : new Key(options.namespace(), name);
         Report report = gardener ? check.gardener(key.name(), workload.orElseThrow()) : check.cluster(key, workload);
+        Optional<OutageReport> outage = gardener ? Optional.empty() : outage(key);
         PrintWriter out = spec.commandLine().getOut();
         if (options.json()) {
-            out.println(json(key, report).toPrettyString());
+            ObjectNode json = json(key, report);
+            outage.ifPresent(found -> found.addTo(json));
+            out.println(json.toPrettyString());
         } else {
-            print(key, report, out);
+            print(key, report, outage.map(OutageReport::lines).orElse(List.of()), out);
         }
         out.flush();
         return switch (report.state()) {
@@ -78,14 +87,31 @@ final class HealthCommand implements Callable<Integer> {
         };
     }
 
+    /** The check itself needs no permission for policies and MachineSets, so without them this part is left out. */
+    private Optional<OutageReport> outage(Key key) {
+        LiveSnapshots live =
+                new LiveSnapshots(options.api(), "", Mode.defaultIn(Environment.system()), Clock.systemUTC());
+        try {
+            return live.context(key, Map.of())
+                    .map(live::complete)
+                    .map(snapshot -> OutageReport.of(snapshot, new Preview(snapshot, Optional.empty())));
+        } catch (ApiException e) {
+            spec.commandLine()
+                    .getErr()
+                    .println("zonewarden: held and detached Machines are left out: " + e.getMessage());
+            return Optional.empty();
+        }
+    }
+
     private String shootNamespace() {
         return name.isEmpty() ? options.namespace() : options.givenNamespace().orElse(name);
     }
 
-    private static void print(Key key, Report report, PrintWriter out) {
+    private static void print(Key key, Report report, List<String> more, PrintWriter out) {
         out.println(Text.printable(
                 key + ": " + report.state().text() + " (" + report.reason().text() + ")"));
         out.println(Text.printable(report.detail()));
+        more.forEach(line -> out.println(Text.printable(line)));
         if (report.domains().isEmpty()) {
             return;
         }

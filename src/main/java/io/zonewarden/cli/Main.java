@@ -3,6 +3,8 @@ package io.zonewarden.cli;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import io.zonewarden.config.ConfigurationException;
 import io.zonewarden.kube.ApiException;
+import io.zonewarden.kube.UnusableCertificateException;
+import io.zonewarden.kube.client.KubeconfigException;
 import io.zonewarden.manifest.ManifestException;
 import io.zonewarden.text.Text;
 import java.io.OutputStreamWriter;
@@ -25,11 +27,15 @@ import picocli.CommandLine.ScopeType;
             ServeCommand.class,
             DemoCommand.class,
             CheckCommand.class,
+            SurveyCommand.class,
             StatusCommand.class,
             PlanCommand.class,
             HealthCommand.class,
             CordonCommand.class,
+            DrainCommand.class,
             UncordonCommand.class,
+            DoctorCommand.class,
+            WithdrawCommand.class,
             AutoComplete.GenerateCompletion.class
         })
 public final class Main {
@@ -58,6 +64,8 @@ public final class Main {
     private static int report(Exception failure, CommandLine command) {
         if (failure instanceof CommandFailure
                 || failure instanceof ConfigurationException
+                || failure instanceof KubeconfigException
+                || failure instanceof UnusableCertificateException
                 || failure instanceof ManifestException
                 || failure instanceof ApiException) {
             command.getErr().println("zonewarden: " + Text.printable(String.valueOf(failure.getMessage())));

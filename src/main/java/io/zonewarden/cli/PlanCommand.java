@@ -1,6 +1,7 @@
 package io.zonewarden.cli;
 
-import java.time.Instant;
+import io.zonewarden.disruption.Preview;
+import io.zonewarden.snapshot.ClusterSnapshot;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -44,17 +45,17 @@ final class PlanCommand implements Runnable {
         if (count != null && (count < 0 || count > MAX_COUNT)) {
             throw new CommandFailure("--count is " + count + "; use a number from 0 to " + MAX_COUNT);
         }
-        List<Snapshot.Entry> entries = source.read();
-        List<String> domains = entries.stream()
-                .flatMap(entry -> entry.terms().cluster().domainNames().stream())
+        List<ClusterSnapshot> snapshots = source.read();
+        List<String> domains = snapshots.stream()
+                .flatMap(snapshot -> snapshot.cluster().domainNames().stream())
                 .distinct()
                 .toList();
         if (!lost.isEmpty() && !domains.contains(lost)) {
             throw new CommandFailure("--lose: no Cluster here publishes \"" + lost + "\"; use one of " + domains);
         }
-        PlanReport.Question question = new PlanReport.Question(Optional.ofNullable(count), pool, lost, Instant.now());
-        List<PlanReport> reports = entries.stream()
-                .map(entry -> PlanReport.of(entry, question))
+        PlanReport.Question question = new PlanReport.Question(Optional.ofNullable(count), pool, lost);
+        List<PlanReport> reports = snapshots.stream()
+                .map(snapshot -> PlanReport.of(snapshot, question, new Preview(snapshot, source.api())))
                 .filter(report -> !report.pools().isEmpty())
                 .toList();
         if (reports.isEmpty() && !pool.isEmpty()) {

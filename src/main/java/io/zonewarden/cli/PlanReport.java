@@ -3,6 +3,8 @@ package io.zonewarden.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.MachineDeployment;
+import io.zonewarden.disruption.Preview;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.placement.rule.Age;
@@ -12,11 +14,11 @@ import io.zonewarden.placement.rule.Group;
 import io.zonewarden.placement.rule.Move;
 import io.zonewarden.placement.rule.Moves;
 import io.zonewarden.placement.rule.PlacementRule;
-import io.zonewarden.placement.rule.Restraints;
+import io.zonewarden.placement.rule.Quorum;
 import io.zonewarden.placement.rule.Terms;
 import io.zonewarden.policy.Mode;
+import io.zonewarden.snapshot.ClusterSnapshot;
 import io.zonewarden.text.Text;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -29,45 +31,62 @@ import java.util.Set;
  *
  * @param notes what holds for the whole Cluster
  */
-record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools) implements ClusterReport {
+record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools, Optional<Move> nextMove, OutageReport outage)
+        implements ClusterReport {
     private static final int DEFAULT_COUNT = 3;
 
     /** The pool and the lost domain are "" when not asked for. */
-    record Question(Optional<Integer> count, String pool, String lost, Instant now) {
-        boolean covers(String candidate) {
-            return pool.isEmpty() || candidate.equals(pool) || candidate.equals(Group.poolOfDeployment(pool));
+    record Question(Optional<Integer> count, String pool, String lost) {
+        boolean covers(String candidate, List<MachineDeployment> deployments) {
+            return pool.isEmpty()
+                    || candidate.equals(pool)
+                    || candidate.equals(Group.poolOfDeployment(pool))
+                    || deployments.stream()
+                            .anyMatch(
+                                    named -> named.key().name().equals(pool) && candidate.equals(Group.poolOf(named)));
         }
 
         boolean loses(Machine machine) {
-            return !lost.isEmpty() && machine.domain().equals(lost);
+            return !lost.isEmpty() && machine.zone().equals(lost);
         }
     }
 
     /** @param hindrance why rebalancing would not make the moves now; "" when it would */
     record PoolPlan(int lost, List<Choice> next, PoolSpread result, List<Move> moves, String hindrance) {}
 
-    static PlanReport of(Snapshot.Entry entry, Question question) {
-        Terms terms = entry.terms().without(question.lost());
-        Census before = Census.of(entry.machines());
+    static PlanReport of(ClusterSnapshot snapshot, Question question, Preview preview) {
+        Terms terms = Terms.of(snapshot).without(question.lost());
+        Census before = Census.of(snapshot.machines());
         Set<String> pools = new LinkedHashSet<>(StatusReport.poolsOf(before));
-        entry.deployments()
-                .forEach(deployment ->
-                        pools.add(Group.poolOfDeployment(deployment.key().name())));
+        snapshot.deployments().forEach(deployment -> pools.add(Group.poolOf(deployment)));
         if (pools.isEmpty()) {
             pools.add(Group.LOOSE_WORKERS);
         }
-        List<Move> moves = question.lost().isEmpty() ? Moves.plan(terms, entry.machines(), question.now()) : List.of();
+        List<Move> moves =
+                question.lost().isEmpty() ? Moves.plan(terms, snapshot.machines(), snapshot.now()) : List.of();
         List<PoolPlan> plans = pools.stream()
-                .filter(question::covers)
-                .map(pool -> plan(entry, terms, pool, question, moves))
+                .filter(pool -> question.covers(pool, snapshot.deployments()))
+                .map(pool -> plan(snapshot, terms, pool, question, moves, preview))
                 .toList();
-        return new PlanReport(entry.key(), notes(entry, before, question), plans);
+        List<String> notes = notes(snapshot, Quorum.of(before), question);
+        if (snapshot.cluster().domainNames().contains(question.lost())) {
+            notes.addAll(preview.ifLost(question.lost()));
+        }
+        return new PlanReport(
+                snapshot.cluster().key(),
+                notes,
+                plans,
+                preview.nextMove().filter(move -> question.lost().isEmpty()),
+                OutageReport.of(snapshot, preview));
     }
 
     @Override
     public List<String> lines() {
         List<String> lines = new ArrayList<>(List.of("Cluster " + cluster));
         notes.forEach(note -> lines.add("  " + note));
+        outage.lines().forEach(line -> lines.add("  " + line));
+        nextMove.ifPresent(move -> lines.add("  Rebalancing's next move is "
+                + move.machine().key().name() + ", from " + move.from() + " to " + move.to() + "."));
         for (PoolPlan pool : pools) {
             lines.add("  " + pool.result().pool()
                     + (pool.lost() == 0 ? "" : ": loses " + Text.count(pool.lost(), "Machine")));
@@ -91,6 +110,8 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools) impleme
     public ObjectNode toJson() {
         ObjectNode json = Json.object().put("namespace", cluster.namespace()).put("name", cluster.name());
         notes.forEach(json.putArray("notes")::add);
+        nextMove.ifPresent(move -> json.put("nextMove", move.machine().key().name()));
+        outage.addTo(json);
         ArrayNode plans = json.putArray("pools");
         for (PoolPlan pool : pools) {
             ObjectNode plan = pool.result().toJson().put("lost", pool.lost());
@@ -113,10 +134,12 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools) impleme
         return json;
     }
 
-    private static PoolPlan plan(Snapshot.Entry entry, Terms terms, String pool, Question question, List<Move> moves) {
-        List<Machine> members = entry.machines().stream()
-                .filter(machine ->
-                        !machine.deleting() && Group.of(machine).pool().equals(pool))
+    private static PoolPlan plan(
+            ClusterSnapshot snapshot, Terms terms, String pool, Question question, List<Move> moves, Preview preview) {
+        List<Machine> members = snapshot.machines().stream()
+                .filter(machine -> !machine.deleting()
+                        && !machine.detached()
+                        && machine.pool().equals(pool))
                 .toList();
         // The next Machine joins the revision of the newest.
         Group group = members.stream()
@@ -124,56 +147,64 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools) impleme
                 .max(Comparator.comparing(Machine::created))
                 .map(Group::of)
                 .orElse(new Group(pool, ""));
-        Census census = Census.of(entry.machines().stream()
+        Census census = Census.of(snapshot.machines().stream()
                 .filter(machine -> !question.loses(machine))
                 .toList());
         int lost = (int) members.stream().filter(question::loses).count();
         int count = question.count().orElse(question.lost().isEmpty() ? DEFAULT_COUNT : lost);
-        Optional<String> fixed =
-                Optional.ofNullable(Group.templateDomains(entry.deployments()).get(pool));
+        Optional<String> fixed = Optional.ofNullable(
+                Group.templateDomains(snapshot.deployments()).get(pool));
         List<Choice> next = new ArrayList<>();
         while (next.size() < count) {
-            PlacementRule rule = new PlacementRule(terms, group, List.of(census), question.now());
+            if (snapshot.context().mode() == Mode.NEW_POOLS
+                    && !members.isEmpty()
+                    && fixed.isEmpty()
+                    && snapshot.modeOf(members.get(0), pool) == Mode.OFF) {
+                next.add(new Choice.Unplaced("the pool was there first, so the mode NewPools leaves it alone"));
+                break;
+            }
+            PlacementRule rule = new PlacementRule(terms, group, List.of(census), snapshot.now());
             Choice choice = fixed.<Choice>map(domain -> rule.placed(domain, "named by the template"))
                     .orElseGet(rule::choose);
             next.add(choice);
             if (!(choice instanceof Choice.Placed placed)) {
                 break;
             }
-            census.add(group, placed.domain(), new Age(question.now().plusNanos(next.size()), ""));
+            census.add(group, placed.domain(), new Age(snapshot.now().plusNanos(next.size()), ""));
         }
         return new PoolPlan(
                 lost,
                 next,
-                PoolSpread.of(terms, census, pool, question.now()),
+                PoolSpread.of(terms, census, pool, snapshot.now()),
                 moves.stream().filter(move -> move.pool().equals(pool)).toList(),
-                hindrance(entry, pool));
+                preview.hindrance(pool));
     }
 
-    private static String hindrance(Snapshot.Entry entry, String pool) {
-        if (!entry.terms().policy().rebalance()) {
-            return "rebalance.enabled is not set in the PlacementPolicy";
-        }
-        return new Restraints(entry.terms(), entry.machines(), entry.sets(), entry.deployments())
-                .on(pool)
-                .orElse("");
-    }
-
-    private static List<String> notes(Snapshot.Entry entry, Census before, Question question) {
+    private static List<String> notes(ClusterSnapshot snapshot, Quorum quorum, Question question) {
         List<String> notes = new ArrayList<>();
-        if (entry.terms().cluster().paused() || entry.terms().policy().mode().orElse(Mode.ASSIGN) != Mode.ASSIGN) {
+        if (snapshot.cluster().paused() || !snapshot.context().mode().assigns()) {
             notes.add("It is paused, or its policy's mode is not Assign, so no domain would really be set.");
         }
-        if (entry.machines().stream()
-                .flatMap(machine -> machine.owner().stream())
-                .anyMatch(owner -> owner.kind().equals("KubeadmControlPlane"))) {
-            notes.add("KubeadmControlPlane chooses its own domains, and heeds neither cordons nor back-offs.");
+        if (!snapshot.policy().steersControlPlane()
+                && snapshot.machines().stream()
+                        .flatMap(machine -> machine.owner().stream())
+                        .anyMatch(owner -> owner.kind().equals("KubeadmControlPlane"))) {
+            notes.add(
+                    "KubeadmControlPlane chooses its own domains, and heeds neither cordons nor back-offs without controlPlane: Steer.");
         }
-        int members = before.inPool(Group.CONTROL_PLANE);
-        if (!question.lost().isEmpty() && members > 0) {
-            int left = members - before.inPool(Group.CONTROL_PLANE, question.lost());
-            notes.add("Without " + question.lost() + " the control plane keeps " + left + " of " + members
-                    + (left > members / 2 ? ", and its quorum." : ", and loses its quorum."));
+        String lost = question.lost();
+        if (!lost.isEmpty() && quorum.members() > 0) {
+            String outcome = quorum.mayBeLostWith(lost) ? ", and may lose its quorum." : ", and its quorum.";
+            notes.add("Without " + lost + " the control plane keeps " + (quorum.unknown() > 0 ? "at most " : "")
+                    + quorum.leftWithout(lost) + " of " + quorum.members()
+                    + (quorum.lostWith(lost) ? ", and loses its quorum." : outcome));
+        }
+        long unknown = snapshot.machines().stream()
+                .filter(machine -> !machine.deleting() && machine.zone().isEmpty())
+                .count();
+        if (!lost.isEmpty() && unknown > 0) {
+            notes.add("The zone of " + Text.count(unknown, "Machine")
+                    + " is unknown, so more may be lost than is shown here.");
         }
         return notes;
     }

@@ -67,7 +67,9 @@ record PoolSpread(String pool, int skew, List<Row> rows) {
     private static List<String> notes(Terms terms, String pool, String domain, Instant now) {
         List<String> notes = new ArrayList<>();
         PlacementPolicy.Domain settings = terms.policy().domain(domain);
-        if (!domain.isEmpty() && !terms.domainsFor(pool).contains(domain)) {
+        if (!domain.isEmpty() && terms.excludes(pool, domain)) {
+            notes.add("not among the pool's domains");
+        } else if (!domain.isEmpty() && !terms.domainsFor(pool).contains(domain)) {
             notes.add(terms.cluster().domainNames().contains(domain) ? "not for control planes" : "not published");
         }
         if (terms.weight(pool, domain) != 1) {
@@ -77,14 +79,17 @@ record PoolSpread(String pool, int skew, List<Row> rows) {
             notes.add("cap " + settings.maxMachines());
         }
         if (settings.cordoned()) {
-            notes.add("cordoned");
+            notes.add(settings.drain() ? "draining" : "cordoned");
         }
-        terms.backOffs().stream()
-                .filter(backOff -> backOff.domain().equals(domain))
-                .forEach(backOff -> notes.add(
-                        now.isBefore(backOff.until())
-                                ? "backs off for " + Text.duration(Duration.between(now, backOff.until()))
-                                : "on trial after a back-off"));
+        terms.backOffs(pool, domain).stream().findFirst().ifPresent(backOff -> {
+            if (backOff.out()) {
+                notes.add("out");
+            }
+            notes.add(
+                    now.isBefore(backOff.until())
+                            ? "backs off for " + Text.duration(Duration.between(now, backOff.until()))
+                            : "on trial after a back-off");
+        });
         return notes;
     }
 }

@@ -3,8 +3,7 @@ package io.zonewarden.cli;
 import io.fabric8.kubernetes.client.Config;
 import io.quarkus.runtime.Quarkus;
 import io.zonewarden.config.Environment;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.zonewarden.kube.client.InCluster;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -20,13 +19,10 @@ final class ServeCommand implements Runnable {
         Quarkus.run(null, ServiceProperties::exit);
     }
 
-    /** Left alone, fabric8 prefers a kubeconfig to the pod's credentials, and guesses where a kubeconfig fails it. */
+    /** Left alone, fabric8 prefers a kubeconfig to the pod's credentials. */
     private static void chooseCredentials(Environment environment) {
-        if (environment.text("KUBERNETES_SERVICE_HOST").isPresent()
-                && Files.exists(Path.of(Config.KUBERNETES_SERVICE_ACCOUNT_TOKEN_PATH))) {
+        if (InCluster.isPresent(environment)) {
             System.setProperty(Config.KUBERNETES_AUTH_TRYKUBECONFIG_SYSTEM_PROPERTY, "false");
-        } else {
-            Kubeconfigs.find("");
         }
     }
 }

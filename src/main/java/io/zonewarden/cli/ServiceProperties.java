@@ -3,6 +3,8 @@ package io.zonewarden.cli;
 import io.quarkus.runtime.QuarkusBindException;
 import io.zonewarden.config.ConfigurationException;
 import io.zonewarden.config.Environment;
+import io.zonewarden.kube.UnusableCertificateException;
+import io.zonewarden.kube.client.KubeconfigException;
 import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.util.Optional;
@@ -46,7 +48,9 @@ final class ServiceProperties {
 
     private static void report(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof ConfigurationException) {
+            if (cause instanceof ConfigurationException
+                    || cause instanceof KubeconfigException
+                    || cause instanceof UnusableCertificateException) {
                 System.err.println("zonewarden: " + cause.getMessage());
                 return;
             }

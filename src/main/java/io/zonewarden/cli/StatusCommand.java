@@ -1,6 +1,11 @@
 package io.zonewarden.cli;
 
-import java.time.Instant;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.disruption.Preview;
+import io.zonewarden.json.Json;
+import io.zonewarden.snapshot.ClusterSnapshot;
+import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -17,9 +22,18 @@ final class StatusCommand implements Runnable {
 
     @Override
     public void run() {
-        Instant now = Instant.now();
+        List<ClusterSnapshot> snapshots = source.read();
+        Optional<Boolean> leader = source.api()
+                .flatMap(api -> LeaderNotice.check(
+                        api, source.serviceNamespace(), "health and back-offs are not kept up to date", source::warn));
+        ObjectNode json = Json.object();
+        leader.ifPresent(held -> json.put("leader", held));
         ClusterReport.print(
-                source.read().stream().map(entry -> StatusReport.of(entry, now)).toList(),
+                snapshots.stream()
+                        .map(snapshot -> StatusReport.of(snapshot, new Preview(snapshot, source.api())))
+                        .map(report -> leader.orElse(true) ? report : report.withoutLeader())
+                        .toList(),
+                json,
                 source.json(),
                 command.commandLine().getOut());
     }

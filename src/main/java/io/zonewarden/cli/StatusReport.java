@@ -3,13 +3,14 @@ package io.zonewarden.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Cluster;
+import io.zonewarden.disruption.Preview;
 import io.zonewarden.json.Json;
-import io.zonewarden.placement.rule.Balance;
 import io.zonewarden.placement.rule.Census;
 import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.Quorum;
 import io.zonewarden.placement.rule.Terms;
 import io.zonewarden.policy.PlacementPolicy;
-import java.time.Instant;
+import io.zonewarden.snapshot.ClusterSnapshot;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -18,22 +19,28 @@ import java.util.Set;
 /**
  * One Cluster in the output of {@code status}.
  *
- * @param unplacedControlPlane control plane Machines with no domain, which could be anywhere
+ * @param stale the service has no leader, so the Cluster's condition is whatever the last one wrote
  */
-record StatusReport(Terms terms, List<PoolSpread> pools, List<String> quorumDependsOn, int unplacedControlPlane)
+record StatusReport(Terms terms, List<PoolSpread> pools, Quorum quorum, OutageReport outage, boolean stale)
         implements ClusterReport {
 
-    static StatusReport of(Snapshot.Entry entry, Instant now) {
-        Census census = Census.of(entry.machines());
-        Set<String> fixed = Group.templateDomains(entry.deployments()).keySet();
+    static StatusReport of(ClusterSnapshot snapshot, Preview preview) {
+        Terms terms = Terms.of(snapshot);
+        Census census = Census.of(snapshot.machines());
+        Set<String> fixed = Group.templateDomains(snapshot.deployments()).keySet();
         return new StatusReport(
-                entry.terms(),
+                terms,
                 poolsOf(census).stream()
-                        .map(pool -> PoolSpread.of(entry.terms(), census, pool, now))
+                        .map(pool -> PoolSpread.of(terms, census, pool, snapshot.now()))
                         .map(spread -> fixed.contains(spread.pool()) ? spread.notMeantToSpread() : spread)
                         .toList(),
-                Balance.quorumDependsOn(census),
-                census.inPool(Group.CONTROL_PLANE, ""));
+                Quorum.of(census),
+                OutageReport.of(snapshot, preview),
+                false);
+    }
+
+    StatusReport withoutLeader() {
+        return new StatusReport(terms, pools, quorum, outage, true);
     }
 
     /** The control plane first. */
@@ -51,7 +58,8 @@ record StatusReport(Terms terms, List<PoolSpread> pools, List<String> quorumDepe
         lines.add("Cluster " + cluster.key() + (cluster.paused() ? " (paused)" : ""));
         lines.add("  SufficientNodes: "
                 + cluster.sufficientNodes()
-                        .map(found -> found.status() + ", " + found.reason() + ": " + found.message())
+                        .map(found -> (stale ? "stale, as the service has no leader; it was " : "") + found.status()
+                                + ", " + found.reason() + ": " + found.message())
                         .orElse("not reported"));
         if (cluster.domains().isEmpty()) {
             lines.add("  It publishes no failure domains.");
@@ -61,7 +69,13 @@ record StatusReport(Terms terms, List<PoolSpread> pools, List<String> quorumDepe
         if (!cordoned.isEmpty()) {
             lines.add("  Cordoned: " + String.join(", ", cordoned));
         }
-        terms.backOffs().forEach(backOff -> lines.add("  Back-off of " + backOff.domain() + ": " + backOff.reason()));
+        lines.addAll(PolicyReport.lines(terms.policy()));
+        terms.backOffs()
+                .forEach(backOff -> lines.add("  Back-off of " + backOff.domain()
+                        + (backOff.scope().pool().isEmpty()
+                                ? ""
+                                : " for " + backOff.scope().pool()) + ": " + backOff.reason()));
+        outage.lines().forEach(line -> lines.add("  " + line));
         for (PoolSpread pool : pools) {
             lines.add("  " + pool.pool() + ": skew " + pool.skew() + (isControlPlane(pool) ? ", " + survival() : ""));
             pool.bars().forEach(bar -> lines.add("    " + bar));
@@ -81,13 +95,15 @@ record StatusReport(Terms terms, List<PoolSpread> pools, List<String> quorumDepe
                         .put("status", condition.status())
                         .put("reason", condition.reason())
                         .put("message", condition.message()));
+        json.set("policy", PolicyReport.toJson(terms.policy()));
         ArrayNode domains = json.putArray("domains");
         cluster.domainNames().forEach(name -> domains.add(domain(name)));
         if (pools.stream().anyMatch(StatusReport::isControlPlane)) {
-            ObjectNode controlPlane = json.putObject("controlPlane")
-                    .put("survivesLossOfAnyDomain", quorumDependsOn.isEmpty() && unplacedControlPlane == 0);
-            quorumDependsOn.forEach(controlPlane.putArray("quorumDependsOn")::add);
+            ObjectNode controlPlane =
+                    json.putObject("controlPlane").put("survivesLossOfAnyDomain", quorum.survivesAnyLoss());
+            quorum.dependsOn().forEach(controlPlane.putArray("quorumDependsOn")::add);
         }
+        outage.addTo(json);
         json.putArray("pools").addAll(pools.stream().map(PoolSpread::toJson).toList());
         return json;
     }
@@ -101,7 +117,10 @@ record StatusReport(Terms terms, List<PoolSpread> pools, List<String> quorumDepe
         }
         terms.backOffs().stream()
                 .filter(backOff -> backOff.domain().equals(name))
-                .forEach(backOff -> json.putObject("backOff")
+                .findFirst()
+                .ifPresent(backOff -> json.putObject("backOff")
+                        .put("out", backOff.out())
+                        .put("pool", backOff.scope().pool())
                         .put("until", backOff.until().toString())
                         .put("strikes", backOff.strikes())
                         .put("reason", backOff.reason()));
@@ -109,12 +128,12 @@ record StatusReport(Terms terms, List<PoolSpread> pools, List<String> quorumDepe
     }
 
     private String survival() {
-        if (!quorumDependsOn.isEmpty()) {
-            return "loses quorum with " + String.join(" or ", quorumDependsOn);
+        if (!quorum.dependsOn().isEmpty()) {
+            return "loses quorum with " + String.join(" or ", quorum.dependsOn());
         }
-        return unplacedControlPlane == 0
+        return quorum.survivesAnyLoss()
                 ? "survives the loss of any one domain"
-                : "may not survive the loss of a domain, as some Machines have none";
+                : "may not survive the loss of a domain, as the zone of some Machines is unknown";
     }
 
     private static boolean isControlPlane(PoolSpread pool) {

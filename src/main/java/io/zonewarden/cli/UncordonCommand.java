@@ -1,21 +1,36 @@
 package io.zonewarden.cli;
 
+import io.zonewarden.policy.Cordon;
+import io.zonewarden.snapshot.ClusterContext;
+import io.zonewarden.text.Text;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
-@Command(name = "uncordon", description = "Place a Cluster's Machines in a domain again.")
-@SuppressWarnings("NullAway.Init")
+@Command(name = "uncordon", description = "End a cordon or a drain, and place Machines in the domain again.")
 final class UncordonCommand implements Runnable {
-    @Spec
-    private CommandSpec command;
-
     @Mixin
-    private CordonOptions cordon = new CordonOptions();
+    private CordonOptions options = new CordonOptions();
 
     @Override
     public void run() {
-        cordon.apply(false, command.commandLine());
+        CordonTarget target = options.target();
+        List<ClusterContext> before = target.read();
+        CordonEdit.Outcome outcome = target.write(CordonEdit.lifting(options.domain()));
+        // The cordon of a domain that has since been removed can still be lifted.
+        if (!outcome.changed()) {
+            options.requireDomain(before);
+        }
+        List<String> others = target.read().stream()
+                .flatMap(context -> context.policy().cordonsOf(options.domain()).stream())
+                .map(Cordon::describe)
+                .distinct()
+                .toList();
+        if (!others.isEmpty()) {
+            throw new CommandFailure(options.domain() + " " + target.describe()
+                    + (outcome.changed() ? " has lost one cordon, but" : "") + " is still " + Text.list(others)
+                    + "; run uncordon with the Cluster or the --fleet selection that set that, or edit the policy");
+        }
+        options.print(target, outcome);
     }
 }

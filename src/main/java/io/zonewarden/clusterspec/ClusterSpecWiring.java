@@ -4,9 +4,10 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;
 import io.zonewarden.admission.Webhook;
-import io.zonewarden.capi.Fleet;
 import io.zonewarden.clusterspec.findings.RuleSettings;
 import io.zonewarden.config.Environment;
+import io.zonewarden.snapshot.CachedSnapshots;
+import io.zonewarden.snapshot.ClusterContext;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.concurrent.ExecutorService;
@@ -16,10 +17,14 @@ import java.util.concurrent.ExecutorService;
 final class ClusterSpecWiring {
     private final SpecAdmission admission;
 
-    ClusterSpecWiring(Environment environment, Fleet fleet, MeterRegistry meters) {
+    ClusterSpecWiring(Environment environment, CachedSnapshots snapshots, MeterRegistry meters) {
         admission = new SpecAdmission(
                 RuleSettings.from(environment),
-                fleet.clusters().cache()::get,
+                snapshots.fleet().clusters().cache()::get,
+                key -> snapshots
+                        .context(key)
+                        .map(ClusterContext::mode)
+                        .orElse(snapshots.policies().defaultMode()),
                 finding -> Counter.builder("zonewarden.spec.findings")
                         .description("Findings of the cluster spec rules at admission")
                         .tag("rule", finding.rule().id())

@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 
 /** Words findings as the API server words its own. */
 final class Verdicts {
-    /** Of errors, and again of warnings. It bounds the answer to a file with thousands of faults. */
+    /** Applies to errors and to warnings separately. It bounds the answer to a file with thousands of faults. */
     private static final int MOST_SHOWN = 200;
 
     private Verdicts() {}

@@ -14,38 +14,61 @@ import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Manager;
 import io.zonewarden.kube.Reconciler;
 import io.zonewarden.kube.Resource;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Caches say whether a Cluster's domains may be out of date. Live reads decide, so that no old value is written. */
 final class DomainReconciler implements Reconciler {
     private static final Duration LOOK_FOR_KIND = Duration.ofSeconds(5);
-    /** Reconcilers share few threads, and a provider's conversion webhook may hang. */
+    /** A provider's conversion webhook may hang, and other Clusters wait for the worker. */
     private static final Duration READ_PROVIDER = Duration.ofSeconds(3);
+
+    private static final Duration WAIT_FOR_PROBE = Duration.ofSeconds(1);
 
     private final KubeApi api;
     private final Informer<Cluster> clusters;
     private final ProviderKinds kinds;
     private final Events events;
+    private final ReadAccess access;
     private final InfraWatches watches;
     private final Map<Key, String> warnings = new ConcurrentHashMap<>();
 
-    DomainReconciler(Manager manager, Informer<Cluster> clusters, ProviderKinds kinds, Events events) {
+    /** Kinds whose last read got no answer. */
+    private final Set<Resource> unresponsive = ConcurrentHashMap.newKeySet();
+
+    /** A kind that is unresponsive or cannot be watched gets one worker, so that it cannot keep all from the others. */
+    private final Set<Resource> probing = ConcurrentHashMap.newKeySet();
+
+    DomainReconciler(Manager manager, Informer<Cluster> clusters, ProviderKinds kinds, Events events, Clock clock) {
         this.api = manager.api();
         this.clusters = clusters;
         this.kinds = kinds;
         this.events = events;
+        this.access = new ReadAccess(api, clock);
         this.watches = new InfraWatches(manager, cluster -> manager.enqueue(this, cluster));
     }
 
     @Override
     public String name() {
         return "domains";
+    }
+
+    @Override
+    public void watch(Consumer<Key> enqueue) {
+        clusters.cache().listenBy(Cluster::key, enqueue);
+    }
+
+    @Override
+    public int workers() {
+        return 8;
     }
 
     @Override
@@ -67,6 +90,14 @@ final class DomainReconciler implements Reconciler {
             watches.release(key);
             return Result.UNCHANGED.recheckAfter(LOOK_FOR_KIND);
         }
+        if (!watches.isFresh(resource) && !access.allows(resource)) {
+            watches.release(key);
+            warnOnce(
+                    cluster,
+                    "May not read %s %s, so only Cluster API copies its failure domains. Grant Zonewarden's ServiceAccount get, list and watch on %s"
+                            .formatted(reference.kind(), reference.key().name(), resource.qualifiedName()));
+            return Result.UNCHANGED.recheckAfter(ReadAccess.REMEMBER);
+        }
         Informer<InfraCluster> watch = watches.follow(key, resource, reference.key());
         // The cache also lacks an object that is malformed, which only a live read tells from a missing one.
         Optional<InfraCluster> cached = watch.cache().get(reference.key()).filter(found -> watch.fresh());
@@ -74,13 +105,23 @@ final class DomainReconciler implements Reconciler {
             warnings.remove(key);
             return Result.UNCHANGED;
         }
-        return clusters.resource()
-                .map(served -> copy(served, key, reference, resource))
-                .orElse(Result.UNCHANGED);
+        boolean suspect = !watch.fresh() || unresponsive.contains(resource);
+        if (suspect && !probing.add(resource)) {
+            return Result.UNCHANGED.recheckAfter(WAIT_FOR_PROBE);
+        }
+        try {
+            return clusters.resource()
+                    .map(served -> copy(served, key, reference, resource))
+                    .orElse(Result.UNCHANGED);
+        } finally {
+            if (suspect) {
+                probing.remove(resource);
+            }
+        }
     }
 
-    /** For a replica that no longer leads. */
-    void rest() {
+    @Override
+    public void leadershipEnded() {
         watches.releaseAll();
         warnings.clear();
     }
@@ -113,21 +154,20 @@ final class DomainReconciler implements Reconciler {
     }
 
     private Optional<InfraCluster> read(Cluster cluster, Reference reference, Resource resource) {
-        String source = reference.kind() + " " + reference.key().name();
         try {
             Optional<InfraCluster> found =
                     api.within(READ_PROVIDER).get(resource.at(reference.key())).map(InfraCluster::of);
             warnings.remove(cluster.key());
+            unresponsive.remove(resource);
             return found;
         } catch (IllegalArgumentException malformed) {
-            warnOnce(cluster, source + " is malformed: " + malformed.getMessage());
+            warnOnce(
+                    cluster,
+                    reference.kind() + " " + reference.key().name() + " is malformed: " + malformed.getMessage());
             return Optional.empty();
         } catch (ApiException refusal) {
-            if (refusal.code() == 403) {
-                warnOnce(
-                        cluster,
-                        "May not read " + source + ". Grant Zonewarden's ServiceAccount get, list and watch on "
-                                + resource.qualifiedName());
+            if (refusal.isTransient()) {
+                unresponsive.add(resource);
             }
             throw refusal;
         }

@@ -45,6 +45,11 @@ final class InfraWatches {
         return watch.informer();
     }
 
+    synchronized boolean isFresh(Resource resource) {
+        Watch watch = watches.get(resource);
+        return watch != null && watch.informer().fresh();
+    }
+
     synchronized void release(Key cluster) {
         Source source = sources.remove(cluster);
         Watch watch = source == null ? null : watches.get(source.resource());

@@ -1,4 +1,4 @@
-/** Copies each InfraCluster's failure domains to its Cluster. */
+/** Copies each InfraCluster's failure domains to its Cluster, and remembers those that vanish. */
 @NullMarked
 package io.zonewarden.domains;
 

@@ -3,30 +3,18 @@ package io.zonewarden.health;
 import io.zonewarden.capi.Cluster;
 import io.zonewarden.capi.ClusterRecord;
 import io.zonewarden.json.Key;
-import io.zonewarden.kube.ApiException;
-import io.zonewarden.kube.Cache;
 import io.zonewarden.kube.Reconciler;
+import io.zonewarden.snapshot.ClusterSnapshot;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 
 /** Keeps each Cluster's record of back-offs. Every write is conditional, so a stale cache or leader changes nothing. */
-final class BackOffReconciler implements Reconciler {
-    /** While anything waits on the clock. A look costs no request. */
-    private static final Duration RECHECK = Duration.ofSeconds(2);
-
-    private final Surroundings around;
-    private final Cache<ClusterRecord<List<Episode>>> records;
-    private final String namespace;
-
-    BackOffReconciler(Surroundings around, Cache<ClusterRecord<List<Episode>>> records, String namespace) {
-        this.around = around;
-        this.records = records;
-        this.namespace = namespace;
-    }
+record BackOffReconciler(HealthContext context, LaunchTracker launches, String namespace) implements Reconciler {
+    /** How often to look again while a timeout is running. It costs no request. */
+    private static final Duration RECHECK = Duration.ofSeconds(1);
 
     @Override
     public String name() {
@@ -34,82 +22,90 @@ final class BackOffReconciler implements Reconciler {
     }
 
     @Override
+    public void watch(Consumer<Key> enqueue) {
+        context.snapshots().listen(enqueue);
+    }
+
+    /** No Machine is replaced until its domain's back-off is stored. */
+    @Override
+    public int workers() {
+        return 16;
+    }
+
+    @Override
+    public Duration debounce() {
+        return BURST;
+    }
+
+    @Override
     public Collection<Key> keys() {
-        return Stream.concat(
-                        around.fleet().clusters().cache().keys().stream(),
-                        records.values().stream().map(ClusterRecord::cluster))
-                .collect(Collectors.toSet());
+        return context.snapshots().clusters();
+    }
+
+    @Override
+    public void leadershipEnded() {
+        context.metrics().clear();
     }
 
     @Override
     public Result reconcile(Key key) {
-        if (!around.fleet().fresh()) {
+        if (!context.snapshots().fleet().fresh()) {
             return Result.UNCHANGED.recheckAfter(RECHECK);
         }
-        Optional<ClusterRecord<List<Episode>>> stored = records.get(BackOffFormat.RECORDS.keyOf(namespace, key));
-        Cluster cluster = around.fleet().clusters().cache().get(key).orElse(null);
-        if (cluster == null) {
-            around.metrics().backingOff(key, List.of());
-            stored.ifPresent(this::delete);
-            return stored.isPresent() ? Result.UPDATED : Result.UNCHANGED;
+        ClusterSnapshot snapshot = context.snapshots().read(key).orElse(null);
+        if (snapshot == null) {
+            context.metrics().backingOff(key, List.of());
+            return Result.UNCHANGED;
         }
-        List<Member> members = members(cluster);
-        List<Episode> before = stored.flatMap(record -> record.about(cluster)).orElse(List.of());
+        Cluster cluster = snapshot.cluster();
+        Optional<ClusterRecord<List<BackOffEntry>>> stored = snapshot.context().stored(BackOffFormat.RECORDS);
+        NodeObservation observation =
+                context.observations().apply(cluster).orElseGet(NodeObservation.FromMachines::new);
+        // A paused Cluster gives no evidence, so its back-offs run out and none begins.
+        boolean checked = HealthContext.isChecked(cluster);
+        List<ObservedMachine> members = checked ? launches.observe(snapshot, observation) : List.of();
+        DomainHealth health =
+                checked ? DomainHealth.of(snapshot, observation) : new DomainHealth(members, false, snapshot.now());
+        List<BackOffEntry> before =
+                stored.flatMap(record -> record.about(cluster)).orElse(List.of());
         BackOffDecision decision = new BackOffDecision(
                 cluster.domainNames(),
                 members,
+                health,
+                DomainHealth.grace(snapshot.policy(), context.settings()),
                 before,
-                around.settings(),
-                around.clock().instant());
-        List<Episode> after = decision.episodes();
+                context.settings(),
+                snapshot.now());
+        List<BackOffEntry> after = decision.entries();
         boolean differs = after.isEmpty() ? stored.isPresent() : !after.equals(before);
         if (differs) {
             store(cluster, stored, after);
             decision.changes().forEach(change -> announce(cluster, change));
         }
-        around.metrics().backingOff(key, after);
+        context.metrics().backingOff(key, after);
         Result result = differs ? Result.UPDATED : Result.UNCHANGED;
-        boolean waiting = after.stream().anyMatch(Episode::active)
+        boolean waiting = launches.remembersDeletions(key)
+                || after.stream().anyMatch(BackOffEntry::active)
                 || members.stream()
                         .anyMatch(member -> member.joining() || member.node().down());
         return waiting ? result.recheckAfter(RECHECK) : result;
     }
 
-    /** A paused Cluster gives no evidence, so its back-offs run out and none begins. */
-    private List<Member> members(Cluster cluster) {
-        if (!Surroundings.isChecked(cluster)) {
-            return List.of();
-        }
-        Sight sight = around.sights().apply(cluster).orElseGet(Sight.SecondHand::new);
-        return around.fleet().machinesOf(cluster.key()).stream()
-                .map(machine -> Member.of(machine, sight))
-                .toList();
-    }
-
-    private void store(Cluster cluster, Optional<ClusterRecord<List<Episode>>> stored, List<Episode> episodes) {
-        if (episodes.isEmpty()) {
-            stored.ifPresent(this::delete);
+    private void store(
+            Cluster cluster, Optional<ClusterRecord<List<BackOffEntry>>> stored, List<BackOffEntry> entries) {
+        if (entries.isEmpty()) {
+            stored.ifPresent(record -> record.delete(context.api()));
         } else {
-            BackOffFormat.RECORDS.store(around.api(), namespace, cluster, episodes, stored);
-        }
-    }
-
-    private void delete(ClusterRecord<List<Episode>> record) {
-        try {
-            record.delete(around.api());
-        } catch (ApiException e) {
-            if (!e.isNotFound()) {
-                throw e;
-            }
+            BackOffFormat.RECORDS.store(context.api(), namespace, cluster, entries, stored);
         }
     }
 
     private void announce(Cluster cluster, BackOffDecision.Change change) {
         if (change.imposed().isPresent()) {
-            around.metrics().backOffs(change.imposed().get()).increment();
-            around.events().warning(cluster.subject(), "DomainBackOff", change.message());
+            context.metrics().backOffs(change.imposed().get()).increment();
+            context.events().warning(cluster.subject(), "DomainBackOff", change.message());
         } else {
-            around.events().normal(cluster.subject(), "DomainBackOffLifted", change.message());
+            context.events().normal(cluster.subject(), "DomainBackOffLifted", change.message());
         }
     }
 }

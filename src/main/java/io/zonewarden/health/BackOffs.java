@@ -1,62 +1,52 @@
 package io.zonewarden.health;
 
 import io.zonewarden.capi.Cluster;
-import io.zonewarden.capi.ClusterRecord;
 import io.zonewarden.json.Key;
-import io.zonewarden.kube.Cache;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Resource;
+import io.zonewarden.snapshot.CachedSnapshots;
+import io.zonewarden.snapshot.ClusterContext;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** The back-offs of all Clusters, as every replica sees them. */
+/** The back-offs that are avoided or on trial, sorted by domain. */
 public final class BackOffs {
-    private final Cache<ClusterRecord<List<Episode>>> records;
-    private final Cache<Cluster> clusters;
-    private final String namespace;
+    private final CachedSnapshots snapshots;
 
-    BackOffs(Cache<ClusterRecord<List<Episode>>> records, Cache<Cluster> clusters, String namespace) {
-        this.records = records;
-        this.clusters = clusters;
-        this.namespace = namespace;
+    BackOffs(CachedSnapshots snapshots) {
+        this.snapshots = snapshots;
     }
 
-    /** For commands: reads every back-off in one list, and gives each Cluster's. */
+    public static List<BackOff> in(ClusterContext context) {
+        return active(context.recorded(BackOffFormat.RECORDS));
+    }
+
+    /** Reads every back-off in one list, and gives each Cluster's. */
     public static Function<Cluster, List<BackOff>> read(KubeApi api, String serviceNamespace) {
-        Cache<ClusterRecord<List<Episode>>> records = new Cache<>(BackOffFormat.RECORDS::read);
-        api.forEach(Resource.CONFIG_MAPS, BackOffFormat.RECORDS.allIn(serviceNamespace), records::put);
-        return cluster -> active(records, serviceNamespace, cluster);
+        var records = api.list(
+                Resource.CONFIG_MAPS, BackOffFormat.RECORDS.allIn(serviceNamespace), BackOffFormat.RECORDS::read);
+        return cluster -> active(records.stream()
+                .filter(record -> record.cluster().equals(cluster.key()))
+                .findFirst()
+                .flatMap(record -> record.about(cluster)));
     }
 
-    /** Those that are avoided or on trial, sorted by domain. Read from caches. */
+    /** Read from caches. */
     public List<BackOff> of(Key cluster) {
-        if (records.keys().isEmpty()) {
-            return List.of();
-        }
-        return clusters.get(cluster)
-                .map(found -> active(records, namespace, found))
-                .orElse(List.of());
+        return snapshots.context(cluster).map(BackOffs::in).orElse(List.of());
     }
 
     /** Tells of each Cluster whose back-offs may have changed. Call it at start-up. */
     public void listen(Consumer<Key> listener) {
-        records.listenBy(ClusterRecord::cluster, listener);
+        snapshots.listenToContexts(listener);
     }
 
-    Cache<ClusterRecord<List<Episode>>> records() {
-        return records;
-    }
-
-    private static List<BackOff> active(
-            Cache<ClusterRecord<List<Episode>>> records, String namespace, Cluster cluster) {
-        return records
-                .get(BackOffFormat.RECORDS.keyOf(namespace, cluster.key()))
-                .flatMap(found -> found.about(cluster))
-                .orElse(List.of())
-                .stream()
-                .filter(Episode::active)
-                .map(Episode::backOff)
+    private static List<BackOff> active(Optional<List<BackOffEntry>> entries) {
+        return entries.orElse(List.of()).stream()
+                .filter(BackOffEntry::active)
+                .map(BackOffEntry::backOff)
                 .toList();
     }
 }

@@ -3,27 +3,27 @@ package io.zonewarden.health;
 import io.zonewarden.capi.Cluster;
 import io.zonewarden.capi.ClusterConditions;
 import io.zonewarden.capi.Condition;
-import io.zonewarden.capi.Fleet;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Reconciler;
+import io.zonewarden.snapshot.ClusterSnapshot;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /** Publishes {@link SufficientNodes} as a condition, Events and metrics. It never waits for a workload cluster. */
 final class ConditionReconciler implements Reconciler {
     /** Also the least time between writes that change only the counts: each wakes Cluster API's controllers. */
     private static final Duration RECHECK = Duration.ofSeconds(5);
 
-    private final Surroundings around;
+    private final HealthContext context;
     private final Map<Key, Instant> lastWrites = new ConcurrentHashMap<>();
 
-    ConditionReconciler(Surroundings around) {
-        this.around = around;
+    ConditionReconciler(HealthContext context) {
+        this.context = context;
     }
 
     @Override
@@ -32,33 +32,50 @@ final class ConditionReconciler implements Reconciler {
     }
 
     @Override
+    public void watch(Consumer<Key> enqueue) {
+        context.snapshots().listen(enqueue);
+    }
+
+    @Override
+    public Duration debounce() {
+        return BURST;
+    }
+
+    @Override
     public Collection<Key> keys() {
-        return List.copyOf(around.fleet().clusters().cache().keys());
+        return context.snapshots().clusters();
+    }
+
+    @Override
+    public int workers() {
+        return 4;
+    }
+
+    @Override
+    public void leadershipEnded() {
+        context.metrics().clear();
+        lastWrites.clear();
     }
 
     @Override
     public Result reconcile(Key key) {
-        Fleet fleet = around.fleet();
-        Cluster cluster = fleet.clusters()
-                .cache()
-                .get(key)
-                .filter(Surroundings::isChecked)
+        ClusterSnapshot snapshot = context.snapshots()
+                .read(key)
+                .filter(found -> HealthContext.isChecked(found.cluster()))
                 .orElse(null);
-        if (cluster == null) {
-            around.metrics().notJudged(key);
+        if (snapshot == null) {
+            context.metrics().notJudged(key);
             lastWrites.remove(key);
             return Result.UNCHANGED;
         }
-        Optional<Sight> sight = around.sights().apply(cluster);
-        if (sight.isEmpty() || !fleet.fresh()) {
+        Cluster cluster = snapshot.cluster();
+        Optional<NodeObservation> observation = context.observations().apply(cluster);
+        if (observation.isEmpty() || !context.snapshots().fleet().fresh()) {
             return Result.UNCHANGED.recheckAfter(RECHECK);
         }
-        Instant now = around.clock().instant();
-        Census census = Census.of(fleet.deploymentsOf(key), fleet.machinesOf(key), sight.get());
-        Report report = new SufficientNodes(census, sight.get())
-                .judge(cluster.sufficientNodes(), around.settings().progressDeadline(), now);
-        around.metrics().judged(key, report);
-        Result result = publish(cluster, report, now);
+        Report report = SufficientNodes.judge(snapshot, observation.get(), context.settings());
+        context.metrics().judged(key, report);
+        Result result = publish(cluster, report, snapshot.now());
         return report.state() == HealthState.PROGRESSING ? result.recheckAfter(RECHECK) : result;
     }
 
@@ -77,15 +94,15 @@ final class ConditionReconciler implements Reconciler {
         }
         boolean fine = report.state() == HealthState.HEALTHY || report.state() == HealthState.PROGRESSING;
         ClusterConditions.Change change =
-                ClusterConditions.write(around.api(), cluster, wanted, fine ? "Info" : "Error");
+                ClusterConditions.write(context.api(), cluster, wanted, fine ? "Info" : "Error");
         if (change == ClusterConditions.Change.NONE) {
             return Result.UNCHANGED;
         }
         lastWrites.put(cluster.key(), now);
         if (change == ClusterConditions.Change.VERDICT && fine) {
-            around.events().normal(cluster.subject(), reason, report.detail());
+            context.events().normal(cluster.subject(), reason, report.detail());
         } else if (change == ClusterConditions.Change.VERDICT) {
-            around.events().warning(cluster.subject(), reason, report.detail());
+            context.events().warning(cluster.subject(), reason, report.detail());
         }
         return Result.UPDATED;
     }

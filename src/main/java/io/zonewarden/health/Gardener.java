@@ -22,7 +22,7 @@ final class Gardener {
     /** Nodes do not name their MachineDeployment, so all are counted together. */
     private static final String GROUP = "workers";
 
-    private final Map<String, Member> nodes = new HashMap<>();
+    private final Map<String, ObservedMachine> nodes = new HashMap<>();
 
     void addNode(JsonNode node) {
         JsonNode labels = node.at("/metadata/labels");
@@ -35,18 +35,18 @@ final class Gardener {
     }
 
     /** @param machines without any, each Node stands for its Machine */
-    Census census(List<JsonNode> deployments, List<JsonNode> machines) {
-        List<Deployment> converted =
+    WorkerCounts counted(List<JsonNode> deployments, List<JsonNode> machines) {
+        List<ObservedDeployment> converted =
                 deployments.stream().map(Gardener::deployment).toList();
-        return new Census(
+        return new WorkerCounts(
                 converted,
                 machines.isEmpty()
                         ? nodesAlone(converted)
                         : machines.stream().map(this::machine).toList());
     }
 
-    private List<Member> nodesAlone(List<Deployment> deployments) {
-        List<Member> members = new ArrayList<>(nodes.values());
+    private List<ObservedMachine> nodesAlone(List<ObservedDeployment> deployments) {
+        List<ObservedMachine> members = new ArrayList<>(nodes.values());
         int claimed = deployments.stream()
                 .mapToInt(deployment -> Math.min(deployment.available(), deployment.desired()))
                 .sum();
@@ -57,10 +57,10 @@ final class Gardener {
         return members;
     }
 
-    private Member machine(JsonNode machine) {
+    private ObservedMachine machine(JsonNode machine) {
         String phase = Json.text(machine.at("/status/currentStatus/phase"));
         String label = Json.text(machine.at("/metadata/labels/node"));
-        Member node = nodes.get(label.isEmpty() ? Json.text(machine.at("/status/node")) : label);
+        ObservedMachine node = nodes.get(label.isEmpty() ? Json.text(machine.at("/status/node")) : label);
         boolean failed = phase.equals("Failed") || phase.equals("CrashLoopBackOff");
         if (node != null) {
             return member(machine, node.domain(), failed, node.node());
@@ -70,26 +70,28 @@ final class Gardener {
         return member(machine, "", failed, new NodeStatus(state, Instant.EPOCH));
     }
 
-    private static Member member(JsonNode object, String zone, boolean failed, NodeStatus node) {
+    private static ObservedMachine member(JsonNode object, String zone, boolean failed, NodeStatus node) {
         Instant created = Json.instant(object.at("/metadata/creationTimestamp")).orElse(Instant.EPOCH);
-        return new Member(
+        return new ObservedMachine(
                 Key.of(object).name(),
                 zone,
+                GROUP,
                 GROUP,
                 created,
                 Optional.of(created),
                 Json.instant(object.at("/metadata/deletionTimestamp")),
                 failed,
                 false,
+                "",
                 node);
     }
 
-    private static Deployment deployment(JsonNode object) {
+    private static ObservedDeployment deployment(JsonNode object) {
         JsonNode status = object.path("status");
         int desired = object.path("metadata").hasNonNull("deletionTimestamp")
                 ? 0
                 : object.at("/spec/replicas").asInt();
-        return new Deployment(
+        return new ObservedDeployment(
                 Key.of(object).name(),
                 GROUP,
                 desired,

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The leader's view of each Cluster. A Cluster's series go when it does, and all go with the leadership. */
 final class HealthMetrics {
@@ -16,7 +17,8 @@ final class HealthMetrics {
         HEALTH("zonewarden.cluster.health", "1 for the state that the check for sufficient nodes found"),
         WORKERS("zonewarden.cluster.workers", "A Cluster's desired, registered and available workers"),
         DOMAIN_WORKERS("zonewarden.domain.workers", "A domain's desired, registered and available workers"),
-        BACK_OFF("zonewarden.domain.backoff.strikes", "How often in a row a domain that now backs off has done so");
+        BACK_OFF("zonewarden.domain.backoff.strikes", "How often in a row a domain that now backs off has done so"),
+        OUT("zonewarden.domain.out", "1 while most of a domain's Nodes are down, and another domain is well");
 
         final String meter;
         final String description;
@@ -34,7 +36,7 @@ final class HealthMetrics {
 
     HealthMetrics(MeterRegistry registry) {
         this.registry = registry;
-        for (Episode.Cause cause : Episode.Cause.values()) {
+        for (BackOffEntry.Cause cause : BackOffEntry.Cause.values()) {
             backOffs(cause);
         }
     }
@@ -58,28 +60,36 @@ final class HealthMetrics {
         List.of(Family.HEALTH, Family.WORKERS, Family.DOMAIN_WORKERS).forEach(family -> set(family, cluster, Map.of()));
     }
 
-    void backingOff(Key cluster, List<Episode> episodes) {
+    void backingOff(Key cluster, List<BackOffEntry> entries) {
         Map<Tags, Integer> strikes = new HashMap<>();
-        episodes.stream()
-                .filter(Episode::active)
-                .forEach(episode -> strikes.put(
-                        Tags.of("domain", episode.domain()), episode.backOff().strikes()));
+        entries.stream()
+                .filter(BackOffEntry::active)
+                .forEach(entry -> strikes.merge(
+                        Tags.of("domain", entry.domain()), entry.backOff().strikes(), Math::max));
         set(Family.BACK_OFF, cluster, strikes);
+        set(
+                Family.OUT,
+                cluster,
+                entries.stream()
+                        .filter(entry -> entry.active() && entry.backOff().out())
+                        .collect(Collectors.toMap(entry -> Tags.of("domain", entry.domain()), entry -> 1)));
     }
 
-    Counter backOffs(Episode.Cause cause) {
+    Counter backOffs(BackOffEntry.Cause cause) {
         return Counter.builder("zonewarden.backoffs")
                 .description("Back-offs that were imposed or renewed")
                 .tag("cause", cause.name().toLowerCase(Locale.ROOT))
                 .register(registry);
     }
 
-    void looked(Sight sight) {
+    void polled(NodeObservation observation) {
         Counter.builder("zonewarden.workload.checks")
                 .description("Attempts to list a workload cluster's Nodes")
                 .tag(
                         "result",
-                        sight instanceof Sight.Blind blind ? blind.reason().text() : "Read")
+                        observation instanceof NodeObservation.Failed failed
+                                ? failed.reason().text()
+                                : "Read")
                 .register(registry)
                 .increment();
     }

@@ -2,7 +2,8 @@ package io.zonewarden.health;
 
 import io.zonewarden.capi.Condition;
 import io.zonewarden.capi.NodeStatus;
-import io.zonewarden.health.Census.Group;
+import io.zonewarden.health.WorkerCounts.Group;
+import io.zonewarden.snapshot.ClusterSnapshot;
 import io.zonewarden.text.Text;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,47 +18,66 @@ import java.util.stream.Stream;
 
 /**
  * Whether a Cluster has the workers that it wants: first by its MachineDeployments, then by its Nodes. What is broken
- * is unhealthy at once. What is under way is progressing, until it has made no headway for the deadline.
+ * is unhealthy at once. What is under way is progressing, until it has stalled for the deadline.
  */
 final class SufficientNodes {
     static final String CONDITION = "SufficientNodes";
 
     private record Finding(Reason reason, String text) {}
 
-    private final Census census;
+    private final WorkerCounts counted;
     private final Map<String, Group> groups;
     private final SortedMap<String, Group> domains;
-    private final Sight sight;
+    private final NodeObservation observation;
 
-    SufficientNodes(Census census, Sight sight) {
-        this.census = census;
-        this.groups = census.groups();
-        this.domains = census.domains();
-        this.sight = sight;
+    private final List<DomainHealth.Outage> outages;
+
+    SufficientNodes(WorkerCounts counted, NodeObservation observation) {
+        this(counted, observation, List.of());
+    }
+
+    private SufficientNodes(WorkerCounts counted, NodeObservation observation, List<DomainHealth.Outage> outages) {
+        this.outages = outages;
+
+        this.counted = counted;
+        this.groups = counted.groups();
+        this.domains = counted.domains();
+        this.observation = observation;
+    }
+
+    static Report judge(ClusterSnapshot snapshot, NodeObservation observation, HealthSettings settings) {
+        List<DomainHealth.Outage> outages =
+                DomainHealth.of(snapshot, observation).outages(DomainHealth.grace(snapshot.policy(), settings));
+
+        return new SufficientNodes(
+                        WorkerCounts.of(snapshot.deployments(), snapshot.machines(), observation), observation, outages)
+                .judge(snapshot.cluster().sufficientNodes(), settings.progressDeadline(), snapshot.now());
     }
 
     /** @param published the Cluster's condition, which remembers since when it has not been healthy */
     Report judge(Optional<Condition> published, Duration deadline, Instant now) {
-        if (!census.deployments().isEmpty()
-                && census.workers().isEmpty()
-                && census.all().desired() == 0) {
+        if (!counted.deployments().isEmpty()
+                && counted.workers().isEmpty()
+                && counted.all().desired() == 0) {
             return report(new Finding(Reason.SCALED_TO_ZERO, ""));
         }
         Optional<Finding> broken = failedMachines().or(this::brokenDeployments);
-        Optional<Sight.Blind> blind = blindness();
-        if (blind.isPresent()) {
+        Optional<NodeObservation.Failed> failed = failureToObserve();
+        if (failed.isPresent()) {
             return broken.map(finding -> Report.uncounted(
-                            finding.reason(), finding.text() + " " + blind.get().detail()))
-                    .orElse(Report.uncounted(blind.get().reason(), blind.get().detail()));
+                            finding.reason(),
+                            finding.text() + " " + failed.get().detail()))
+                    .orElse(Report.uncounted(failed.get().reason(), failed.get().detail()));
         }
-        if (census.deployments().isEmpty() && census.workers().isEmpty()) {
+        if (counted.deployments().isEmpty() && counted.workers().isEmpty()) {
             return Report.uncounted(
                     Reason.NO_WORKERS,
                     "There are no MachineDeployments and no worker Machines to judge by."
                             + " MachinePools without Machine objects are not checked.");
         }
         boolean stalled = stalled(published, now.minus(deadline));
-        return report(broken.or(this::lostNodes)
+        return report(broken.or(this::outage)
+                .or(() -> lostNodes(now))
                 .or(() -> change().map(change -> stalled
                         ? new Finding(
                                 Reason.DEADLINE_EXCEEDED,
@@ -73,19 +93,19 @@ final class SufficientNodes {
     }
 
     private Optional<Finding> rollout() {
-        return finding(Reason.ROLLING_OUT, "Rolling out", deployments(Deployment::rollingOut));
+        return finding(Reason.ROLLING_OUT, "Rolling out", deployments(ObservedDeployment::rollingOut));
     }
 
-    private Optional<Sight.Blind> blindness() {
-        if (sight instanceof Sight.Blind blind) {
-            return Optional.of(blind);
+    private Optional<NodeObservation.Failed> failureToObserve() {
+        if (observation instanceof NodeObservation.Failed failed) {
+            return Optional.of(failed);
         }
         List<String> unseen =
                 names(worker -> !worker.deleting() && worker.node().state() == NodeStatus.State.UNSEEN);
         return unseen.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new Sight.Blind(
-                        Reason.UNREACHABLE, "Cluster API cannot inspect the Nodes of " + Listing.of(unseen) + "."));
+                : Optional.of(new NodeObservation.Failed(
+                        Reason.UNREACHABLE, "Cluster API cannot inspect the Nodes of " + Text.list(unseen) + "."));
     }
 
     private Optional<Finding> failedMachines() {
@@ -97,13 +117,13 @@ final class SufficientNodes {
         return finding(
                 Reason.DEPLOYMENT_UNHEALTHY,
                 "Unhealthy MachineDeployments",
-                census.deployments().stream()
+                counted.deployments().stream()
                         .flatMap(deployment ->
                                 fault(deployment).map(why -> deployment.name() + " (" + why + ")").stream())
                         .toList());
     }
 
-    private Optional<String> fault(Deployment deployment) {
+    private Optional<String> fault(ObservedDeployment deployment) {
         Group group = groups.getOrDefault(deployment.group(), new Group(0, List.of()));
         // Its status trails its Nodes, and by minReadySeconds on purpose: while they all serve, it has the deadline.
         // No deadline can run from an undated condition.
@@ -119,13 +139,26 @@ final class SufficientNodes {
                                 deployment.available() + " of " + deployment.desired() + " replicas available"));
     }
 
+    /** An outage is forgiven only once every pool is whole, and has no worker left in the domain. */
+    private Optional<Finding> outage() {
+        boolean lacking = groups.values().stream().anyMatch(Group::lacking);
+        return outages.stream()
+                .filter(outage -> lacking || domains.containsKey(outage.domain()))
+                .findAny()
+                .map(outage -> new Finding(Reason.NODES_UNAVAILABLE, ""));
+    }
+
     /** A lost Node is forgiven while its group has a replacement, and its domain has another. */
-    private Optional<Finding> lostNodes() {
-        Predicate<Member> hopeful = member -> member.available() || member.joining();
-        Predicate<Group> hasLost = group -> group.count(Member::lost) > 0;
-        boolean uncovered =
-                groups.values().stream().filter(hasLost).anyMatch(group -> group.count(hopeful) < group.desired())
-                        || domains.values().stream().filter(hasLost).anyMatch(domain -> domain.count(hopeful) == 0);
+    private Optional<Finding> lostNodes(Instant now) {
+        Predicate<ObservedMachine> availableOrJoining = member -> member.available() || member.joining();
+        Predicate<Group> hasLost = group -> group.count(member -> member.lost(now)) > 0;
+        boolean uncovered = groups.values().stream()
+                        .filter(hasLost)
+                        .anyMatch(group -> group.count(availableOrJoining) < group.desired())
+                || domains.values().stream()
+                        .filter(hasLost)
+                        .filter(domain -> domain.desired() > 0)
+                        .anyMatch(domain -> domain.count(availableOrJoining) == 0);
         return uncovered ? Optional.of(new Finding(Reason.NODES_UNAVAILABLE, "")) : Optional.empty();
     }
 
@@ -152,28 +185,28 @@ final class SufficientNodes {
                                 : new Finding(Reason.SCALING_DOWN, "Scaling down.")));
     }
 
-    /** A long rollout is fine while workers keep arriving or leaving. Replacements that never join are no headway. */
+    /** A long rollout is fine while workers keep arriving or leaving. Replacements that never join are no progress. */
     private boolean stalled(Optional<Condition> published, Instant cutoff) {
         Stream<Instant> waitingSince = Stream.of(
                         published.filter(Condition::isFalse).map(Condition::since).stream(),
-                        census.where(Member::joining).map(Member::created),
-                        census.workers().stream().flatMap(worker -> worker.deletionBegan().stream()),
-                        census.deployments().stream()
+                        counted.where(ObservedMachine::joining).map(ObservedMachine::created),
+                        counted.workers().stream().flatMap(worker -> worker.deletionBegan().stream()),
+                        counted.deployments().stream()
                                 .flatMap(deployment -> deployment.unavailable().stream())
                                 .map(Condition::since))
                 .flatMap(times -> times)
                 .filter(Instant.EPOCH::isBefore);
-        boolean headway = census.where(worker -> worker.node().up())
+        boolean progress = counted.where(worker -> worker.node().up())
                 .anyMatch(worker ->
                         worker.deletionBegan().orElse(worker.created()).isAfter(cutoff));
-        return !headway && waitingSince.anyMatch(since -> !since.isAfter(cutoff));
+        return !progress && waitingSince.anyMatch(since -> !since.isAfter(cutoff));
     }
 
     private Report report(Finding finding) {
-        Report.Counts all = census.all().counts();
+        Report.Counts all = counted.all().counts();
         SortedMap<String, Report.Counts> counts = new TreeMap<>();
         domains.forEach((name, domain) -> counts.put(name, domain.counts()));
-        List<Report.Fault> faults = census.where(worker -> !worker.available())
+        List<Report.Fault> faults = counted.where(worker -> !worker.available())
                 .sorted(Comparator.comparing(worker -> worker.joining() || worker.deleting()))
                 .map(worker -> new Report.Fault(worker.name(), worker.domain(), worker.trouble()))
                 .toList();
@@ -185,6 +218,9 @@ final class SufficientNodes {
                 .toList();
         Stream<String> sentences = Stream.of(
                 finding.text(),
+                sentence(
+                        "Domains that are out",
+                        outages.stream().map(DomainHealth.Outage::domain).toList()),
                 all.available() + " of " + all.desired() + " desired workers available, " + all.registered()
                         + " registered.",
                 sentence("Domains short of Nodes", lacking),
@@ -193,7 +229,7 @@ final class SufficientNodes {
                         faults.stream()
                                 .map(fault -> fault.machine() + " (" + fault.trouble() + ")")
                                 .toList()),
-                sight instanceof Sight.SecondHand
+                observation instanceof NodeObservation.FromMachines
                         ? "Judged from Machines' node references and conditions; the workload cluster is not read."
                         : "");
         String detail =
@@ -201,12 +237,15 @@ final class SufficientNodes {
         return new Report(finding.reason(), detail, Optional.of(all), counts, faults);
     }
 
-    private List<String> names(Predicate<Member> test) {
-        return census.where(test).map(Member::name).toList();
+    private List<String> names(Predicate<ObservedMachine> test) {
+        return counted.where(test).map(ObservedMachine::name).toList();
     }
 
-    private List<String> deployments(Predicate<Deployment> test) {
-        return census.deployments().stream().filter(test).map(Deployment::name).toList();
+    private List<String> deployments(Predicate<ObservedDeployment> test) {
+        return counted.deployments().stream()
+                .filter(test)
+                .map(ObservedDeployment::name)
+                .toList();
     }
 
     private static Optional<Finding> finding(Reason reason, String heading, List<String> offenders) {
@@ -214,6 +253,6 @@ final class SufficientNodes {
     }
 
     private static String sentence(String heading, List<String> items) {
-        return items.isEmpty() ? "" : heading + ": " + Listing.of(items) + ".";
+        return items.isEmpty() ? "" : heading + ": " + Text.list(items) + ".";
     }
 }

@@ -3,6 +3,7 @@ package io.zonewarden.health;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.NodeStatus;
+import io.zonewarden.capi.NodeZone;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.ApiException;
@@ -40,36 +41,37 @@ final class WorkloadReader {
     }
 
     /** Through the Cluster's kubeconfig Secret. Blocks for up to the timeout, twice. */
-    Sight look(Key cluster, List<Machine> machines) {
+    NodeObservation look(Key cluster, List<String> domains, List<Machine> machines) {
         Key name = cluster.sibling(cluster.name() + "-kubeconfig");
         Optional<JsonNode> secret;
         try {
             secret = management.within(timeout).get(Resource.SECRETS.at(name));
         } catch (ApiException e) {
-            return blind("the Secret " + name, "get secrets", e);
+            return failed("the Secret " + name, "get secrets", e);
         }
         String value = secret.map(found -> Json.text(found.at("/data/value"))).orElse("");
         if (value.isEmpty()) {
-            return new Sight.Blind(
+            return new NodeObservation.Failed(
                     Reason.NO_KUBECONFIG,
                     "The Secret " + name + (secret.isEmpty() ? " does not exist." : " has no key \"value\"."));
         }
         try {
             TenantKubeconfig kubeconfig =
                     new TenantKubeconfig(Base64.getDecoder().decode(value));
-            return look(nodes -> clients.forEach(kubeconfig, Resource.NODES, timeout, nodes), machines);
+            return look(nodes -> clients.forEach(kubeconfig, Resource.NODES, timeout, nodes), domains, machines);
         } catch (UnusableKubeconfigException e) {
-            return new Sight.Blind(
+            return new NodeObservation.Failed(
                     Reason.KUBECONFIG_REFUSED,
                     "The kubeconfig in the Secret " + name + " is not used: " + e.getMessage() + ".");
         }
     }
 
     /** @param machines read before the Nodes, so that a Node which one names and the list lacks is truly gone */
-    static Sight look(NodeList list, List<Machine> machines) {
+    static NodeObservation look(NodeList list, List<String> domains, List<Machine> machines) {
         Map<String, Machine> byNode = new HashMap<>();
         Map<String, Machine> unmatched = new HashMap<>();
         Map<String, NodeStatus> found = new HashMap<>();
+        Map<String, String> zones = new HashMap<>();
         for (Machine machine : machines) {
             if (machine.health().hasNode()) {
                 byNode.put(machine.health().nodeName(), machine);
@@ -89,30 +91,31 @@ final class WorkloadReader {
                             unmatched.get(Json.text(metadata.path("annotations"), MACHINE_ANNOTATION)));
                     if (machine != null) {
                         found.put(machine.uid(), NodeStatus.ofNode(node));
+                        NodeZone.of(node, domains).ifPresent(zone -> zones.put(machine.uid(), zone));
                     }
                 })
-                .orElseGet(() -> new Sight.Seen(Map.copyOf(found)));
+                .orElseGet(() -> new NodeObservation.Listed(Map.copyOf(found), Map.copyOf(zones)));
     }
 
     /** Empty when the whole list was read. */
-    static Optional<Sight> attempt(NodeList list, Consumer<JsonNode> nodes) {
+    static Optional<NodeObservation> attempt(NodeList list, Consumer<JsonNode> nodes) {
         try {
             list.forEach(nodes);
             return Optional.empty();
         } catch (ApiException e) {
-            return Optional.of(blind("the workload cluster's Nodes", "list nodes", e));
+            return Optional.of(failed("the workload cluster's Nodes", "list nodes", e));
         }
     }
 
     /** Leaves out the server's own words: a tenant chooses the server, and reads the condition. */
-    private static Sight blind(String what, String permission, ApiException failure) {
+    private static NodeObservation failed(String what, String permission, ApiException failure) {
         String cause = switch (failure.code()) {
             case 0 -> Text.truncate(failure.getMessage(), MAX_CAUSE);
             case 401 -> "the credentials were not accepted (HTTP 401)";
             case 403 -> "no permission to " + permission + " (HTTP 403)";
             default -> "HTTP " + failure.code();
         };
-        return new Sight.Blind(
+        return new NodeObservation.Failed(
                 failure.code() == 401 || failure.code() == 403 ? Reason.FORBIDDEN : Reason.UNREACHABLE,
                 "Could not read " + what + ": " + cause + ".");
     }

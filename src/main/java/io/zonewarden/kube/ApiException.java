@@ -1,6 +1,7 @@
 package io.zonewarden.kube;
 
 import io.zonewarden.text.Text;
+import java.util.concurrent.CompletionException;
 
 /** A request to an API server failed. */
 public final class ApiException extends RuntimeException {
@@ -14,6 +15,15 @@ public final class ApiException extends RuntimeException {
         this.code = code;
     }
 
+    /** The ApiException that a future failed with. Any other failure is a fault, and is thrown. */
+    public static ApiException of(Throwable failure) {
+        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        if (cause instanceof ApiException refusal) {
+            return refusal;
+        }
+        throw new CompletionException(cause);
+    }
+
     public int code() {
         return code;
     }
@@ -25,6 +35,10 @@ public final class ApiException extends RuntimeException {
 
     public boolean isNotFound() {
         return code == 404;
+    }
+
+    public boolean isForbidden() {
+        return code == 403;
     }
 
     /** Whether the same request might succeed in a moment. */

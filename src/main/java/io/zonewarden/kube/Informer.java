@@ -29,7 +29,7 @@ public final class Informer<T> {
     private static final Duration WATCH = Duration.ofSeconds(10);
     private static final Duration CATCH_UP_WATCH = Duration.ofSeconds(1);
     private static final Duration WATCH_GRACE = Duration.ofSeconds(4);
-    private static final Duration READINESS_PATIENCE = Duration.ofSeconds(30);
+    private static final Duration READINESS_TIMEOUT = Duration.ofSeconds(30);
     private static final String LISTING = "listing";
     private static final String NOT_SERVED = "not served";
     private static final long MIN_PAUSE_MILLIS = 200;
@@ -83,7 +83,7 @@ public final class Informer<T> {
      */
     boolean holdsUpReadiness() {
         boolean unlistable = served != null && !problem.equals(LISTING);
-        return !synced && !(unlistable && System.nanoTime() - createdNanos > READINESS_PATIENCE.toNanos());
+        return !synced && !(unlistable && System.nanoTime() - createdNanos > READINESS_TIMEOUT.toNanos());
     }
 
     String name() {

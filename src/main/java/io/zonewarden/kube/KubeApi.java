@@ -1,7 +1,6 @@
 package io.zonewarden.kube;
 
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,64 +9,78 @@ import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Resource.Target;
-import io.zonewarden.text.Text;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Blocking requests to an API server, in Jackson trees: a typed model would drop fields that it does not know. fabric8
- * supplies the connection and its credentials. Every failure is an {@link ApiException}, and nothing is retried.
+ * supplies the connection and its credentials. Every failure is an {@link ApiException}, and nothing is retried
+ * unless {@link #retryingWhenAsked} says so.
  */
 public final class KubeApi {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
     private static final int PAGE_SIZE = 500;
-    private static final String JSON = "application/json";
+    private static final int RETRIES_WHEN_ASKED = 10;
+    private static final String JSON = Transport.JSON;
     private static final String AS_OURS = "?fieldManager=zonewarden";
 
-    private final Supplier<KubernetesClient> client;
-    private final Supplier<Duration> timeout;
-    private final Parsers parsers;
+    private final Transport transport;
 
-    interface Parsers {
-        JsonParser open(InputStream body) throws IOException;
-    }
+    /** What a read asks for; "" is the latest. */
+    private final String readVersion;
 
     /** @param client asked on every request, so that it can be made on first use */
     public KubeApi(Supplier<KubernetesClient> client) {
-        this(client, () -> DEFAULT_TIMEOUT, Json.MAPPER::createParser);
+        this(new Transport(client, () -> DEFAULT_TIMEOUT, Json.MAPPER::createParser, () -> {}, 0), "");
     }
 
-    private KubeApi(Supplier<KubernetesClient> client, Supplier<Duration> timeout, Parsers parsers) {
-        this.client = client;
-        this.timeout = timeout;
-        this.parsers = parsers;
+    private KubeApi(Transport transport, String readVersion) {
+        this.transport = transport;
+        this.readVersion = readVersion;
     }
 
-    KubeApi readingWith(Parsers others) {
-        return new KubeApi(client, timeout, others);
+    KubeApi readingWith(Transport.Parsers others) {
+        return new KubeApi(transport.withParsers(others), readVersion);
+    }
+
+    /** The same API, where every blocking write waits for its turn. */
+    KubeApi pacedBy(WritePacer pacer) {
+        return new KubeApi(transport.withPacer(pacer), readVersion);
+    }
+
+    /** For commands: a blocking request is repeated after a Retry-After that fits its time, and once after a 401. */
+    public KubeApi retryingWhenAsked() {
+        return new KubeApi(transport.withRetries(RETRIES_WHEN_ASKED), readVersion);
     }
 
     /** The same API, where all requests together must end within the given time from now. */
     public KubeApi within(Duration total) {
         long deadline = System.nanoTime() + total.toNanos();
-        return new KubeApi(client, () -> Duration.ofNanos(deadline - System.nanoTime()), parsers);
+        return new KubeApi(transport.withTimeout(() -> Duration.ofNanos(deadline - System.nanoTime())), readVersion);
+    }
+
+    /**
+     * The same API, whose reads come from the API server's cache. That spares it etcd and the decoding of each object,
+     * but may lag, and a list then comes in one answer.
+     */
+    public KubeApi fromServerCache() {
+        return new KubeApi(transport, "0");
     }
 
     public Optional<JsonNode> get(Target target) {
+        String path = target.path() + (readVersion.isEmpty() ? "" : "?resourceVersion=" + readVersion);
         try {
-            return Optional.of(call("GET", target.path(), JSON, null));
+            return Optional.of(transport.call("GET", path, JSON, null));
         } catch (ApiException e) {
             if (e.isNotFound()) {
                 return Optional.empty();
@@ -106,27 +119,29 @@ public final class KubeApi {
         return items;
     }
 
-    /** A consistent list, in pages, holding one object at a time. Returns its resourceVersion. */
+    /** A list, in pages, holding one object at a time. Returns its resourceVersion. */
     public String forEach(Resource resource, Selection selection, Consumer<JsonNode> items) {
         String next = "";
         JsonNode metadata;
         do {
-            String path = query(resource, selection) + "&limit=" + PAGE_SIZE + parameter("continue", next);
-            HttpRequest.Builder request = request(path, accept(selection, "PartialObjectMetadataList"));
-            metadata = exchange("GET " + resource.qualifiedName(), request, parser -> readPage(parser, items));
+            String path = query(resource, selection) + "&limit=" + PAGE_SIZE
+                    + (next.isEmpty() ? parameter("resourceVersion", readVersion) : parameter("continue", next));
+            HttpRequest.Builder request = transport.request(path, accept(selection, "PartialObjectMetadataList"));
+            metadata =
+                    transport.exchange("GET " + resource.qualifiedName(), request, parser -> readPage(parser, items));
             next = Json.text(metadata, "continue");
         } while (!next.isEmpty());
         return Json.text(metadata, "resourceVersion");
     }
 
     public JsonNode create(Resource resource, JsonNode object) {
-        return call("POST", resource.collectionPath(Key.of(object).namespace()) + AS_OURS, JSON, object);
+        return transport.call("POST", resource.collectionPath(Key.of(object).namespace()) + AS_OURS, JSON, object);
     }
 
     /** Throws unless the object, admission included, could be created once its name is free. Stores nothing. */
     public void requireCreatable(Resource resource, JsonNode object) {
         try {
-            call("POST", resource.collectionPath(Key.of(object).namespace()) + "?dryRun=All", JSON, object);
+            transport.call("POST", resource.collectionPath(Key.of(object).namespace()) + "?dryRun=All", JSON, object);
         } catch (ApiException e) {
             // The name is looked up last, after validation and admission.
             if (!e.isConflict() || !e.getMessage().endsWith("already exists")) {
@@ -135,20 +150,47 @@ public final class KubeApi {
         }
     }
 
+    /** The object as a create would store it. Admission's warnings are handed over even if it is refused. */
+    public JsonNode dryRun(Resource resource, JsonNode object, Consumer<String> warnings) {
+        String path = resource.collectionPath(Key.of(object).namespace());
+        HttpRequest.Builder request =
+                transport.request(path + "?dryRun=All", JSON).method("POST", JSON, object.toString());
+        return transport.exchange("POST /" + path, request, warnings, Json.MAPPER::readTree);
+    }
+
     /** A compare-and-swap when the object carries a resourceVersion. */
     public JsonNode update(Target target, JsonNode object) {
-        return call("PUT", target.path() + AS_OURS, JSON, object);
+        return transport.call("PUT", target.path() + AS_OURS, JSON, object);
+    }
+
+    /**
+     * Creates the object, or replaces it if it carries a resourceVersion, and gives its new resourceVersion. Alone among
+     * these methods it does not block. What depends on it runs on the connection's event loop, and must not either.
+     */
+    public CompletableFuture<String> store(Resource resource, JsonNode object) {
+        Key key = Key.of(object);
+        boolean creates = !object.path("metadata").has("resourceVersion");
+        String method = creates ? "POST" : "PUT";
+        String path = creates
+                ? resource.collectionPath(key.namespace())
+                : resource.at(key).path();
+        HttpRequest.Builder request = transport
+                .request(path + AS_OURS, metadataOnly("PartialObjectMetadata"))
+                .method(method, JSON, object.toString());
+        return transport
+                .exchangeAsync(method + " /" + path, request)
+                .thenApply(stored -> Json.text(stored.path("metadata"), "resourceVersion"));
     }
 
     /** A compare-and-swap when the patch carries {@code metadata.resourceVersion}. */
     public JsonNode mergePatch(Target target, JsonNode patch) {
-        return call("PATCH", target.path() + AS_OURS, "application/merge-patch+json", patch);
+        return transport.call("PATCH", target.path() + AS_OURS, "application/merge-patch+json", patch);
     }
 
     /** Server-side apply, taking over the fields that it sets. */
     public JsonNode apply(Target target, String fieldManager, JsonNode object) {
         String path = target.path() + "?force=true" + parameter("fieldManager", fieldManager);
-        return call("PATCH", path, "application/apply-patch+yaml", object);
+        return transport.call("PATCH", path, "application/apply-patch+yaml", object);
     }
 
     /** Deletes the object if it still has this UID and, unless that is "", this resourceVersion. */
@@ -158,19 +200,22 @@ public final class KubeApi {
         if (!resourceVersion.isEmpty()) {
             preconditions.put("resourceVersion", resourceVersion);
         }
-        call("DELETE", target.path(), JSON, options);
+        transport.call("DELETE", target.path(), JSON, options);
     }
 
     /** Hands over watch events until the API server ends the watch, which it is asked to do after {@code length}. */
     void watch(Resource resource, Selection selection, String from, Duration length, Consumer<JsonNode> events) {
         String path = query(resource, selection) + "&watch=true&allowWatchBookmarks=true&timeoutSeconds="
                 + length.toSeconds() + parameter("resourceVersion", from);
-        exchange("WATCH " + resource.qualifiedName(), request(path, accept(selection, "PartialObjectMetadata")), in -> {
-            while (in.nextToken() != null) {
-                events.accept(Json.MAPPER.readTree(in));
-            }
-            return Json.object();
-        });
+        transport.exchange(
+                "WATCH " + resource.qualifiedName(),
+                transport.request(path, accept(selection, "PartialObjectMetadata")),
+                in -> {
+                    while (in.nextToken() != null) {
+                        events.accept(Json.MAPPER.readTree(in));
+                    }
+                    return Json.object();
+                });
     }
 
     private boolean serves(Resource resource) {
@@ -180,62 +225,6 @@ public final class KubeApi {
     private Stream<JsonNode> served(Resource inGroupVersion) {
         return get(new Target(inGroupVersion.groupPath())).stream()
                 .flatMap(served -> served.path("resources").valueStream());
-    }
-
-    private JsonNode call(String method, String path, String contentType, @Nullable JsonNode body) {
-        HttpRequest.Builder request = request(path, JSON);
-        if (body != null) {
-            request.method(method, contentType, body.toString());
-        }
-        return exchange(method + " /" + path.replaceFirst("\\?.*", ""), request, parser -> {
-            JsonNode answer = Json.MAPPER.readTree(parser);
-            return answer == null ? Json.object() : answer;
-        });
-    }
-
-    private HttpRequest.Builder request(String path, String accept) {
-        KubernetesClient connection = client.get();
-        return connection
-                .getHttpClient()
-                .newHttpRequestBuilder()
-                .uri(connection.getMasterUrl().toString().replaceFirst("/?$", "/") + path)
-                .header("Accept", accept);
-    }
-
-    private interface BodyReader {
-        JsonNode read(JsonParser body) throws IOException;
-    }
-
-    private JsonNode exchange(String what, HttpRequest.Builder request, BodyReader reader) {
-        Duration left = timeout.get();
-        if (left.isNegative() || left.isZero()) {
-            throw new ApiException(0, what + ": no time left");
-        }
-        try (ResponseStream body = new ResponseStream(client.get().getHttpClient(), request.build(), left)) {
-            if (body.code() / 100 != 2) {
-                throw new ApiException(body.code(), what + ": HTTP " + body.code() + ": " + refusal(body));
-            }
-            try (JsonParser parser = parsers.open(body)) {
-                JsonNode result = reader.read(parser);
-                // Reading to the end lets the connection be used again.
-                body.transferTo(OutputStream.nullOutputStream());
-                return result;
-            }
-        } catch (JsonProcessingException e) {
-            // The parser's message quotes the body, which may be a Secret.
-            throw new ApiException(0, what + ": the answer is not whole JSON");
-        } catch (IOException e) {
-            throw new ApiException(0, what + ": " + e.getMessage());
-        }
-    }
-
-    private static String refusal(ResponseStream body) throws IOException {
-        byte[] status = body.readNBytes(64 << 10);
-        try {
-            return Text.truncate(Json.text(Json.MAPPER.readTree(status), "message"), 1_000);
-        } catch (JsonProcessingException notAStatus) {
-            return "no details";
-        }
     }
 
     /** Returns the page's metadata. */
@@ -265,7 +254,11 @@ public final class KubeApi {
     }
 
     private static String accept(Selection selection, String metadataKind) {
-        return selection.metadataOnly() ? JSON + ";as=" + metadataKind + ";g=meta.k8s.io;v=v1," + JSON : JSON;
+        return selection.metadataOnly() ? metadataOnly(metadataKind) : JSON;
+    }
+
+    private static String metadataOnly(String kind) {
+        return JSON + ";as=" + kind + ";g=meta.k8s.io;v=v1," + JSON;
     }
 
     private static String parameter(String name, String value) {

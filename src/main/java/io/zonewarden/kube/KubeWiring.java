@@ -39,6 +39,10 @@ class KubeWiring {
     @Produces
     @Singleton
     Manager manager(Provider<KubernetesClient> client, Environment environment, MeterRegistry registry) {
+        if (RunMode.current() == RunMode.SERVE) {
+            // Before any thread uses it, so that a kubeconfig which cannot work ends the start with its own message.
+            client.get();
+        }
         return new Manager(
                 client::get,
                 RunMode.current() == RunMode.DEMO ? Optional.of("demo") : environment.text("ZONEWARDEN_NAMESPACE"),

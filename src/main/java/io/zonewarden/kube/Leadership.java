@@ -3,33 +3,50 @@ package io.zonewarden.kube;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
-import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Stands for election on a Lease, and stands again after losing it: a replica that is not leader still admits. */
 final class Leadership {
     private static final Logger LOG = Logger.getLogger(Leadership.class);
-    private static final String LEASE = "zonewarden-leader";
     private static final Duration RETRY = Duration.ofSeconds(2);
 
-    private final Thread candidate;
-    private volatile boolean leader;
+    /** A leader that has not renewed for this long stops acting, well before another replica may take the Lease. */
+    private static final Duration RENEW_DEADLINE = Duration.ofSeconds(10);
 
-    Leadership(Supplier<KubernetesClient> client, Supplier<String> namespace, Runnable onElected) {
+    private final Thread candidate;
+
+    /** Null unless this replica has been elected. */
+    private volatile @Nullable ObservedLeaseLock held;
+
+    Leadership(Supplier<KubernetesClient> client, Supplier<String> namespace, Runnable onElected, Runnable onEnded) {
         candidate = Threads.essential("leader-election", () -> {
             String identity = System.getenv().getOrDefault("HOSTNAME", "zonewarden") + "_" + UUID.randomUUID();
+            // Work was dropped while the renewal was overdue, so a leader that keeps the Lease starts afresh.
+            Consumer<Duration> resume = gap -> {
+                if (held != null && gap.compareTo(RENEW_DEADLINE) >= 0) {
+                    onElected.run();
+                }
+            };
             while (!Thread.currentThread().isInterrupted()) {
-                serveTerm(client.get(), new LeaseLock(namespace.get(), LEASE, identity), onElected);
+                serveTerm(
+                        client.get(),
+                        new ObservedLeaseLock(namespace.get(), LeaderLease.NAME, identity, System::nanoTime, resume),
+                        onElected);
+                onEnded.run();
                 Threads.sleep(RETRY.toMillis());
             }
         });
     }
 
     boolean isLeader() {
-        return leader;
+        // fabric8 ends a term only after its last request has timed out, and not at all while the process is frozen.
+        ObservedLeaseLock lease = held;
+        return lease != null && lease.sinceRenewal().compareTo(RENEW_DEADLINE) < 0;
     }
 
     void start() {
@@ -38,7 +55,7 @@ final class Leadership {
 
     /** Releases the Lease, so that the next leader need not wait for it to expire. */
     void stop() {
-        leader = false;
+        held = null;
         candidate.interrupt();
         try {
             candidate.join(RETRY.toMillis());
@@ -47,29 +64,29 @@ final class Leadership {
         }
     }
 
-    private void serveTerm(KubernetesClient client, LeaseLock lease, Runnable onElected) {
+    private void serveTerm(KubernetesClient client, ObservedLeaseLock lease, Runnable onElected) {
         Runnable elected = () -> {
-            leader = true;
+            held = lease;
             LOG.info("elected leader");
             onElected.run();
         };
         try {
             client.leaderElector()
                     .withConfig(new LeaderElectionConfigBuilder()
-                            .withName(LEASE)
+                            .withName(LeaderLease.NAME)
                             .withLock(lease)
                             .withLeaseDuration(Duration.ofSeconds(15))
-                            .withRenewDeadline(Duration.ofSeconds(10))
+                            .withRenewDeadline(RENEW_DEADLINE)
                             .withRetryPeriod(RETRY)
                             .withReleaseOnCancel(true)
-                            .withLeaderCallbacks(new LeaderCallbacks(elected, () -> leader = false, other -> {}))
+                            .withLeaderCallbacks(new LeaderCallbacks(elected, () -> held = null, other -> {}))
                             .build())
                     .build()
                     .run();
         } catch (RuntimeException e) {
             LOG.warnf("leader election failed, retrying: %s", e.getMessage());
         } finally {
-            leader = false;
+            held = null;
         }
     }
 }

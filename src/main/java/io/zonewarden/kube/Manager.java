@@ -27,10 +27,11 @@ import org.jboss.logging.Logger;
  * register with it at start-up. The demo never starts it.
  */
 public final class Manager {
-    private static final Duration GATHER = Duration.ofMillis(250);
 
     private static final Logger LOG = Logger.getLogger(Manager.class);
-    private static final int RECONCILER_THREADS = 4;
+
+    /** For all reconcilers together. The ledger and the Lease do not wait for them. */
+    private static final int WRITES_PER_SECOND = 300;
 
     private final Supplier<KubernetesClient> client;
     private final Optional<String> configuredNamespace;
@@ -39,12 +40,12 @@ public final class Manager {
     private final KubeApi api;
     private final Leadership leadership;
     private final ReconcileMetrics metrics;
-    private final WorkQueue queue;
+
     private final ScheduledThreadPoolExecutor timer =
             new ScheduledThreadPoolExecutor(1, Threads.daemons("timer"), new ThreadPoolExecutor.DiscardPolicy());
     private final List<Informer<?>> required = new CopyOnWriteArrayList<>();
     private final Map<String, List<Informer<?>>> informersByKind = new ConcurrentHashMap<>();
-    private final List<Reconciler> reconcilers = new CopyOnWriteArrayList<>();
+    private final Map<String, WorkQueue> queues = new ConcurrentHashMap<>();
     private volatile boolean started;
     private volatile boolean resyncOwed;
 
@@ -57,10 +58,10 @@ public final class Manager {
         this.configuredNamespace = namespace;
         this.resyncPeriod = resyncPeriod;
         this.registry = registry;
-        this.api = new KubeApi(client);
-        this.leadership = new Leadership(client, this::namespace, () -> resyncOwed = true);
+        this.api = new KubeApi(client).pacedBy(new WritePacer(WRITES_PER_SECOND));
+        this.leadership = new Leadership(client, this::namespace, () -> resyncOwed = true, this::leadershipEnded);
         this.metrics = new ReconcileMetrics(registry);
-        this.queue = new WorkQueue(RECONCILER_THREADS, this::reconciling, metrics);
+
         Gauge.builder("zonewarden.leader", () -> leadership.isLeader() ? 1 : 0)
                 .description("1 on the replica that runs the reconcilers")
                 .register(registry);
@@ -107,18 +108,25 @@ public final class Manager {
         });
     }
 
+    /** Gives the reconciler a queue of its own, which its watches feed. */
     public void register(Reconciler reconciler) {
-        reconcilers.add(reconciler);
+        WorkQueue queue = queueOf(reconciler);
+        Duration debounce = reconciler.debounce();
+        reconciler.watch(debounce.isZero() ? queue::add : key -> queue.addAfter(key, debounce));
+        Gauge.builder("zonewarden.workqueue.depth", queue::depth)
+                .description("Keys that wait for one of a reconciler's workers")
+                .tag("reconciler", reconciler.name())
+                .register(registry);
     }
 
     /** Asks for a reconciliation soon. Cheap, and a no-op on replicas that do not lead. */
     public void enqueue(Reconciler reconciler, Key key) {
-        queue.add(reconciler, key);
+        queueOf(reconciler).add(key);
     }
 
     /** As {@link #enqueue}, but a burst of calls shares one reconciliation: for those that read a whole Cluster. */
     public void enqueueGathered(Reconciler reconciler, Key key) {
-        queue.addAfter(reconciler, key, GATHER);
+        queueOf(reconciler).addAfter(key, Reconciler.BURST);
     }
 
     /** Repeats short work on every replica, once the manager has started. */
@@ -160,9 +168,17 @@ public final class Manager {
 
     public void stop() {
         timer.shutdownNow();
-        queue.stop();
+        queues.values().forEach(WorkQueue::stop);
         leadership.stop();
         informers().forEach(Informer::stop);
+    }
+
+    private WorkQueue queueOf(Reconciler reconciler) {
+        return queues.computeIfAbsent(reconciler.name(), name -> new WorkQueue(reconciler, this::reconciling, metrics));
+    }
+
+    private void leadershipEnded() {
+        queues.values().forEach(queue -> queue.reconciler().leadershipEnded());
     }
 
     private boolean synced() {
@@ -178,12 +194,13 @@ public final class Manager {
             return;
         }
         resyncOwed = false;
-        for (Reconciler reconciler : reconcilers) {
+        for (WorkQueue queue : queues.values()) {
+            Reconciler reconciler = queue.reconciler();
             Collection<Key> keys = reconciler.keys();
             Set<String> namespaces = keys.stream().map(Key::namespace).collect(Collectors.toSet());
             metrics.keepOnly(reconciler, namespaces);
             if (reconciling()) {
-                keys.forEach(key -> queue.add(reconciler, key));
+                keys.forEach(queue::add);
                 metrics.fullyReconciled(reconciler, namespaces);
             }
         }

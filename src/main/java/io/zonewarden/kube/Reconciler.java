@@ -4,11 +4,31 @@ import io.zonewarden.json.Key;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Level-based: key in, desired state computed, smallest write out. Runs on the elected leader. */
 public interface Reconciler {
+    /** The debounce of a reconciler that reads a whole Cluster, whose Machines change in bursts. */
+    Duration BURST = Duration.ofMillis(250);
+
     /** The {@code reconciler} label of its metrics. */
     String name();
+
+    /** Subscribes to the changes that should queue a key. Called once, before the caches are filled. */
+    default void watch(Consumer<Key> enqueue) {}
+
+    /** How long a watched change waits in the queue, so that a burst of them shares one reconciliation. */
+    default Duration debounce() {
+        return Duration.ZERO;
+    }
+
+    /** How many keys it reconciles at once. The queue and its workers are its own. */
+    default int workers() {
+        return 2;
+    }
+
+    /** Drops what only a leader may hold or report. May be called more than once. */
+    default void leadershipEnded() {}
 
     /** Every key that a full reconciliation must visit. Read from caches. */
     Collection<Key> keys();

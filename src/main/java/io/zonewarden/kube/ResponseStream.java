@@ -8,7 +8,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
+import java.security.cert.CertificateException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** A response's body as it arrives, under one deadline. The client's own timeouts end with the headers. */
 final class ResponseStream extends InputStream {
     private static final int CHUNKS_AHEAD = 16;
+    private static final String NO_ANSWER = "no answer in time";
 
     private sealed interface Arrival {}
 
@@ -44,7 +48,7 @@ final class ResponseStream extends InputStream {
             throw failure(e);
         } catch (TimeoutException e) {
             headers.thenAccept(late -> late.body().cancel());
-            throw new InterruptedIOException("no answer in time");
+            throw new InterruptedIOException(NO_ANSWER);
         } catch (InterruptedException e) {
             headers.thenAccept(late -> late.body().cancel());
             throw interrupted();
@@ -57,6 +61,17 @@ final class ResponseStream extends InputStream {
 
     int code() {
         return response.code();
+    }
+
+    List<String> warnings() {
+        return response.headers("Warning");
+    }
+
+    /** The pause after which an overloaded server asks to be tried again. As in client-go, only seconds count. */
+    Optional<Duration> retryAfter() {
+        return Optional.ofNullable(response.header("Retry-After"))
+                .filter(seconds -> (code() == 429 || code() >= 500) && seconds.matches("\\d{1,9}"))
+                .map(seconds -> Duration.ofSeconds(Long.parseLong(seconds)));
     }
 
     @Override
@@ -110,12 +125,23 @@ final class ResponseStream extends InputStream {
         }
     }
 
-    private static IOException failure(Throwable failure) {
+    /** Why a request got no answer. */
+    static String describe(Throwable failure) {
         Throwable root = failure;
+        boolean untrusted = false;
         while (root.getCause() != null) {
             root = root.getCause();
+            untrusted |= root instanceof CertificateException;
         }
-        return new IOException(root.getMessage() == null ? root.toString() : root.getMessage(), failure);
+        if (root instanceof TimeoutException) {
+            return NO_ANSWER;
+        }
+        String reason = root.getMessage() == null ? root.toString() : root.getMessage();
+        return untrusted ? "the server's certificate is not trusted: " + reason : reason;
+    }
+
+    private static IOException failure(Throwable failure) {
+        return new IOException(describe(failure), failure);
     }
 
     private static IOException interrupted() {

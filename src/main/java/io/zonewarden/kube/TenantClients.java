@@ -62,19 +62,6 @@ public final class TenantClients {
         }
     }
 
-    /** Keeps fabric8 from adding its defaults: redirects, proxies, impersonation and the refreshing of tokens. */
-    private record AsBuilt(HttpClient.Builder builder) implements HttpClient.Factory {
-        @Override
-        public HttpClient.Builder newBuilder() {
-            return builder;
-        }
-
-        @Override
-        public HttpClient.Builder newBuilder(Config config) {
-            return builder;
-        }
-    }
-
     private static final class Guard implements Interceptor {
         private final String token;
         private final AtomicLong sinceLastObject = new AtomicLong();

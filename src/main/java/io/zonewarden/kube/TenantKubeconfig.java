@@ -5,28 +5,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import io.fabric8.kubernetes.client.internal.SSLUtils;
 import io.zonewarden.json.Json;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.StringReader;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.security.PrivateKey;
 import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.util.Base64;
 import java.util.List;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
-import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
-import org.bouncycastle.openssl.PEMKeyPair;
-import org.bouncycastle.openssl.PEMParser;
-import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
 
 /**
  * A kubeconfig that somebody else wrote. It never reaches fabric8's loader, which runs plugins, reads files, and fills
@@ -73,14 +62,8 @@ public final class TenantKubeconfig {
                 boolean insecure = cluster.path("insecure-skip-tls-verify").booleanValue();
                 return SSLUtils.trustManagers(null, null, insecure, null, null);
             }
-            KeyStore store = emptyStore();
-            for (Certificate certificate : certificates(authority)) {
-                store.setCertificateEntry("authority-" + store.size(), certificate);
-            }
-            TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            factory.init(store);
-            return factory.getTrustManagers();
-        } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
+            return KeyStores.trusting(pem(authority).certificates());
+        } catch (GeneralSecurityException | IOException | IllegalArgumentException | UnusableCertificateException e) {
             throw new UnusableKubeconfigException("its certificate-authority-data is not a PEM certificate in base64");
         }
     }
@@ -92,8 +75,9 @@ public final class TenantKubeconfig {
         }
         try {
             char[] none = new char[0];
-            KeyStore store = emptyStore();
-            store.setKeyEntry("client", key(Json.text(user, "client-key-data")), none, certificates(certificate));
+            KeyStore store = KeyStores.empty();
+            Certificate[] chain = pem(certificate).certificates().toArray(Certificate[]::new);
+            store.setKeyEntry("client", pem(Json.text(user, "client-key-data")).privateKey(), none, chain);
             KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
             factory.init(store, none);
             return factory.getKeyManagers();
@@ -154,34 +138,7 @@ public final class TenantKubeconfig {
         }
     }
 
-    /** JKS, because PKCS#12 would spend thousands of hash rounds on a store that never leaves memory. */
-    private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
-        KeyStore store = KeyStore.getInstance("JKS");
-        store.load(null, null);
-        return store;
-    }
-
-    private static Certificate[] certificates(String base64) throws CertificateException {
-        Certificate[] chain = CertificateFactory.getInstance("X.509")
-                .generateCertificates(
-                        new ByteArrayInputStream(Base64.getMimeDecoder().decode(base64)))
-                .toArray(Certificate[]::new);
-        if (chain.length == 0) {
-            throw new CertificateException("no certificate");
-        }
-        return chain;
-    }
-
-    private static PrivateKey key(String base64) throws IOException {
-        String pem = new String(Base64.getMimeDecoder().decode(base64), StandardCharsets.US_ASCII);
-        try (PEMParser parser = new PEMParser(new StringReader(pem))) {
-            for (Object block = parser.readObject(); block != null; block = parser.readObject()) {
-                Object key = block instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : block;
-                if (key instanceof PrivateKeyInfo info) {
-                    return new JcaPEMKeyConverter().getPrivateKey(info);
-                }
-            }
-        }
-        throw new IOException("no private key");
+    private static Pem pem(String base64) {
+        return Pem.decode("the kubeconfig", Base64.getMimeDecoder().decode(base64));
     }
 }

@@ -9,7 +9,7 @@ import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Parses the pages of one tenant's list. A limit on bytes does not bound a tree: an empty object takes two. */
-final class TenantParsers implements KubeApi.Parsers {
+final class TenantParsers implements Transport.Parsers {
     private static final int MAX_OBJECT_TOKENS = 20_000;
 
     /** A table of field names would grow from object to object, and outlive the list. */

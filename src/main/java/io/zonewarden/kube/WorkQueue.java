@@ -15,44 +15,53 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jboss.logging.Logger;
 
-/** The one queue of all reconcilers: it de-duplicates, runs a key once at a time, and backs off per key. */
+/** One reconciler's queue: it de-duplicates, runs a key once at a time, and backs off per key. */
 final class WorkQueue {
     private static final Logger LOG = Logger.getLogger(WorkQueue.class);
     private static final Duration FIRST_RETRY = Duration.ofMillis(100);
     private static final int MAX_DOUBLINGS = 9;
 
-    private record Item(Reconciler reconciler, Key key) {}
-
+    private final Reconciler reconciler;
     private final ScheduledThreadPoolExecutor workers;
     private final BooleanSupplier active;
     private final ReconcileMetrics metrics;
-    private final Set<Item> wanted = new HashSet<>();
-    private final Set<Item> gathering = new HashSet<>();
-    private final Set<Item> running = new HashSet<>();
-    private final Map<Item, Integer> failures = new HashMap<>();
-    private final Map<Item, Future<?>> timers = new HashMap<>();
+    private final Set<Key> wanted = new HashSet<>();
+    private final Set<Key> gathering = new HashSet<>();
+    private final Set<Key> running = new HashSet<>();
+    private final Map<Key, Integer> failures = new HashMap<>();
+    private final Map<Key, Future<?>> timers = new HashMap<>();
 
     /** @param active work is dropped while this is false; the next full reconciliation makes up for it */
-    WorkQueue(int threads, BooleanSupplier active, ReconcileMetrics metrics) {
+    WorkQueue(Reconciler reconciler, BooleanSupplier active, ReconcileMetrics metrics) {
+        this.reconciler = reconciler;
         this.workers = new ScheduledThreadPoolExecutor(
-                threads, Threads.daemons("reconciler"), new ThreadPoolExecutor.DiscardPolicy());
+                reconciler.workers(), Threads.daemons(reconciler.name()), new ThreadPoolExecutor.DiscardPolicy());
         this.workers.setRemoveOnCancelPolicy(true);
         this.active = active;
         this.metrics = metrics;
     }
 
-    void add(Reconciler reconciler, Key key) {
+    Reconciler reconciler() {
+        return reconciler;
+    }
+
+    /** Keys that wait for a worker. */
+    synchronized int depth() {
+        return wanted.size();
+    }
+
+    void add(Key key) {
         if (active.getAsBoolean()) {
-            add(new Item(reconciler, key));
+            want(key);
         }
     }
 
     /** Adds the key after a delay. Further calls meanwhile change nothing, so a stream of them cannot put it off. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    synchronized void addAfter(Reconciler reconciler, Key key, Duration delay) {
-        Item item = new Item(reconciler, key);
-        if (active.getAsBoolean() && gathering.add(item)) {
-            workers.schedule(() -> addGathered(item), delay.toMillis(), TimeUnit.MILLISECONDS);
+    synchronized void addAfter(Key key, Duration delay) {
+
+        if (active.getAsBoolean() && gathering.add(key)) {
+            workers.schedule(() -> addGathered(key), delay.toMillis(), TimeUnit.MILLISECONDS);
         }
     }
 
@@ -60,68 +69,72 @@ final class WorkQueue {
         workers.shutdownNow();
     }
 
-    private synchronized void add(Item item) {
-        if (wanted.add(item) && !running.contains(item)) {
-            workers.execute(() -> run(item));
+    private synchronized void want(Key key) {
+        if (wanted.add(key) && !running.contains(key)) {
+            workers.execute(() -> run(key));
         }
     }
 
-    private synchronized void addGathered(Item item) {
-        gathering.remove(item);
-        add(item);
+    private synchronized void addGathered(Key key) {
+        gathering.remove(key);
+        want(key);
     }
 
-    private void run(Item item) {
-        begin(item);
+    private void run(Key key) {
+        begin(key);
         Optional<Duration> again = Optional.empty();
         boolean failed = false;
         try {
             if (active.getAsBoolean()) {
-                Reconciler.Result result = item.reconciler().reconcile(item.key());
-                metrics.reconciled(item.reconciler(), item.key(), result.wrote() ? "updated" : "unchanged");
+                Reconciler.Result result = reconciler.reconcile(key);
+                metrics.reconciled(reconciler, key, result.wrote() ? "updated" : "unchanged");
                 again = result.recheck();
             }
         } catch (RuntimeException e) {
             failed = true;
-            report(item, e);
+            report(key, e);
         } finally {
-            end(item, failed, again);
+            end(key, failed, again);
+            // The leadership may have ended while this key ran, after the reconciler was told.
+            if (!active.getAsBoolean()) {
+                reconciler.leadershipEnded();
+            }
         }
     }
 
-    private void report(Item item, RuntimeException failure) {
+    private void report(Key key, RuntimeException failure) {
         boolean conflict = failure instanceof ApiException refusal && refusal.isConflict();
-        metrics.reconciled(item.reconciler(), item.key(), conflict ? "conflict" : "error");
-        String message = Text.printable(
-                item.reconciler().name() + " could not reconcile " + item.key() + ": " + failure.getMessage());
+        metrics.reconciled(reconciler, key, conflict ? "conflict" : "error");
+        String message =
+                Text.printable(reconciler.name() + " could not reconcile " + key + ": " + failure.getMessage());
         LOG.log(
                 conflict ? Logger.Level.DEBUG : Logger.Level.WARN,
                 message,
                 failure instanceof ApiException ? null : failure);
     }
 
-    private synchronized void begin(Item item) {
-        wanted.remove(item);
-        running.add(item);
-        Future<?> timer = timers.remove(item);
+    private synchronized void begin(Key key) {
+        wanted.remove(key);
+        running.add(key);
+        Future<?> timer = timers.remove(key);
         if (timer != null) {
             timer.cancel(false);
         }
     }
 
-    private synchronized void end(Item item, boolean failed, Optional<Duration> recheck) {
-        running.remove(item);
+    private synchronized void end(Key key, boolean failed, Optional<Duration> recheck) {
+        running.remove(key);
         Optional<Duration> delay = recheck;
         if (failed) {
-            int doublings = Math.min(failures.merge(item, 1, Integer::sum) - 1, MAX_DOUBLINGS);
+            int doublings = Math.min(failures.merge(key, 1, Integer::sum) - 1, MAX_DOUBLINGS);
             delay = Optional.of(FIRST_RETRY.multipliedBy(1L << doublings));
         } else {
-            failures.remove(item);
+            failures.remove(key);
         }
-        if (wanted.contains(item)) {
-            workers.execute(() -> run(item));
+        if (wanted.contains(key)) {
+            workers.execute(() -> run(key));
         } else if (delay.isPresent()) {
-            timers.put(item, workers.schedule(() -> add(item), delay.get().toMillis(), TimeUnit.MILLISECONDS));
+            timers.put(key, workers.schedule(() -> want(key), delay.get().toMillis(), TimeUnit.MILLISECONDS));
         }
     }
 }

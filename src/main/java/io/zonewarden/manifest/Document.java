@@ -21,6 +21,11 @@ public final class Document {
         return root.value();
     }
 
+    /** The number of its values, as a measure of the memory that it takes. */
+    public long size() {
+        return root.weight();
+    }
+
     public List<RepeatedKey> repeatedKeys() {
         return repeatedKeys;
     }

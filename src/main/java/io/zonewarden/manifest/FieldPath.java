@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** The way to a field, written as Kubernetes writes it: {@code spec.containers[0].env}, {@code labels[a.io/b]}. */
+/** The path of a field, written as Kubernetes writes it: {@code spec.containers[0].env}, {@code labels[a.io/b]}. */
 public record FieldPath(List<Step> steps) {
     public static final FieldPath ROOT = new FieldPath(List.of());
 

@@ -1,9 +1,8 @@
 package io.zonewarden.manifest;
 
-/** What keeps any input within a 256 MB heap, and its time linear. docs/check.md states them. */
+/** These keep any input within a 256 MB heap, and bound its time. docs/check.md states them. */
 final class Limits {
     static final int SOURCE_MEBIBYTES = 64;
-    static final int SOURCE_BYTES = SOURCE_MEBIBYTES << 20;
     static final int VALUE_CHARACTERS = 4_000_000;
     static final int DOCUMENT_VALUES = 200_000;
     static final int DEPTH = 200;

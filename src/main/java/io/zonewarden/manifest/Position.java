@@ -1,8 +1,14 @@
 package io.zonewarden.manifest;
 
+import org.yaml.snakeyaml.error.Mark;
+
 /** A place in a file. Both numbers start at 1. */
 public record Position(int line, int column) implements Comparable<Position> {
     public static final Position START = new Position(1, 1);
+
+    static Position of(Mark mark) {
+        return new Position(mark.getLine() + 1, mark.getColumn() + 1);
+    }
 
     @Override
     public int compareTo(Position other) {

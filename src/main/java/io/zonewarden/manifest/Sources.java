@@ -69,7 +69,7 @@ public final class Sources {
             if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
                 walk(entry, excluded, sources);
             } else if (MANIFEST.matcher(name).find() && Files.isRegularFile(entry)) {
-                sources.add(Source.of(entry));
+                sources.add(Source.of(entry, true));
             }
         }
     }

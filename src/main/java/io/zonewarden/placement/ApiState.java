@@ -1,7 +1,6 @@
 package io.zonewarden.placement;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.capi.Cluster;
 import io.zonewarden.capi.Kinds;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineReader;
@@ -13,31 +12,38 @@ import io.zonewarden.kube.Informer;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.placement.rule.Terms;
-import io.zonewarden.policy.Policies;
+import io.zonewarden.snapshot.CachedSnapshots;
+import io.zonewarden.snapshot.LiveSnapshots;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jboss.logging.Logger;
 
-/** The caches, and the API server behind them. */
-record ApiState(CachedState cached, KubeApi api, ProviderKinds providerKinds) implements ClusterState {
+/**
+ * The caches, and the API server behind them.
+ *
+ * @param forbiddenKinds those that the log has named already
+ */
+record ApiState(
+        CachedSnapshots cached, LiveSnapshots live, ProviderKinds providerKinds, Pins pins, Set<String> forbiddenKinds)
+        implements ClusterState {
     private static final Logger LOG = Logger.getLogger(ApiState.class);
 
     @Override
     public Optional<Terms> cachedTerms(Key cluster) {
-        return cached.cachedTerms(cluster);
+        return cached.context(cluster).map(Terms::of);
+    }
+
+    @Override
+    public List<Machine> cachedMachines(Key cluster) {
+        return cached.fleet().machinesOf(cluster);
     }
 
     @Override
     public Optional<Terms> liveTerms(Key key, Duration timeout) {
-        KubeApi bounded = api.within(timeout);
         try {
-            return bounded.get(served(bounded, cached.fleet().clusters(), Kinds.CLUSTERS)
-                            .at(key))
-                    .map(cluster -> new Terms(
-                            Cluster.of(cluster),
-                            Policies.live(bounded, key),
-                            cached.backOffs().of(key)));
+            return live.within(timeout).context(key, cached.recordsOf(key)).map(Terms::of);
         } catch (ApiException | IllegalArgumentException e) {
             LOG.debugf("using the cached Cluster: %s", e.getMessage());
             return cachedTerms(key);
@@ -46,10 +52,13 @@ record ApiState(CachedState cached, KubeApi api, ProviderKinds providerKinds) im
 
     @Override
     public Optional<JsonNode> infrastructure(Reference reference, Duration timeout) {
-        KubeApi bounded = api.within(timeout);
+        KubeApi bounded = live.api().within(timeout);
         try {
             return providerKinds.resolve(bounded, reference).flatMap(kind -> bounded.get(kind.at(reference.key())));
         } catch (ApiException e) {
+            if (e.code() == 403 && forbiddenKinds.add(reference.group() + "/" + reference.kind())) {
+                LOG.warnf("Machines are placed as if they had no pin: %s", reference.forbidden());
+            }
             LOG.debugf("taking the InfraMachine as not pinned: %s", e.getMessage());
             return Optional.empty();
         }
@@ -59,7 +68,7 @@ record ApiState(CachedState cached, KubeApi api, ProviderKinds providerKinds) im
     public boolean cacheIsFresh() {
         return cached.fleet().clusters().fresh()
                 && cached.fleet().machines().fresh()
-                && cached.policies().informer().fresh();
+                && cached.policies().fresh();
     }
 
     @Override
@@ -79,7 +88,7 @@ record ApiState(CachedState cached, KubeApi api, ProviderKinds providerKinds) im
     }
 
     private MachineReader reader(Duration timeout) {
-        KubeApi bounded = api.within(timeout);
+        KubeApi bounded = live.api().within(timeout);
         return new MachineReader(bounded, served(bounded, cached.fleet().machines(), Kinds.MACHINES));
     }
 

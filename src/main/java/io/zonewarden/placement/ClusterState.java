@@ -1,11 +1,13 @@
 package io.zonewarden.placement;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.Reference;
 import io.zonewarden.json.Key;
 import io.zonewarden.placement.ledger.LiveMachines;
 import io.zonewarden.placement.rule.Terms;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /** What placement reads of the cluster: a real one, or the demo's. */
@@ -13,9 +15,16 @@ interface ClusterState extends LiveMachines {
     /** From the caches alone. Empty when the Cluster is not in them. */
     Optional<Terms> cachedTerms(Key cluster);
 
+    /** From the caches alone. Unlike the rest of admission, its cost grows with the Cluster. */
+    List<Machine> cachedMachines(Key cluster);
+
     /** Read live, and from the caches when that fails. */
     Optional<Terms> liveTerms(Key cluster, Duration timeout);
 
     /** Empty when it cannot be read, for whatever reason. */
     Optional<JsonNode> infrastructure(Reference reference, Duration timeout);
+
+    default Pins pins() {
+        return Pins.BUILT_IN;
+    }
 }

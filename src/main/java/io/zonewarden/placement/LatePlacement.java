@@ -2,7 +2,6 @@ package io.zonewarden.placement;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.Fleet;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
@@ -12,10 +11,12 @@ import io.zonewarden.kube.Resource;
 import io.zonewarden.placement.ledger.Reservation;
 import io.zonewarden.placement.rule.Choice;
 import io.zonewarden.policy.Mode;
+import io.zonewarden.snapshot.CachedSnapshots;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 
 /**
@@ -25,7 +26,7 @@ import org.jboss.logging.Logger;
  * @param excludedNamespaces those that the webhook's registration leaves out
  */
 record LatePlacement(
-        Fleet fleet,
+        CachedSnapshots cached,
         ClusterState state,
         Placer placer,
         KubeApi api,
@@ -33,7 +34,7 @@ record LatePlacement(
         Set<String> excludedNamespaces)
         implements Reconciler {
     private static final Logger LOG = Logger.getLogger(LatePlacement.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     static boolean isWaiting(Machine machine) {
         return machine.domain().isEmpty()
@@ -49,8 +50,26 @@ record LatePlacement(
     }
 
     @Override
+    public void watch(Consumer<Key> enqueue) {
+        cached.listenToContexts(cluster -> cached.fleet().machinesOf(cluster).stream()
+                .filter(LatePlacement::isWaiting)
+                .map(Machine::key)
+                .forEach(enqueue));
+        cached.fleet().machines().cache().listen((key, before, after) -> {
+            if (after != null && isWaiting(after)) {
+                enqueue.accept(key);
+            }
+        });
+    }
+
+    @Override
+    public int workers() {
+        return 4;
+    }
+
+    @Override
     public Collection<Key> keys() {
-        return fleet.machines().cache().values().stream()
+        return cached.fleet().machines().cache().values().stream()
                 .filter(LatePlacement::isWaiting)
                 .map(Machine::key)
                 .toList();
@@ -58,7 +77,8 @@ record LatePlacement(
 
     @Override
     public Result reconcile(Key key) {
-        boolean worthARead = fleet.machines()
+        boolean worthARead = cached.fleet()
+                .machines()
                 .cache()
                 .get(key)
                 .filter(machine -> isWaiting(machine)
@@ -67,8 +87,11 @@ record LatePlacement(
                                 .isEmpty()
                         && placer.cachedMode(machine) == Mode.ASSIGN)
                 .isPresent();
-        Optional<Resource.Target> target =
-                fleet.machines().resource().filter(served -> worthARead).map(served -> served.at(key));
+        Optional<Resource.Target> target = cached.fleet()
+                .machines()
+                .resource()
+                .filter(served -> worthARead)
+                .map(served -> served.at(key));
         return target.flatMap(api::get)
                 .filter(object -> isWaiting(Machine.of(object)))
                 .map(object -> place(target.orElseThrow(), object))
@@ -77,7 +100,7 @@ record LatePlacement(
 
     private Result place(Resource.Target target, JsonNode object) {
         Machine machine = Machine.of(object);
-        Decision decision = placer.place(new Placer.Request(object, machine, false, false, PATIENCE))
+        Decision decision = placer.place(new Placer.Request(object, machine, false, false, TIMEOUT))
                 .join();
         if (!(decision instanceof Decision.Decided decided)
                 || decided.mode() != Mode.ASSIGN

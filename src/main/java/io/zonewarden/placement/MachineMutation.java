@@ -69,7 +69,13 @@ record MachineMutation(Placer placer, PlacementCounters counters) {
         if (!decided.grant().reservation().isEmpty()) {
             patch.set(Annotations.path(Reservation.ANNOTATION), decided.grant().reservation());
         }
-        return Verdict.patch(patch.build()).audit(AUDIT_KEY, placed.reason());
+        String asked = Json.text(object.at("/spec/failureDomain"));
+        if (!asked.isEmpty()) {
+            patch.set(Annotations.path(Annotations.STEERED_FROM), asked);
+        }
+        return Verdict.patch(patch.build())
+                .warn(asked.isEmpty() ? List.of() : List.of("spec.failureDomain is " + placed.reason()))
+                .audit(AUDIT_KEY, placed.reason());
     }
 
     /** A MachineSet comes to own the field, and its in-place update then sends the Machine without it. */

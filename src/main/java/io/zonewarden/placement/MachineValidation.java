@@ -50,8 +50,9 @@ record MachineValidation(ClusterState state, Mode defaultMode, Executor workers)
         if (valid.contains(machine.domain())) {
             return terms.cordoned(machine.domain())
                     ? Verdict.allow()
-                            .warn(FIELD + ": \"" + machine.domain() + "\" is cordoned by PlacementPolicy "
-                                    + machine.cluster() + "; leave the field out to have another domain chosen")
+                            .warn(FIELD + ": \"" + machine.domain() + "\" is cordoned by "
+                                    + terms.policy().closers(List.of(machine.domain()))
+                                    + "; leave the field out to have another domain chosen")
                     : Verdict.allow();
         }
         String problem = problem(machine, terms, valid);

@@ -1,21 +1,86 @@
 package io.zonewarden.placement;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
+import io.zonewarden.capi.Reference;
+import io.zonewarden.config.ConfigurationException;
+import io.zonewarden.config.Environment;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** An InfraMachine can fix its own zone. A launch on AWS fails when the Machine's domain then disagrees. */
+/**
+ * The fields by which an InfraMachine fixes its own place. A Machine's domain that disagrees with one makes the launch
+ * fail, or is untrue. The table is the resource pins.txt, followed by the user's rows.
+ */
 public final class Pins {
-    private Pins() {}
+    private static final String VARIABLE = "ZONEWARDEN_PINS";
 
-    /** The field of an InfraMachine's spec that pins it, if any does. */
+    static final Pins BUILT_IN = new Pins(parse(builtInRows()));
+
+    private final List<PinRule> rules;
+
+    private Pins(List<PinRule> rules) {
+        this.rules = rules;
+    }
+
+    public static Pins in(Environment environment) {
+        return new Pins(Stream.concat(BUILT_IN.rules.stream(), parse(environment.list(VARIABLE).stream()).stream())
+                .toList());
+    }
+
+    /** The top-level field of an InfraMachine's spec that pins it by the built-in table, if any does. */
     public static Optional<String> pinningField(String kind, JsonNode spec) {
-        if (!Json.text(spec, "failureDomain").isEmpty()) {
-            return Optional.of("spec.failureDomain");
+        return BUILT_IN.find(kind, spec, 0).map(field -> field.replaceFirst("^(spec\\.\\w+).*", "$1"));
+    }
+
+    /**
+     * Why the Machines of an InfraMachine, or of its template, cannot be spread, and the remedy.
+     *
+     * @param domains how many they would be spread over
+     */
+    public Optional<String> objection(Reference reference, JsonNode object, int domains) {
+        boolean template = reference.kind().endsWith("Template");
+        String name = reference.kind() + " " + reference.key().name();
+        return find(reference.kind(), object.at(template ? "/spec/template/spec" : "/spec"), domains)
+                .map(field -> field.equals("spec")
+                        ? name + " ignores failure domains"
+                        : name + " pins its zone with " + (template ? "spec.template." : "") + field
+                                + "; to have it spread, remove that field or lift the pin in " + VARIABLE);
+    }
+
+    private Optional<String> find(String kind, JsonNode spec, int domains) {
+        List<PinRule> inForce = new ArrayList<>();
+        for (PinRule rule : rules) {
+            if (rule.appliesTo(kind) && rule.lifts()) {
+                inForce.removeIf(earlier -> earlier.field().equals(rule.field()));
+            } else if (rule.appliesTo(kind)) {
+                inForce.add(rule);
+            }
         }
-        JsonNode subnet = spec.path("subnet");
-        boolean named = !subnet.isEmpty() || !Json.text(subnet).isEmpty();
-        // A subnet on Google Cloud spans its region.
-        return named && !kind.startsWith("GCP") ? Optional.of("spec.subnet") : Optional.empty();
+        return inForce.stream()
+                .filter(rule -> rule.pins(spec, domains))
+                .map(PinRule::field)
+                .findFirst();
+    }
+
+    private static List<PinRule> parse(Stream<String> rows) {
+        return rows.filter(row -> !row.isBlank() && !row.startsWith("#"))
+                .map(row ->
+                        PinRule.parse(row).orElseThrow(() -> new ConfigurationException(VARIABLE, row, PinRule.FORM)))
+                .toList();
+    }
+
+    private static Stream<String> builtInRows() {
+        try (InputStream table = Objects.requireNonNull(Pins.class.getResourceAsStream("/pins.txt"))) {
+            return new String(table.readAllBytes(), StandardCharsets.UTF_8).lines();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

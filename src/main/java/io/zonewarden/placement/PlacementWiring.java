@@ -7,80 +7,86 @@ import io.zonewarden.capi.Fleet;
 import io.zonewarden.capi.ProviderKinds;
 import io.zonewarden.config.Environment;
 import io.zonewarden.config.RunMode;
-import io.zonewarden.health.BackOffs;
-import io.zonewarden.json.Key;
 import io.zonewarden.kube.Manager;
 import io.zonewarden.kube.Threads;
 import io.zonewarden.placement.ledger.Bookkeeper;
 import io.zonewarden.placement.ledger.ClaimQueue;
 import io.zonewarden.placement.ledger.ConfigMapLedgers;
 import io.zonewarden.placement.ledger.LedgerMetrics;
+import io.zonewarden.placement.ledger.LedgerPruner;
+import io.zonewarden.placement.ledger.LedgerStore;
 import io.zonewarden.placement.ledger.LedgerSweeper;
 import io.zonewarden.placement.ledger.MemoryLedgers;
 import io.zonewarden.placement.ledger.Reserver;
 import io.zonewarden.placement.ledger.Sightings;
 import io.zonewarden.policy.Mode;
-import io.zonewarden.policy.Policies;
+import io.zonewarden.snapshot.CachedSnapshots;
+import io.zonewarden.snapshot.LiveSnapshots;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import org.jboss.logging.Logger;
 
 @Startup
 @Singleton
 class PlacementWiring {
-    private static final int LEDGER_WRITERS = 16;
+    private static final Logger LOG = Logger.getLogger(PlacementWiring.class);
+
+    /** Apart from the shared workers, so that slow lookups cannot hold up the ledger. */
+    private static final int LEDGER_THREADS = 16;
 
     private final MachineMutation mutation;
     private final MachineValidation validation;
 
     PlacementWiring(
             Manager manager,
-            Fleet fleet,
-            Policies policies,
-            BackOffs backOffs,
+            CachedSnapshots cached,
+            LiveSnapshots live,
             ProviderKinds providerKinds,
             Environment environment,
             ExecutorService workers,
             MeterRegistry registry,
             Clock clock) {
         boolean demo = RunMode.current() == RunMode.DEMO;
-        CachedState cached = new CachedState(fleet, policies, backOffs);
-        ClusterState state = demo ? cached : new ApiState(cached, manager.api(), providerKinds);
+        Fleet fleet = cached.fleet();
+        ClusterState state = demo
+                ? new CachedState(cached)
+                : new ApiState(cached, live, providerKinds, Pins.in(environment), ConcurrentHashMap.newKeySet());
         Sightings sightings = new Sightings(clock);
         fleet.machines().cache().listen(sightings);
 
         LedgerMetrics ledgerMetrics = new LedgerMetrics(registry);
-        Reserver reserver = new Reserver(
-                demo ? new MemoryLedgers() : new ConfigMapLedgers(manager.api(), manager.namespace()),
-                new Bookkeeper(sightings, state, fleet::machinesOf, clock),
-                ledgerMetrics,
-                clock);
+        LedgerStore ledgers = demo ? new MemoryLedgers() : new ConfigMapLedgers(manager.api(), manager.namespace());
+        // One thread, since two would compete for the same ledger, and the loser would give up.
+        fleet.machines().cache().listen(new LedgerPruner(ledgers, threads("ledger-pruner", 1), clock));
+        Reserver reserver =
+                new Reserver(ledgers, new Bookkeeper(sightings, state, fleet::machinesOf, clock), ledgerMetrics, clock);
         manager.register(new LedgerSweeper(manager.api(), manager.namespace(), ledgerMetrics, clock));
 
-        Mode mode = Mode.defaultIn(environment);
-        Placer placer = new Placer(state, new ClaimQueue(reserver, ledgerWriters()), mode, workers, clock);
+        Mode mode = cached.policies().defaultMode();
+        Placer placer =
+                new Placer(state, new ClaimQueue(reserver, threads("ledger", LEDGER_THREADS)), mode, workers, clock);
         PlacementCounters counters = new PlacementCounters(registry);
         mutation = new MachineMutation(placer, counters);
         validation = new MachineValidation(state, mode, workers);
-        placeLate(
-                manager,
-                policies,
-                new LatePlacement(
-                        fleet,
-                        state,
-                        placer,
-                        manager.api(),
-                        counters,
-                        Set.copyOf(List.of("kube-system", manager.namespace()))));
+        Set<String> leftOut = Exemptions.namespaces(manager.namespace());
+        manager.register(new LatePlacement(cached, state, placer, manager.api(), counters, leftOut));
+        fleet.clusters().cache().listen((key, before, after) -> {
+            if (before == null && leftOut.contains(key.namespace())) {
+                LOG.warnf(
+                        "Cluster %s gets no placement, since the webhooks leave out kube-system and our own namespace;"
+                                + " keep Clusters and Zonewarden in separate namespaces",
+                        key);
+            }
+        });
 
         SpreadGauges gauges = new SpreadGauges(fleet, state, sightings, registry);
         manager.every(Duration.ofSeconds(2), () -> {
@@ -102,31 +108,10 @@ class PlacementWiring {
         return new Webhook("/validate/machines", validation::review);
     }
 
-    private static void placeLate(Manager manager, Policies policies, LatePlacement reconciler) {
-        Fleet fleet = reconciler.fleet();
-        Consumer<Key> wakeMachinesOf = cluster -> fleet.machinesOf(cluster).stream()
-                .filter(LatePlacement::isWaiting)
-                .forEach(machine -> manager.enqueue(reconciler, machine.key()));
-        manager.register(reconciler);
-        fleet.clusters().cache().listen((key, before, after) -> wakeMachinesOf.accept(key));
-        policies.informer().cache().listen((key, before, after) -> wakeMachinesOf.accept(key));
-        fleet.machines().cache().listen((key, before, after) -> {
-            if (after != null && LatePlacement.isWaiting(after)) {
-                manager.enqueue(reconciler, key);
-            }
-        });
-    }
-
-    /** Apart from the shared workers, so that slow lookups cannot hold up the ledger. */
-    private static Executor ledgerWriters() {
-        ThreadPoolExecutor writers = new ThreadPoolExecutor(
-                LEDGER_WRITERS,
-                LEDGER_WRITERS,
-                30,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                Threads.daemons("ledger"));
-        writers.allowCoreThreadTimeOut(true);
-        return writers;
+    private static Executor threads(String name, int count) {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                count, count, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.daemons(name));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
     }
 }

@@ -8,10 +8,13 @@ import io.zonewarden.json.Key;
 import io.zonewarden.placement.ledger.Claim;
 import io.zonewarden.placement.ledger.ClaimQueue;
 import io.zonewarden.placement.ledger.Grant;
+import io.zonewarden.placement.ledger.Reservation;
+import io.zonewarden.placement.rule.Choice;
 import io.zonewarden.placement.rule.Group;
 import io.zonewarden.placement.rule.Terms;
 import io.zonewarden.policy.Mode;
 import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.text.Text;
 import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
@@ -75,12 +78,13 @@ final class Placer {
 
     CompletableFuture<Decision> place(Request request) {
         Machine machine = request.machine();
-        Optional<String> exempt =
-                machine.domain().isEmpty() ? exemption(machine) : Optional.of("it names its own domain");
+        Optional<String> exempt = machine.domain().isEmpty() || needsSteering(machine)
+                ? exemption(machine)
+                : Optional.of("it names its own domain");
         if (exempt.isPresent()) {
             return leftAlone(exempt.get(), List.of());
         }
-        // Lookups get the first quarter of the caller's patience, and the ledger up to three fifths.
+        // Lookups get the first quarter of the caller's timeout, and the ledger up to three fifths.
         Instant start = clock.instant();
         Instant lookupDeadline = start.plus(request.timeout().dividedBy(4));
         Instant ledgerDeadline = start.plus(request.timeout().multipliedBy(3).dividedBy(5));
@@ -93,17 +97,18 @@ final class Placer {
         boolean fresh = state.cacheIsFresh();
         Optional<Terms> terms = terms(machine.cluster(), fresh, lookupDeadline);
         Mode mode = mode(machine, terms);
-        Optional<String> exempt = mode == Mode.OFF ? Optional.of("placement is Off") : exemption(terms);
+        Optional<String> exempt = mode == Mode.OFF ? Optional.of("placement is Off for its pool") : exemption(terms);
         if (exempt.isPresent()) {
             return leftAlone(exempt.get(), List.of());
         }
-        Optional<String> pin = pin(request, lookupDeadline);
+        Terms ofPool = terms.orElseThrow().withDomainsOf(List.of(machine), List.of());
+        Optional<String> pin = pin(request, ofPool.domainsFor(machine.pool()).size(), lookupDeadline);
         if (pin.isPresent()) {
             return leftAlone(pin.get(), List.of("no failure domain assigned: " + pin.get()));
         }
         Claim claim = new Claim(
                 Long.toUnsignedString(random.nextLong(), Character.MAX_RADIX),
-                terms.orElseThrow(),
+                ofPool,
                 Group.of(machine),
                 machine.key().name(),
                 machine.owner()
@@ -112,7 +117,45 @@ final class Placer {
                         .orElse(""),
                 mode == Mode.ASSIGN && !request.dryRun(),
                 deadline);
-        return claims.submit(claim).thenApply(grant -> new Decision.Decided(mode, grant, warnings(grant, fresh)));
+        return claims.submit(claim).thenApply(grant -> {
+            List<String> warnings = warnings(grant, fresh);
+            Annotations.unpublished(machine, claim.terms().cluster()).ifPresent(warnings::add);
+            return machine.domain().isEmpty()
+                    ? new Decision.Decided(mode, grant, warnings)
+                    : steered(machine, claim.terms(), new Decision.Decided(mode, grant, warnings));
+        });
+    }
+
+    /** A control plane's provider asks for a domain that is unfit, the policy lets us choose again, and another is fit. */
+    private boolean needsSteering(Machine machine) {
+        return machine.controlPlane()
+                && machine.owner().isPresent()
+                && state.cachedTerms(machine.cluster())
+                        .filter(terms -> terms.policy().steersControlPlane())
+                        .map(terms -> terms.withDomainsOf(List.of(machine), List.of()))
+                        .filter(terms -> terms.objection(machine.pool(), machine.domain())
+                                .isPresent())
+                        .filter(terms -> terms.domainsFor(machine.pool()).stream()
+                                .anyMatch(other ->
+                                        terms.objection(machine.pool(), other).isEmpty()))
+                        .isPresent();
+    }
+
+    /** A control plane Machine is never refused: if the terms have changed meanwhile, it keeps its own domain. */
+    private static Decision steered(Machine machine, Terms terms, Decision.Decided decided) {
+        Grant grant = decided.grant();
+        Optional<String> objection = terms.objection(machine.pool(), machine.domain());
+        if (objection.isEmpty()
+                || !(grant.choice() instanceof Choice.Placed placed)
+                || placed.domain().equals(machine.domain())) {
+            return new Decision.LeftAlone("it names its own domain", List.of());
+        }
+        String reason =
+                placed.reason() + "; steered from " + Text.printable(machine.domain()) + ", which " + objection.get();
+        return new Decision.Decided(
+                decided.mode(),
+                new Grant(new Choice.Placed(placed.domain(), reason), grant.reservation(), grant.caveat()),
+                decided.warnings());
     }
 
     /** A cache that says "leave it alone" may just be behind: Machines often follow their Cluster by milliseconds. */
@@ -121,17 +164,19 @@ final class Placer {
         return fresh && exemption(cached).isEmpty() ? cached : state.liveTerms(cluster, until(deadline));
     }
 
-    private Optional<String> pin(Request request, Instant deadline) {
+    private Optional<String> pin(Request request, int domains, Instant deadline) {
         return Reference.infrastructureOf(
                         request.object(), request.machine().key().namespace())
                 .flatMap(reference -> state.infrastructure(reference, until(deadline))
-                        .flatMap(object -> Pins.pinningField(reference.kind(), object.path("spec")))
-                        .map(field -> reference.kind() + " " + reference.key().name() + " pins its zone with " + field
-                                + "; remove that field to have it spread"));
+                        .flatMap(object -> state.pins().objection(reference, object, domains)));
     }
 
     private Mode mode(Machine machine, Optional<Terms> terms) {
-        return Annotations.mode(machine, terms.map(Terms::policy).orElse(PlacementPolicy.NONE), defaultMode);
+        Mode mode = Annotations.mode(machine, terms.map(Terms::policy).orElse(PlacementPolicy.NONE), defaultMode);
+        // NewPools leaves alone the Machines that have no domain. One that we placed or are asked to steer has one.
+        boolean ours = !machine.domain().isEmpty()
+                || !machine.annotation(Reservation.ANNOTATION).isEmpty();
+        return mode.inPool(machine.pool(), () -> ours ? List.of() : state.cachedMachines(machine.cluster()));
     }
 
     private Duration until(Instant deadline) {

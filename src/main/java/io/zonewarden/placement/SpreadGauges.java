@@ -9,6 +9,7 @@ import io.zonewarden.placement.ledger.Sightings;
 import io.zonewarden.placement.rule.Balance;
 import io.zonewarden.placement.rule.Census;
 import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.Quorum;
 import io.zonewarden.placement.rule.Terms;
 import java.util.List;
 import java.util.Set;
@@ -42,6 +43,7 @@ final class SpreadGauges {
     void refresh() {
         for (Key cluster : fleet.clusters().cache().keys()) {
             state.cachedTerms(cluster)
+                    .map(terms -> terms.withDomainsOf(List.of(), fleet.setsOf(cluster)))
                     .ifPresent(terms -> sightings.read(cluster, (census, seen) -> measure(terms, census)));
         }
         List.of(machines, withoutDomain, skew, quorumAtRisk).forEach(GaugeFamily::publish);
@@ -64,9 +66,8 @@ final class SpreadGauges {
             withoutDomain.set(
                     cluster,
                     pools.stream().mapToInt(pool -> census.inPool(pool, "")).sum());
-            int members = census.inPool(Group.CONTROL_PLANE);
-            quorumAtRisk.set(
-                    cluster, members >= 3 && !Balance.quorumDependsOn(census).isEmpty() ? 1 : 0);
+            Quorum quorum = Quorum.of(census);
+            quorumAtRisk.set(cluster, quorum.members() >= 3 && !quorum.survivesAnyLoss() ? 1 : 0);
         }
         return census;
     }

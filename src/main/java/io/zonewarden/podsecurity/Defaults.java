@@ -9,6 +9,7 @@ import io.zonewarden.podsecurity.standard.Level;
 import io.zonewarden.podsecurity.standard.PodTemplate;
 import io.zonewarden.podsecurity.standard.Policy;
 import io.zonewarden.podsecurity.standard.Version;
+import io.zonewarden.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -77,7 +78,7 @@ record Defaults(List<Addition> additions) {
             return List.of();
         }
         return List.of("zonewarden sets runAsNonRoot=true on " + (names.size() == 1 ? "container " : "containers ")
-                + String.join(", ", names)
+                + Text.truncate(String.join(", ", names), Messages.MAX_SUMMARY)
                 + ": the image must not run as root; give it a numeric USER, or set runAsUser");
     }
 }

@@ -4,13 +4,18 @@ import io.zonewarden.admission.Verdict;
 import io.zonewarden.podsecurity.standard.Fix;
 import io.zonewarden.podsecurity.standard.Policy;
 import io.zonewarden.podsecurity.standard.Violation;
+import io.zonewarden.text.Text;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 /** Violations as a caller reads them: Kubernetes' own sentence, and then the fields to change. */
 final class Messages {
     private static final int MAX_FIXES = 20;
+
+    /** The API server itself cuts a request's warnings at this length. */
+    static final int MAX_SUMMARY = 4_096;
 
     private Messages() {}
 
@@ -43,8 +48,11 @@ final class Messages {
     }
 
     private static String list(Policy policy, List<Violation> violations) {
-        return "PodSecurity \"" + policy + "\": "
-                + violations.stream().map(Violation::summary).collect(Collectors.joining(", "));
+        StringJoiner list = new StringJoiner(", ", "PodSecurity \"" + policy + "\": ", "");
+        for (Violation violation : violations) {
+            list.add(Text.truncate(violation.summary(), MAX_SUMMARY));
+        }
+        return list.toString();
     }
 
     /** Past the limit, every violation still keeps its first fix. */

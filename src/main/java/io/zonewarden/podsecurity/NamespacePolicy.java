@@ -32,7 +32,7 @@ public record NamespacePolicy(
         Policy enforce = labels.policy("enforce", fallback.enforce, Level.RESTRICTED);
         Policy audit = labels.policy("audit", fallback.audit, Level.PRIVILEGED);
         Policy warn = labels.policy("warn", fallback.warn, Level.PRIVILEGED);
-        // Whoever applies a workload hears now what its pods will be refused for.
+        // As in Kubernetes, warn defaults to enforce, so a workload gets a warning if its pods will be refused.
         if (!labels.has("warn")
                 && !labels.hasBadLevel("enforce")
                 && enforce.level().stricterThan(warn.level())) {

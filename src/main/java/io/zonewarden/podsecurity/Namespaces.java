@@ -1,9 +1,11 @@
 package io.zonewarden.podsecurity;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.admission.RefusedException;
 import io.zonewarden.admission.Review;
 import io.zonewarden.admission.Verdict;
 import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.Cache;
 import io.zonewarden.text.NameSyntax;
 import io.zonewarden.text.Text;
@@ -30,7 +32,7 @@ public final class Namespaces {
         this.workers = workers;
     }
 
-    /** An informer fills it, or the demo. */
+    /** Filled by an informer, or in the demo from example manifests. */
     public Cache<NamespacePolicy> cache() {
         return cache;
     }
@@ -48,12 +50,23 @@ public final class Namespaces {
         if (!NameSyntax.isDnsLabel(name)) {
             return CompletableFuture.completedFuture(unknown(name));
         }
+        long deadline = System.nanoTime() + review.timeout().toNanos() / 2;
         return CompletableFuture.supplyAsync(
-                () -> liveRead.apply(name, review.timeout().dividedBy(2))
+                () -> read(name, Duration.ofNanos(deadline - System.nanoTime()))
                         .map(security::policyOf)
                         .map(rule)
                         .orElseGet(() -> unknown(name)),
                 workers);
+    }
+
+    private Optional<JsonNode> read(String name, Duration timeout) {
+        try {
+            return liveRead.apply(name, timeout);
+        } catch (ApiException e) {
+            throw new RefusedException(
+                    500,
+                    "zonewarden cannot read the pod security level of namespace \"" + name + "\": " + e.getMessage());
+        }
     }
 
     private static Verdict unknown(String name) {

@@ -6,6 +6,7 @@ import io.zonewarden.admission.Review;
 import io.zonewarden.admission.Verdict;
 import io.zonewarden.capi.Owner;
 import io.zonewarden.podsecurity.standard.Container;
+import io.zonewarden.podsecurity.standard.Level;
 import io.zonewarden.podsecurity.standard.PodTemplate;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,12 +17,26 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The four webhooks' rules. Whatever can be answered without the namespace's policy is answered first. */
 final class PodAdmission {
     /** These cannot change a pod's spec. Any other is checked, in case a later Kubernetes adds one that can. */
     private static final Set<String> HARMLESS_SUBRESOURCES =
             Set.of("attach", "binding", "eviction", "exec", "log", "portforward", "proxy", "status");
+
+    /** No check or default reads these fields of a pod, and they are most of it. */
+    static final Set<String> UNREAD_POD_FIELDS = Set.of(
+            "affinity",
+            "args",
+            "command",
+            "env",
+            "envFrom",
+            "labels",
+            "resources",
+            "status",
+            "tolerations",
+            "volumeMounts");
 
     private final PodSecurity security;
     private final Namespaces namespaces;
@@ -40,6 +55,9 @@ final class PodAdmission {
             return allow();
         }
         return namespaces.decide(review, policy -> {
+            if (PodLimits.exceededBy(pod)) {
+                return policy.fillsDefaults() ? Verdict.allow().warn(PodLimits.EXCEEDED) : Verdict.allow();
+            }
             Defaults defaults = defaults(review, policy, pod, containers);
             if (defaults.isEmpty()) {
                 return Verdict.allow();
@@ -57,9 +75,12 @@ final class PodAdmission {
             return allow();
         }
         return unlessExempt(review, pod, policy -> {
-            Judgement judgement = new Judgement(security, metrics, review.namespace(), policy, pod);
-            Verdict verdict = judgement.audit(judgement.enforce(judgement.violations(policy.enforce())));
-            return verdict.allowed() ? judgement.warn(verdict, judgement.violations(policy.warn())) : verdict;
+            if (PodLimits.exceededBy(pod)) {
+                return tooLarge(policy, true);
+            }
+            PodEvaluation evaluation = new PodEvaluation(security, metrics, review.namespace(), policy, pod);
+            Verdict verdict = evaluation.audit(evaluation.enforce(evaluation.violations(policy.enforce())));
+            return verdict.allowed() ? evaluation.warn(verdict, evaluation.violations(policy.warn())) : verdict;
         });
     }
 
@@ -68,7 +89,16 @@ final class PodAdmission {
         if (!writes(review) || !review.subResource().isEmpty() || template.isEmpty()) {
             return allow();
         }
-        return unlessExempt(review, template.get(), policy -> judgeWorkload(review, policy, template.get()));
+        return unlessExempt(review, template.get(), policy -> evaluateWorkload(review, policy, template.get()));
+    }
+
+    /** For a pod or workload that was too large to read. An HTTP error would let it in under failurePolicy Ignore. */
+    CompletionStage<Verdict> validateOversized(Review review) {
+        if (!writes(review) || HARMLESS_SUBRESOURCES.contains(review.subResource())) {
+            return allow();
+        }
+        boolean mayDeny = review.kind().equals("Pod") || security.deniesWorkloads();
+        return unlessExempt(review, PodTemplate.ofPod(review.object()), policy -> tooLarge(policy, mayDeny));
     }
 
     /** A bad label that is already there must not block other changes, such as a finalizer's removal. */
@@ -84,13 +114,16 @@ final class PodAdmission {
                 : Verdict.invalid("Namespace \"" + review.name() + "\" is invalid: " + Messages.describe(bad), bad);
     }
 
-    private Verdict judgeWorkload(Review review, NamespacePolicy policy, PodTemplate template) {
+    private Verdict evaluateWorkload(Review review, NamespacePolicy policy, PodTemplate template) {
+        if (PodLimits.exceededBy(template)) {
+            return tooLarge(policy, mayDeny(review, template));
+        }
         Defaults defaults = defaults(review, policy, template, template.containers());
-        Judgement written = new Judgement(security, metrics, review.namespace(), policy, template);
-        Judgement filled = written;
+        PodEvaluation written = new PodEvaluation(security, metrics, review.namespace(), policy, template);
+        PodEvaluation filled = written;
         if (!defaults.isEmpty()) {
-            JsonNode patched = defaults.patch(review.object()).applyTo(review.object());
-            filled = new Judgement(
+            JsonNode patched = defaults.patch(review.object()).overlay(review.object());
+            filled = new PodEvaluation(
                     security,
                     metrics,
                     review.namespace(),
@@ -108,8 +141,8 @@ final class PodAdmission {
     }
 
     /**
-     * A workload that is already stored can still be scaled and deleted. One that a controller made is let through,
-     * since no person would see its refusal.
+     * Only a changed template is denied, so that a stored workload can still be scaled and deleted. A workload that a
+     * controller made is never denied, since no person would see the refusal.
      */
     private boolean mayDeny(Review review, PodTemplate template) {
         if (!security.deniesWorkloads()) {
@@ -134,6 +167,18 @@ final class PodAdmission {
         }
         metrics.exempted();
         return CompletableFuture.completedFuture(Verdict.allow().audit("exempt", exemption));
+    }
+
+    /** A pod that cannot be checked fails every level but privileged. */
+    private Verdict tooLarge(NamespacePolicy policy, boolean mayDeny) {
+        Level enforced = policy.enforce().level();
+        if (mayDeny && enforced != Level.PRIVILEGED) {
+            metrics.evaluated(enforced, PodSecurityMetrics.Outcome.DENIED, List.of());
+            return Verdict.forbid("PodSecurity \"" + policy.enforce() + "\": " + PodLimits.EXCEEDED);
+        }
+        boolean checked = Stream.of(policy.enforce(), policy.audit(), policy.warn())
+                .anyMatch(mode -> mode.level() != Level.PRIVILEGED);
+        return checked ? Verdict.allow().warn(PodLimits.EXCEEDED).audit("error", PodLimits.EXCEEDED) : Verdict.allow();
     }
 
     /** A container's security context is immutable once it is stored. */

@@ -15,16 +15,24 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Pod security under one configuration. It needs no cluster, so the webhooks and the commands share it. */
 public final class PodSecurity {
     private static final Set<String> SYSTEM_NAMESPACES = Set.of("kube-system", "kube-public", "kube-node-lease");
 
     private final Settings settings;
+    private final Supplier<Version> clusterVersion;
 
     /** Reads the default policy and the exemptions from {@code ZONEWARDEN_POD_SECURITY_*}. */
     public PodSecurity(Environment environment) {
+        this(environment, () -> Version.LATEST);
+    }
+
+    /** @param clusterVersion caps every policy's version, latest too, as in the API server's own plugin */
+    PodSecurity(Environment environment, Supplier<Version> clusterVersion) {
         this.settings = Settings.from(environment);
+        this.clusterVersion = clusterVersion;
     }
 
     /** A level as a person gives it: in any case, or by the name of Pharos's PodSecurityPolicy. */
@@ -59,7 +67,10 @@ public final class PodSecurity {
     public List<Violation> violations(String namespace, PodTemplate pod, Policy policy) {
         return policy.level() == Level.PRIVILEGED || exempts(namespace) || exempts(pod)
                 ? List.of()
-                : Standard.violations(pod, policy, CheckExemption.in(namespace, settings.exemptChecks()));
+                : Standard.violations(
+                        pod,
+                        new Policy(policy.level(), policy.version().atMost(clusterVersion.get())),
+                        CheckExemption.in(namespace, settings.exemptChecks()));
     }
 
     /**
@@ -79,7 +90,11 @@ public final class PodSecurity {
         boolean mirror = pod.annotations().has("kubernetes.io/config.mirror");
         return mirror || exempts(namespace) || exempts(pod)
                 ? Defaults.NONE
-                : Defaults.of(pod, containers, version, CheckExemption.in(namespace, settings.exemptChecks()));
+                : Defaults.of(
+                        pod,
+                        containers,
+                        version.atMost(clusterVersion.get()),
+                        CheckExemption.in(namespace, settings.exemptChecks()));
     }
 
     /** Why no check applies to this request, in the words of Kubernetes' audit annotation; "" if they do. */

@@ -10,20 +10,31 @@ import io.zonewarden.json.Key;
 import io.zonewarden.kube.Manager;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.kube.Selection;
+import io.zonewarden.kube.Threads;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.Readiness;
 
 @Singleton
 class PodSecurityWiring {
+    private final ClusterVersion version;
     private final Namespaces namespaces;
     private final PodAdmission admission;
 
     PodSecurityWiring(Environment environment, Manager manager, ExecutorService workers, MeterRegistry registry) {
-        PodSecurity security = new PodSecurity(environment);
+        this.version = new ClusterVersion(
+                () -> manager.api().within(Duration.ofSeconds(5)).get(new Resource.Target("version")));
+        if (RunMode.current() == RunMode.SERVE) {
+            Threads.essential("cluster-version", version::follow).start();
+        }
+        PodSecurity security = new PodSecurity(environment, version);
         this.namespaces = new Namespaces(security, (name, timeout) -> read(manager, name, timeout), workers);
         this.admission = new PodAdmission(security, namespaces, registry);
         manager.inform(List.of(Resource.NAMESPACES), Selection.ALL.onlyMetadata(), namespaces.cache());
@@ -38,20 +49,37 @@ class PodSecurityWiring {
 
     @Produces
     @Singleton
+    @Readiness
+    HealthCheck versionIsKnown() {
+        return () -> HealthCheckResponse.named("cluster version")
+                .status(version.answered() || RunMode.current() != RunMode.SERVE)
+                .build();
+    }
+
+    @Produces
+    @Singleton
     Webhook mutatePods() {
-        return new Webhook("/mutate/pods", admission::mutatePod);
+        return new Webhook("/mutate/pods", admission::mutatePod, PodAdmission.UNREAD_POD_FIELDS, Optional.empty());
     }
 
     @Produces
     @Singleton
     Webhook validatePods() {
-        return new Webhook("/validate/pods", admission::validatePod);
+        return new Webhook(
+                "/validate/pods",
+                admission::validatePod,
+                PodAdmission.UNREAD_POD_FIELDS,
+                Optional.of(admission::validateOversized));
     }
 
     @Produces
     @Singleton
     Webhook validateWorkloads() {
-        return new Webhook("/validate/workloads", admission::validateWorkload);
+        return new Webhook(
+                "/validate/workloads",
+                admission::validateWorkload,
+                Set.of(),
+                Optional.of(admission::validateOversized));
     }
 
     @Produces

@@ -8,7 +8,7 @@ import io.zonewarden.kube.Manager;
 import io.zonewarden.kube.Selection;
 import java.util.List;
 
-/** The cached PlacementPolicies of all namespaces. */
+/** The cached PlacementPolicies of all namespaces. A Cluster's effective policy comes from {@link PolicyResolver}. */
 public record Policies(Informer<PlacementPolicy> informer) {
     public Policies(Manager manager) {
         this(manager.inform(List.of(PlacementPolicy.RESOURCE), Selection.ALL, new Cache<>(PlacementPolicy::of)));

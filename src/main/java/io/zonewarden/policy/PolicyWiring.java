@@ -1,13 +1,14 @@
 package io.zonewarden.policy;
 
 import io.quarkus.runtime.Startup;
-import io.quarkus.runtime.StartupEvent;
+import io.zonewarden.admission.Webhook;
 import io.zonewarden.capi.Fleet;
+import io.zonewarden.config.Environment;
 import io.zonewarden.kube.Manager;
-import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.time.Clock;
+import java.util.concurrent.ExecutorService;
 
 @Singleton
 class PolicyWiring {
@@ -18,7 +19,19 @@ class PolicyWiring {
         return new Policies(manager);
     }
 
-    void reconcile(@Observes StartupEvent event, Manager manager, Fleet fleet, Clock clock) {
-        PolicyReconciler.register(manager, fleet.clusters(), clock);
+    @Produces
+    @Singleton
+    PolicyResolver resolver(Manager manager, Policies policies, Fleet fleet, Environment environment, Clock clock) {
+        return new PolicyResolver(manager, policies, fleet.clusters().cache(), Mode.defaultIn(environment), clock);
+    }
+
+    @Produces
+    @Singleton
+    Webhook validatePolicies(PolicyResolver resolver, Fleet fleet, ExecutorService workers, Clock clock) {
+        // A FleetPolicy is held against every Cluster, which is too much for the event loop.
+        return Webhook.blocking(
+                "/validate/policies",
+                workers,
+                new PolicyWarnings(resolver, fleet.clusters().cache(), clock)::review);
     }
 }

@@ -1,4 +1,4 @@
-/** PlacementPolicy: what operators ask of placement in one Cluster. */
+/** What operators ask of placement: PlacementPolicy, FleetPolicy, and the one policy that they make for a Cluster. */
 @NullMarked
 package io.zonewarden.policy;
 

@@ -2,14 +2,23 @@ package io.zonewarden.pools;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineDeployment;
+import io.zonewarden.capi.NodeStatus;
+import io.zonewarden.disruption.Budget;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
+import io.zonewarden.placement.rule.Removal;
+import java.util.Optional;
 
 /** A view of a Deployment or MachineDeployment that a pool owns. */
-record Child(JsonNode object) {
+record Child(JsonNode object, ChildMachines below) {
     /** The digest of all that the pool last asked of the child, less its replicas. */
     static final String TEMPLATE_HASH = "zonewarden.io/template-hash";
+
+    Child(JsonNode object) {
+        this(object, ChildMachines.NONE);
+    }
 
     Key key() {
         return Key.of(object);
@@ -31,8 +40,30 @@ record Child(JsonNode object) {
         return object.at("/metadata/generation").asLong();
     }
 
+    /** One that is being adopted has no annotation yet. A Deployment that was withdrawn from still has the label. */
     String domain() {
-        return Json.text(object.at("/metadata/annotations"), ChildNames.DOMAIN);
+        String named = Json.text(object.at("/metadata/annotations"), ChildNames.DOMAIN);
+        if (!named.isEmpty()) {
+            return named;
+        }
+        return ChildKind.of(object) == ChildKind.MACHINE_DEPLOYMENT
+                ? Json.text(object.at("/spec/template/spec/failureDomain"))
+                : Json.text(object.at("/spec/selector/matchLabels"), ChildNames.DOMAIN);
+    }
+
+    /** Of Kubernetes, as Cluster API stores it. */
+    String version() {
+        return Json.text(object.at("/spec/template/spec/version")).replaceFirst("^(?=\\d)", "v");
+    }
+
+    /** Whether it has the annotation, and not from an apply of ours. */
+    boolean hasAnothersAnnotation(String name) {
+        return object.at("/metadata/annotations").has(name)
+                && object.at("/metadata/managedFields")
+                        .valueStream()
+                        .filter(entry -> Json.text(entry, "manager").equals(Children.FIELD_MANAGER))
+                        .noneMatch(entry ->
+                                entry.at("/fieldsV1/f:metadata/f:annotations").has("f:" + name));
     }
 
     String templateHash() {
@@ -67,9 +98,39 @@ record Child(JsonNode object) {
         return object.at("/status/availableReplicas").asInt();
     }
 
+    /** Its replicas that work, as nearly up to date as can be known. */
+    int working() {
+        return below.count(Machine::healthy).orElseGet(this::available);
+    }
+
+    /** Its replicas whose Nodes cannot be seen, and which may well work. */
+    int unseen() {
+        return below.count(machine ->
+                        !machine.knownUnhealthy() && machine.health().node().state() == NodeStatus.State.UNSEEN)
+                .orElse(0);
+    }
+
+    /** Its replicas that a scale-down chooses among, once those that are known to be useless have gone. */
+    int inService() {
+        return below.count(machine -> !machine.knownUnhealthy()).orElseGet(this::available);
+    }
+
+    /** Cluster API chooses which Machine a smaller child loses, so one that must stay holds them all. */
+    Optional<Machine> staying() {
+        return below.machines().stream()
+                .filter(machine -> !machine.deleting() && Removal.stays(machine))
+                .findFirst();
+    }
+
+    /** Its replicas that have been scaled away, and are still there. One whose deletion may hang holds up no other. */
+    int leaving() {
+        int hanging = (int) below.machines().stream().filter(Budget::mayHang).count();
+        return Math.max(0, Math.max(replicas(), below.machines().size()) - hanging - desired());
+    }
+
     /** Whether its status describes its current spec. */
     boolean observed() {
-        return object.at("/status/observedGeneration").asLong() >= generation();
+        return object.at("/status/observedGeneration").asLong() >= generation() && below.observed();
     }
 
     /** Whether it runs exactly this many replicas, all available, and is neither rolling nor scaling. */
@@ -79,6 +140,7 @@ record Child(JsonNode object) {
                 : object.at("/status/updatedReplicas").asInt();
         return !deleting()
                 && observed()
+                && !below.rolling()
                 && desired() == count
                 && replicas() == count
                 && upToDate >= count

@@ -2,6 +2,9 @@ package io.zonewarden.pools;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.MachineSet;
+import io.zonewarden.capi.Names;
 import io.zonewarden.capi.TemplateVersions;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.MergePatch;
@@ -10,10 +13,12 @@ import io.zonewarden.kube.Resource;
 import io.zonewarden.kube.Selection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Reads and writes one pool's children. Reads are live, and each write holds only for the version that was read. */
 record Children(KubeApi api, ZonalPool pool, Resource resource) {
-    private static final String FIELD_MANAGER = "zonewarden";
+    static final String FIELD_MANAGER = "zonewarden";
     /** No object ever has it, so an apply that carries it can create, and can never take over. */
     private static final String NO_VERSION = "1";
 
@@ -35,22 +40,45 @@ record Children(KubeApi api, ZonalPool pool, Resource resource) {
                 .toList();
     }
 
-    /** Whatever has the name of this domain's child, ours or not. */
-    Optional<JsonNode> find(String domain) {
-        return api.get(resource.at(pool.key().sibling(ChildNames.name(pool.key().name(), domain))));
+    /** Whatever has this name, ours or not. */
+    Optional<JsonNode> find(String name) {
+        return api.get(resource.at(pool.key().sibling(name)));
+    }
+
+    /** The Machines are read last, so they show all that a MachineSet which is up to date has done. */
+    List<Child> withMachines(List<Child> children) {
+        ChildMachines all = new ChildMachines(
+                below(children, "machinesets", MachineSet::of), below(children, "machines", Machine::of));
+        return children.stream()
+                .map(child -> new Child(child.object(), all.of(child)))
+                .toList();
+    }
+
+    /** The objects of one of Cluster API's kinds that carry the name of one of these children. */
+    <T> List<T> below(List<Child> children, String plural, Function<JsonNode, T> projection) {
+        if (!pool.keepsMachines() || children.isEmpty()) {
+            return List.of();
+        }
+        String named = children.stream()
+                .map(Child::name)
+                .collect(Collectors.joining(",", Names.DEPLOYMENT_NAME + " in (", ")"));
+        return api.list(
+                new Resource(resource.group(), resource.version(), plural),
+                Selection.in(pool.key().namespace()).withLabels(named),
+                projection);
     }
 
     /** Also creates by apply: fields set by a POST would stay when the template later drops them. */
-    Child apply(Slot slot) {
-        ObjectNode manifest = slot.manifest().deepCopy();
-        Optional<Child> child = slot.child().map(found -> withoutRollingUpdate(found, manifest));
+    Child apply(DomainShare share) {
+        ObjectNode manifest = share.manifest().deepCopy();
+        Optional<Child> child = share.child().map(found -> withoutRollingUpdate(found, manifest));
         ObjectNode metadata = manifest.withObject("/metadata")
                 .put("resourceVersion", child.map(Child::resourceVersion).orElse(NO_VERSION));
         child.ifPresent(found -> {
             metadata.put("uid", found.uid());
             TemplateVersions.keep(found.object(), manifest);
         });
-        return new Child(api.apply(resource.at(slot.key()), FIELD_MANAGER, manifest));
+        return new Child(api.apply(resource.at(share.key()), FIELD_MANAGER, manifest));
     }
 
     Child scale(Child child, int replicas) {
@@ -74,7 +102,7 @@ record Children(KubeApi api, ZonalPool pool, Resource resource) {
         return patch(child, patch);
     }
 
-    private Child patch(Child child, ObjectNode patch) {
+    Child patch(Child child, ObjectNode patch) {
         return new Child(api.mergePatch(resource.at(child.key()), MergePatch.guarded(patch, child.object())));
     }
 }

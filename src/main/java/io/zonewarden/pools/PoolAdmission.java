@@ -27,11 +27,16 @@ record PoolAdmission(KubeApi api) {
             return Verdict.invalid(PoolRules.describe(faults), faults);
         }
         Resource children = pool.childResource().orElseThrow();
-        return mayCreate(review, children)
-                ? unlessItMovesMachines(review, pool)
-                : Verdict.forbid("%s may not create %s in the namespace %s, which this ZonalPool would do for them."
-                                .formatted(review.username(), children.qualifiedName(), review.namespace())
-                        + " Ask for that permission first.");
+        List<String> verbs = pool.adopts().isEmpty() ? List.of("create") : List.of("create", "patch", "delete");
+        return verbs.stream()
+                .filter(verb -> !may(review, verb, children))
+                .findFirst()
+                .map(verb ->
+                        Verdict.forbid("%s may not %s %s in the namespace %s, which this ZonalPool would do for them."
+                                        .formatted(
+                                                review.username(), verb, children.qualifiedName(), review.namespace())
+                                + " Ask for that permission first."))
+                .orElseGet(() -> unlessItMovesMachines(review, pool));
     }
 
     /** Judged by the children, so that a mistyped name can be corrected and a change can be taken back. */
@@ -46,11 +51,11 @@ record PoolAdmission(KubeApi api) {
         List<Verdict.Cause> faults = List.of(new Verdict.Cause(
                 "FieldValueInvalid",
                 "spec.clusterName",
-                Obstacle.clusterChanged(actual.get()).message()));
+                Blocker.clusterChanged(actual.get()).message()));
         return Verdict.invalid(PoolRules.describe(faults), faults);
     }
 
-    private boolean mayCreate(Review review, Resource children) {
+    private boolean may(Review review, String verb, Resource children) {
         ObjectNode question =
                 Json.object().put("apiVersion", ACCESS_REVIEWS.apiVersion()).put("kind", "SubjectAccessReview");
         ObjectNode spec = question.putObject("spec").put("user", review.username());
@@ -58,7 +63,7 @@ record PoolAdmission(KubeApi api) {
             spec.set(field, review.userInfo().get(field));
         }
         spec.putObject("resourceAttributes")
-                .put("verb", "create")
+                .put("verb", verb)
                 .put("namespace", review.namespace())
                 .put("group", children.group())
                 .put("version", children.version())

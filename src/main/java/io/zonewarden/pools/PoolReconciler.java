@@ -10,34 +10,38 @@ import io.zonewarden.json.MergePatch;
 import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.Cache;
 import io.zonewarden.kube.Events;
-import io.zonewarden.kube.Informer;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Reconciler;
 import io.zonewarden.kube.Resource;
-import io.zonewarden.policy.Policies;
-import io.zonewarden.text.NameSyntax;
+import io.zonewarden.snapshot.Turns;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Keeps nothing between calls. It deletes Machines, so it reads the pool, its Cluster and its children live. */
 record PoolReconciler(
-        KubeApi api,
-        Cache<PoolSummary> pools,
-        Informer<Cluster> clusters,
-        Policies policies,
-        Events events,
-        Clock clock)
+        KubeApi api, Cache<PoolSummary> pools, ClusterLookup lookup, Turns turns, Events events, Clock clock)
         implements Reconciler {
 
-    /** Some obstacles, such as another's object under a child's name, end without an event that we see. */
+    /** Some waits end without an event that we see: with time, in a MachineSet, or with another's object. */
     private static final Duration RECHECK = Duration.ofSeconds(10);
 
     @Override
     public String name() {
         return "zonalpools";
+    }
+
+    @Override
+    public void watch(Consumer<Key> enqueue) {
+        pools.listenBy(PoolSummary::key, enqueue);
+        lookup.snapshots()
+                .listenToContexts(cluster -> pools.values().stream()
+                        .filter(pool -> pool.cluster().equals(cluster))
+                        .map(PoolSummary::key)
+                        .forEach(enqueue));
     }
 
     @Override
@@ -52,26 +56,39 @@ record PoolReconciler(
         if (found == null) {
             return Result.UNCHANGED;
         }
-        Optional<String> otherCluster = Children.otherCluster(api, found);
-        Key clusterKey = otherCluster.map(key::sibling).orElse(found.cluster());
-        Optional<Cluster> cluster = clusters.resource()
-                .filter(served -> NameSyntax.isLabelValue(clusterKey.name()))
-                .flatMap(served -> api.get(served.at(clusterKey)))
-                .map(Cluster::of);
+        return lookup.draining(found).isPresent()
+                ? turns.take(found.cluster(), () -> reconcile(found))
+                : reconcile(found);
+    }
+
+    private Result reconcile(ZonalPool found) {
+        Optional<Children> deployments = found.keepsMachines() ? Children.inAnyVersion(api, found) : Optional.empty();
+        List<Child> listed = deployments.map(Children::list).orElse(List.of());
+        Optional<String> otherCluster = found.otherCluster(listed);
+        Optional<JsonNode> clusterObject =
+                lookup.cluster(otherCluster.map(found.key()::sibling).orElse(found.cluster()));
+        Optional<Cluster> cluster = clusterObject.map(Cluster::of);
+        // Before all else: a pool that is blocked or being deleted has the same children.
+        Optional<Blocker> runaway = deployments
+                .filter(any -> Blocker.pause(found, cluster).isEmpty())
+                .flatMap(children -> Runaways.stop(children, listed, events));
+        if (runaway.isPresent()) {
+            return conclude(idle(found, runaway.get()));
+        }
         if (found.deleting()) {
             return tearDown(found, cluster);
         }
         if (otherCluster.isPresent()) {
             // Before the named Cluster becomes the pool's owner, or deleting it would delete the other's Machines.
-            return conclude(idle(found, Obstacle.clusterChanged(otherCluster.get())));
+            return conclude(idle(found, Blocker.clusterChanged(otherCluster.get())));
         }
         if (found.keepsMachines() && prepare(found, cluster).isPresent()) {
             // The write brings the next reconciliation.
             return Result.UPDATED;
         }
-        Pass.Outcome outcome = Obstacle.toAnyChange(found, cluster)
-                .map(obstacle -> idle(found, obstacle))
-                .orElseGet(() -> act(found, cluster));
+        ChildSync.Outcome outcome = Blocker.toAnyChange(found, cluster)
+                .map(blocker -> idle(found, blocker))
+                .orElseGet(() -> act(found, clusterObject));
         return conclude(outcome);
     }
 
@@ -85,7 +102,7 @@ record PoolReconciler(
         if (!pool.finalizers().contains(Teardown.FINALIZER)) {
             return Result.UNCHANGED;
         }
-        Optional<Obstacle> pause = Obstacle.pause(pool, cluster);
+        Optional<Blocker> pause = Blocker.pause(pool, cluster);
         if (pause.isPresent()) {
             return conclude(idle(pool, pause.get()));
         }
@@ -93,44 +110,79 @@ record PoolReconciler(
         return Result.UPDATED;
     }
 
-    private Pass.Outcome act(ZonalPool pool, Optional<Cluster> cluster) {
+    private ChildSync.Outcome act(ZonalPool stated, Optional<JsonNode> clusterObject) {
+        Optional<ZonalPool> versioned = stated.followsControlPlane()
+                ? clusterObject.flatMap(lookup::controlPlaneVersion).map(stated::atVersion)
+                : Optional.of(stated);
+        if (versioned.isEmpty()) {
+            return idle(
+                    stated,
+                    new Blocker("VersionUnknown", "The Cluster has no control plane that names a version to follow."));
+        }
+        ZonalPool pool = versioned.get();
+        Optional<Cluster> cluster = clusterObject.map(Cluster::of);
+        Optional<String> zonePrefix = lookup.zonePrefix(pool, cluster);
+        if (zonePrefix.isEmpty()) {
+            return idle(
+                    pool,
+                    new Blocker(
+                            "ZonesUnknown", "The AzureCluster is missing, or has no spec.location to name its zones."));
+        }
         Resource resource = pool.childResource().orElseThrow();
-        List<String> domains =
-                pool.listedDomains().isEmpty() ? cluster.orElseThrow().domainNames() : pool.listedDomains();
         try {
-            return new Pass(new Children(api, pool, resource), events).run(domains, policies.of(pool.cluster()));
+            PoolContext context = lookup.contextOf(pool, cluster, zonePrefix.get());
+            return new ChildSync(new Children(api, pool, resource), events)
+                    .run(context, lookup.pin(pool, context.domains().size()));
         } catch (ApiException e) {
             if (!e.isNotFound()) {
                 throw e;
             }
             return idle(
                     pool,
-                    new Obstacle(
+                    new Blocker(
                             "KindNotServed",
                             "The API server does not serve %s in %s. Change spec.template.apiVersion."
                                     .formatted(resource.plural(), resource.apiVersion())));
         }
     }
 
-    private Pass.Outcome idle(ZonalPool pool, Obstacle obstacle) {
-        return Pass.Outcome.idle(
-                pool, Children.inAnyVersion(api, pool).map(Children::list).orElse(List.of()), obstacle);
+    private ChildSync.Outcome idle(ZonalPool pool, Blocker blocker) {
+        return ChildSync.Outcome.idle(
+                pool, Children.inAnyVersion(api, pool).map(Children::list).orElse(List.of()), blocker);
     }
 
-    private Result conclude(Pass.Outcome outcome) {
+    private Result conclude(ChildSync.Outcome outcome) {
         ZonalPool pool = outcome.plan().pool();
         ObjectNode change = MergePatch.between(
-                pool.object().path("status"), PoolStatus.of(outcome.plan(), outcome.obstacles(), clock.instant()));
+                pool.object().path("status"), PoolStatus.of(outcome.plan(), outcome.blockers(), clock.instant()));
         if (!change.isEmpty()) {
             api.mergePatch(
                     ZonalPool.RESOURCE.at(pool.key(), "status"),
                     MergePatch.guarded(Json.object().set("status", change), pool.object()));
+            outcome.plan().shares().forEach(share -> announceState(pool, share.domain()));
         }
         if (outcome.refusal().isPresent()) {
             throw outcome.refusal().get();
         }
+        boolean atRest =
+                outcome.blockers().isEmpty() && outcome.plan().shares().stream().allMatch(DomainShare::steady);
         return new Result(
                 outcome.wrote() || !change.isEmpty(),
-                outcome.obstacles().isEmpty() ? Optional.empty() : Optional.of(RECHECK));
+                atRest
+                        ? Optional.empty()
+                        : Optional.of(lookup.untilOut(pool)
+                                .filter(soon -> soon.compareTo(RECHECK) < 0)
+                                .orElse(RECHECK)));
+    }
+
+    private void announceState(ZonalPool pool, PoolDomain domain) {
+        String before = pool.recordedState(domain.name());
+        String state = domain.state().text();
+        if (!before.isEmpty() && !before.equals(state)) {
+            events.normal(
+                    pool.subject(),
+                    "DomainStateChanged",
+                    "%s was %s, and is %s.".formatted(domain.name(), before, state));
+        }
     }
 }

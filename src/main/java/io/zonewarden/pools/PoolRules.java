@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.admission.Verdict;
 import io.zonewarden.json.Json;
 import io.zonewarden.kube.Resource;
+import io.zonewarden.placement.rule.Terms;
 import io.zonewarden.text.NameSyntax;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +35,7 @@ final class PoolRules {
         rules.checkAutoscaling();
         rules.checkCluster();
         rules.checkZones();
+        rules.checkVersion();
         return List.copyOf(rules.faults);
     }
 
@@ -44,14 +46,20 @@ final class PoolRules {
     }
 
     static List<String> warnings(ZonalPool pool) {
-        return pool.template()
+        Stream<String> ownDomains = Stream.of(TEMPLATE + ": the annotation " + Terms.DOMAINS
+                        + " does not limit a ZonalPool's children; list those domains in spec.domains")
+                .filter(warning -> pool.listedDomains().isEmpty()
+                        && pool.template()
+                                .at("/spec/template/metadata/annotations")
+                                .has(Terms.DOMAINS));
+        Stream<String> ignored = pool.template()
                 .path("metadata")
                 .propertyStream()
                 .filter(field -> Json.isSet(field.getValue()))
                 .map(Map.Entry::getKey)
                 .filter(field -> !field.equals("labels") && !field.equals("annotations"))
-                .map(field -> TEMPLATE + ".metadata." + field + " is ignored: children take labels and annotations")
-                .toList();
+                .map(field -> TEMPLATE + ".metadata." + field + " is ignored: children take labels and annotations");
+        return Stream.concat(ignored, ownDomains).toList();
     }
 
     private void checkKind() {
@@ -139,6 +147,14 @@ final class PoolRules {
                         "must be a value of the Node label " + pool.childKind().pinField()
                                 + ": at most 63 letters, digits, '-', '_' or '.'");
             }
+        }
+    }
+
+    private void checkVersion() {
+        if (pool.followsControlPlane() && !pool.keepsMachines()) {
+            fault("spec.followControlPlaneVersion", "remove it: only Machines have a version of Kubernetes");
+        } else if (pool.followsControlPlane() && Json.isSet(template.at("/spec/template/spec/version"))) {
+            fault(field("/spec/template/spec/version"), "remove it, or spec.followControlPlaneVersion");
         }
     }
 

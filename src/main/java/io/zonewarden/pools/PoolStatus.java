@@ -15,21 +15,27 @@ import java.util.stream.Collectors;
 final class PoolStatus {
     private PoolStatus() {}
 
-    static ObjectNode of(Plan plan, List<Obstacle> obstacles, Instant now) {
+    static ObjectNode of(Plan plan, List<Blocker> blockers, Instant now) {
         JsonNode pool = plan.pool().object();
         ObjectNode status = Json.object()
                 .put("observedGeneration", pool.at("/metadata/generation").asLong())
                 .put("selector", plan.pool().selector())
+                .put("desiredReplicas", plan.pool().replicas())
                 .put("replicas", plan.children().mapToInt(Child::replicas).sum())
                 .put("readyReplicas", plan.children().mapToInt(Child::ready).sum());
         ArrayNode domains = status.putArray("domains");
-        for (Slot slot : plan.slots()) {
-            ObjectNode entry = entry(slot.domain(), slot.key().name(), slot.replicas(), slot.child());
-            domains.add(slot.inSync() ? entry.put("childGeneration", slot.syncedGeneration()) : entry);
+        for (DomainShare share : plan.shares()) {
+            PoolDomain domain = share.domain();
+            ObjectNode entry = entry(domain.name(), share.key().name(), share.replicas(), share.child())
+                    .put("state", domain.state().text());
+            remember(domain.memory(), entry);
+            domains.add(share.inSync() ? entry.put("childGeneration", share.syncedGeneration()) : entry);
         }
-        plan.surplus()
-                .forEach(
-                        child -> domains.add(entry(child.domain(), child.name(), child.desired(), Optional.of(child))));
+        for (Child child : plan.surplus()) {
+            ObjectNode entry = entry(child.domain(), child.name(), child.desired(), Optional.of(child));
+            remember(plan.pool().memoryOf(child.domain()), entry);
+            domains.add(entry);
+        }
         status.put(
                 "spread",
                 domains.valueStream()
@@ -37,7 +43,7 @@ final class PoolStatus {
                                 + entry.path("desiredReplicas"))
                         .collect(Collectors.joining(" ")));
         status.putArray("conditions")
-                .add(reconciled(obstacles).on(pool, now))
+                .add(reconciled(blockers).on(pool, now))
                 .add(ready(plan).on(pool, now));
         return status;
     }
@@ -51,25 +57,30 @@ final class PoolStatus {
                 .put("readyReplicas", child.map(Child::ready).orElse(0));
     }
 
-    private static StatusCondition reconciled(List<Obstacle> obstacles) {
+    private static void remember(PoolDomain.Memory memory, ObjectNode entry) {
+        memory.vanishedSince().ifPresent(since -> entry.put("vanishedSince", since.toString()));
+        memory.outSince().ifPresent(since -> entry.put("outSince", since.toString()));
+    }
+
+    private static StatusCondition reconciled(List<Blocker> blockers) {
         return new StatusCondition(
                 "Reconciled",
-                obstacles.isEmpty(),
-                obstacles.isEmpty() ? "Reconciled" : obstacles.get(0).reason(),
-                obstacles.stream().map(Obstacle::message).collect(Collectors.joining(" ")));
+                blockers.isEmpty(),
+                blockers.isEmpty() ? "Reconciled" : blockers.get(0).reason(),
+                blockers.stream().map(Blocker::message).collect(Collectors.joining(" ")));
     }
 
     private static StatusCondition ready(Plan plan) {
-        if (plan.slots().isEmpty() || plan.unplaced() > 0) {
+        if (plan.shares().isEmpty() || plan.unplaced() > 0) {
             return new StatusCondition("Ready", false, "NotReconciled", "See the condition Reconciled.");
         }
-        String waiting = plan.slots().stream()
-                .filter(slot -> !slot.inSync() || !slot.steady())
-                .map(slot -> "%s has %d of %d available"
+        String waiting = plan.serving()
+                .filter(share -> !share.inSync() || !share.steady())
+                .map(share -> "%s has %d of %d available"
                         .formatted(
-                                slot.key().name(),
-                                slot.child().map(Child::available).orElse(0),
-                                slot.replicas()))
+                                share.key().name(),
+                                share.child().map(Child::available).orElse(0),
+                                share.replicas()))
                 .collect(Collectors.joining(", "));
         return waiting.isEmpty()
                 ? new StatusCondition("Ready", true, "Ready", "")

@@ -4,9 +4,10 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.StartupEvent;
 import io.zonewarden.admission.Verdict;
 import io.zonewarden.admission.Webhook;
-import io.zonewarden.capi.Fleet;
+import io.zonewarden.capi.ProviderKinds;
 import io.zonewarden.config.Environment;
 import io.zonewarden.config.RunMode;
+import io.zonewarden.domains.VanishedDomains;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Cache;
@@ -14,7 +15,10 @@ import io.zonewarden.kube.Events;
 import io.zonewarden.kube.Manager;
 import io.zonewarden.kube.Reconciler;
 import io.zonewarden.kube.Selection;
-import io.zonewarden.policy.Policies;
+import io.zonewarden.placement.Pins;
+import io.zonewarden.snapshot.CachedSnapshots;
+import io.zonewarden.snapshot.LiveSnapshots;
+import io.zonewarden.snapshot.Turns;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -50,8 +54,11 @@ class PoolsWiring {
 
     void reconcile(
             @Observes StartupEvent event,
-            Fleet fleet,
-            Policies policies,
+            CachedSnapshots snapshots,
+            LiveSnapshots live,
+            Turns turns,
+            ProviderKinds kinds,
+            Environment environment,
             Events events,
             Clock clock,
             MeterRegistry registry) {
@@ -59,13 +66,15 @@ class PoolsWiring {
             return;
         }
         Cache<PoolSummary> pools = new Cache<>(PoolSummary::of);
-        Reconciler reconciler = new PoolReconciler(manager.api(), pools, fleet.clusters(), policies, events, clock);
-        pools.listen((key, before, after) -> manager.enqueue(reconciler, key));
-        Consumer<Key> clusterChanged = cluster -> pools.values().stream()
-                .filter(pool -> pool.cluster().equals(cluster))
-                .forEach(pool -> manager.enqueue(reconciler, pool.key()));
-        fleet.clusters().cache().listen((key, before, after) -> clusterChanged.accept(key));
-        policies.informer().cache().listen((key, before, after) -> clusterChanged.accept(key));
+        ClusterLookup lookup = new ClusterLookup(
+                manager.api(),
+                snapshots,
+                live,
+                kinds,
+                Pins.in(environment),
+                VanishedDomains.gracePeriod(environment),
+                clock);
+        Reconciler reconciler = new PoolReconciler(manager.api(), pools, lookup, turns, events, clock);
         manager.every(Duration.ofSeconds(1), new PoolMetrics(registry, pools)::refresh);
 
         manager.informOptionally(List.of(ZonalPool.RESOURCE), Selection.ALL, pools);
@@ -75,13 +84,13 @@ class PoolsWiring {
         manager.register(reconciler);
     }
 
-    private record Sighting(Key pool, String resourceVersion) {}
+    private record ChildVersion(Key pool, String resourceVersion) {}
 
     private void watchChildren(ChildKind kind, Consumer<Key> poolChanged) {
-        Cache<Sighting> children = new Cache<>(child -> new Sighting(
+        Cache<ChildVersion> children = new Cache<>(child -> new ChildVersion(
                 Key.of(child).sibling(Json.text(child.at("/metadata/labels"), ChildNames.POOL)),
                 Json.text(child.at("/metadata/resourceVersion"))));
-        children.listenBy(Sighting::pool, poolChanged);
+        children.listenBy(ChildVersion::pool, poolChanged);
         manager.informOptionally(
                 kind.versions(), Selection.ALL.withLabels(ChildNames.POOL).onlyMetadata(), children);
     }

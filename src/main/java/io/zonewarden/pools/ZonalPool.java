@@ -1,13 +1,19 @@
 package io.zonewarden.pools;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Owner;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Events;
 import io.zonewarden.kube.Resource;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** A view of one ZonalPool object. Absent text is "". */
 record ZonalPool(JsonNode object) {
@@ -37,6 +43,31 @@ record ZonalPool(JsonNode object) {
 
     List<String> listedDomains() {
         return Json.strings(object.at("/spec/domains"));
+    }
+
+    List<String> adopts() {
+        return Json.strings(object.at("/spec/adopt"));
+    }
+
+    boolean followsControlPlane() {
+        return object.at("/spec/followControlPlaneVersion").booleanValue();
+    }
+
+    boolean rollsOneDomainAtATime() {
+        String rollout = Json.text(object.at("/spec/rollout"));
+        return rollout.isEmpty() ? followsControlPlane() : rollout.equals("OneDomainAtATime");
+    }
+
+    /** This pool as if its template named that version of Kubernetes. */
+    ZonalPool atVersion(String version) {
+        ObjectNode copy = object.deepCopy();
+        copy.withObject("/spec/template/spec/template/spec").put("version", version);
+        return new ZonalPool(copy);
+    }
+
+    /** Whether its replicas are fewer than when it was last reconciled. */
+    boolean scaledDown() {
+        return replicas() < object.at("/status/desiredReplicas").asInt();
     }
 
     JsonNode template() {
@@ -91,17 +122,60 @@ record ZonalPool(JsonNode object) {
                 .isPresent();
     }
 
+    ObjectNode asController() {
+        return Json.object()
+                .put("apiVersion", RESOURCE.apiVersion())
+                .put("kind", KIND)
+                .put("name", key().name())
+                .put("uid", uid())
+                .put("controller", true)
+                .put("blockOwnerDeletion", true);
+    }
+
+    /** A child with the name for one of these domains belongs there, whatever was done to it. Others say their own. */
+    Map<String, Child> byDomain(List<String> domains, Collection<Child> children) {
+        Map<String, Child> unmatched = new TreeMap<>();
+        children.forEach(child -> unmatched.put(child.name(), child));
+        Map<String, Child> byDomain = new HashMap<>();
+        for (String domain : domains) {
+            Optional.ofNullable(unmatched.remove(ChildNames.name(key().name(), domain)))
+                    .ifPresent(child -> byDomain.put(domain, child));
+        }
+        unmatched.values().stream()
+                .filter(child -> !child.domain().isEmpty())
+                .forEach(child -> byDomain.putIfAbsent(child.domain(), child));
+        return byDomain;
+    }
+
+    /** The names of its children when it was last reconciled. */
+    List<String> recordedChildren() {
+        return object.at("/status/domains").findValuesAsText("child");
+    }
+
     /** The child's generation when it last matched this pool, or 0. */
     long syncedGeneration(String child) {
-        return object.at("/status/domains")
-                .valueStream()
-                .filter(domain -> Json.text(domain, "child").equals(child))
-                .mapToLong(domain -> domain.path("childGeneration").asLong())
-                .findFirst()
-                .orElse(0);
+        return recorded("child", child).path("childGeneration").asLong();
+    }
+
+    /** "" unless the last status gave the domain one. */
+    String recordedState(String domain) {
+        return Json.text(recorded("name", domain), "state");
+    }
+
+    PoolDomain.Memory memoryOf(String domain) {
+        JsonNode entry = recorded("name", domain);
+        return new PoolDomain.Memory(Json.instant(entry.path("vanishedSince")), Json.instant(entry.path("outSince")));
     }
 
     Events.Subject subject() {
         return new Events.Subject(RESOURCE.apiVersion(), KIND, key(), uid());
+    }
+
+    private JsonNode recorded(String field, String value) {
+        return object.at("/status/domains")
+                .valueStream()
+                .filter(entry -> Json.text(entry, field).equals(value))
+                .findFirst()
+                .orElse(MissingNode.getInstance());
     }
 }

@@ -2,11 +2,12 @@ package io.zonewarden.scheduler;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.zonewarden.json.Json;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /** The bodies that kube-scheduler expects back. */
@@ -16,8 +17,11 @@ final class Answers {
 
     private Answers() {}
 
-    /** An ExtenderFilterResult. Preempting pods would not lift a cordon, so what is dropped is unresolvable. */
-    static byte[] filter(ExtenderArgs args, Zones zones) {
+    /**
+     * An ExtenderFilterResult. Preempting pods would not lift a cordon, so what is dropped is unresolvable. It overwrites
+     * the body that {@code args} was read from.
+     */
+    static ByteBuf filter(ExtenderArgs args, Zones zones) {
         ObjectNode result = Json.object().put("Error", "");
         ArrayNode names = result.putArray("NodeNames");
         ObjectNode dropped = result.putObject("FailedAndUnresolvableNodes");
@@ -31,32 +35,33 @@ final class Answers {
                 node.json().ifPresent(nodes::add);
             }
         }
-        return args.whole() ? withNodes(Json.bytes(result), nodes) : Json.bytes(result);
+        return args.whole() ? withNodes(Json.bytes(result), nodes) : Unpooled.wrappedBuffer(Json.bytes(result));
     }
 
     /** A HostPriorityList. */
-    static byte[] prioritize(ExtenderArgs args, Zones zones) {
+    static ByteBuf prioritize(ExtenderArgs args, Zones zones) {
         ArrayNode scores = Json.array();
         args.candidates()
                 .forEach(node -> scores.addObject().put("Host", node.name()).put("Score", zones.score(node)));
-        return Json.bytes(scores);
+        return Unpooled.wrappedBuffer(Json.bytes(scores));
     }
 
-    /** The scheduler goes on with the Nodes that we return, so each is copied byte for byte. */
-    private static byte[] withNodes(byte[] object, List<ByteBuffer> nodes) {
-        int commas = Math.max(0, nodes.size() - 1);
-        int nodeBytes = nodes.stream().mapToInt(ByteBuffer::remaining).sum();
-        int open = object.length - 1;
-        byte[] bytes = Arrays.copyOf(object, open + NODES_START.length + nodeBytes + commas + NODES_END.length);
-        ByteBuffer result = ByteBuffer.wrap(bytes);
-        result.position(open).put(NODES_START);
-        for (int i = 0; i < nodes.size(); i++) {
-            if (i > 0) {
-                result.put((byte) ',');
-            }
-            result.put(nodes.get(i).duplicate());
+    /** The scheduler goes on with the Nodes that we return, so each is returned byte for byte. */
+    private static ByteBuf withNodes(byte[] object, List<ByteBuffer> nodes) {
+        return Unpooled.wrappedBuffer(
+                Unpooled.wrappedBuffer(object, 0, object.length - 1),
+                Unpooled.wrappedBuffer(NODES_START),
+                nodes.isEmpty() ? Unpooled.EMPTY_BUFFER : joinInPlace(nodes),
+                Unpooled.wrappedBuffer(NODES_END));
+    }
+
+    /** Closes the Nodes up where they lie in the call's body, since a copy would double the call's memory. */
+    private static ByteBuf joinInPlace(List<ByteBuffer> nodes) {
+        ByteBuffer first = nodes.get(0);
+        ByteBuf body = Unpooled.wrappedBuffer(first.duplicate().clear()).setIndex(first.position(), first.limit());
+        for (ByteBuffer node : nodes.subList(1, nodes.size())) {
+            body.writeByte(',').writeBytes(body, node.position(), node.remaining());
         }
-        result.put(NODES_END);
-        return bytes;
+        return body;
     }
 }

@@ -1,5 +1,6 @@
 package io.zonewarden.scheduler;
 
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
@@ -28,6 +29,12 @@ final class CallMetrics {
                 forget(key);
             }
         });
+    }
+
+    void measure(MemoryLimiter limiter) {
+        Gauge.builder("zonewarden.scheduler.in.flight.bytes", limiter::used)
+                .description("Memory set aside for the scheduler extender's calls in flight")
+                .register(registry);
     }
 
     void ended(int status, Duration took) {

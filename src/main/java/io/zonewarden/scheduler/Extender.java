@@ -1,16 +1,13 @@
 package io.zonewarden.scheduler;
 
-import io.zonewarden.capi.Fleet;
+import io.netty.buffer.ByteBuf;
 import io.zonewarden.health.BackOffs;
 import io.zonewarden.json.Key;
-import io.zonewarden.policy.Mode;
-import io.zonewarden.policy.PlacementPolicy;
-import io.zonewarden.policy.Policies;
-import java.time.Clock;
+import io.zonewarden.snapshot.CachedSnapshots;
 
 /** Answers a call from caches alone. */
-record Extender(Fleet fleet, Policies policies, BackOffs backOffs, Mode defaultMode, Clock clock) {
-    byte[] answer(Call call, byte[] body) {
+record Extender(CachedSnapshots snapshots) {
+    ByteBuf answer(Call call, byte[] body) {
         ExtenderArgs args = ExtenderArgs.read(body);
         Zones zones = zonesOf(call.cluster());
         return switch (call.verb()) {
@@ -20,13 +17,15 @@ record Extender(Fleet fleet, Policies policies, BackOffs backOffs, Mode defaultM
     }
 
     private Zones zonesOf(Key key) {
-        PlacementPolicy policy = policies.of(key);
-        return fleet.clusters()
-                .cache()
-                .get(key)
-                .filter(cluster -> policy.mode().orElse(defaultMode) == Mode.ASSIGN)
-                .map(cluster -> new Zones(
-                        cluster.domainNames(), policy, backOffs.of(key), fleet.machinesOf(key), clock.instant()))
+        return snapshots
+                .read(key)
+                .filter(snapshot -> snapshot.context().mode().assigns())
+                .map(snapshot -> new Zones(
+                        snapshot.cluster().domainNames(),
+                        snapshot.policy(),
+                        BackOffs.in(snapshot.context()),
+                        snapshot.machines(),
+                        snapshot.now()))
                 .orElse(Zones.NEUTRAL);
     }
 }

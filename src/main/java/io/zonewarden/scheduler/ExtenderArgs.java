@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.zonewarden.admission.RefusedException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -61,7 +62,7 @@ record ExtenderArgs(List<Candidate> candidates, boolean whole) {
             });
             require(parser.nextToken() == null, "the body must be one JSON object");
         } catch (IOException e) {
-            throw new Refusal(
+            throw new RefusedException(
                     400,
                     "the body cannot be read as JSON: "
                             + (e instanceof JsonProcessingException syntax
@@ -118,7 +119,7 @@ record ExtenderArgs(List<Candidate> candidates, boolean whole) {
     private static String name(JsonParser parser, String what) throws IOException {
         String name = parser.hasToken(JsonToken.VALUE_STRING) ? parser.getText() : "";
         if (name.isEmpty() || name.length() > MAX_NAME_LENGTH) {
-            throw new Refusal(400, what + " must be a string of 1 to " + MAX_NAME_LENGTH + " characters");
+            throw new RefusedException(400, what + " must be a string of 1 to " + MAX_NAME_LENGTH + " characters");
         }
         return name;
     }
@@ -138,7 +139,8 @@ record ExtenderArgs(List<Candidate> candidates, boolean whole) {
         if (opens(parser, JsonToken.START_ARRAY, what)) {
             while (parser.nextToken() != JsonToken.END_ARRAY) {
                 if (items.size() == MAX_NODES) {
-                    throw new Refusal(413, what + " has over " + MAX_NODES + " Nodes; lower percentageOfNodesToScore");
+                    throw new RefusedException(
+                            413, what + " has over " + MAX_NODES + " Nodes; lower percentageOfNodesToScore");
                 }
                 items.add(reader.read());
             }
@@ -149,14 +151,15 @@ record ExtenderArgs(List<Candidate> candidates, boolean whole) {
     /** False for null, which is how Go writes an empty list or map. */
     private static boolean opens(JsonParser parser, JsonToken start, String what) {
         if (!parser.hasToken(start) && !parser.hasToken(JsonToken.VALUE_NULL)) {
-            throw new Refusal(400, what + " must be " + (start == JsonToken.START_ARRAY ? "a list" : "an object"));
+            throw new RefusedException(
+                    400, what + " must be " + (start == JsonToken.START_ARRAY ? "a list" : "an object"));
         }
         return parser.hasToken(start);
     }
 
     private static void require(boolean condition, String problem) {
         if (!condition) {
-            throw new Refusal(400, problem);
+            throw new RefusedException(400, problem);
         }
     }
 }

@@ -7,15 +7,12 @@ import io.vertx.core.http.ClientAuth;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.TrustOptions;
-import io.zonewarden.capi.Fleet;
 import io.zonewarden.config.ConfigurationException;
 import io.zonewarden.config.Environment;
 import io.zonewarden.config.RunMode;
-import io.zonewarden.health.BackOffs;
 import io.zonewarden.kube.certs.CertificateFiles;
 import io.zonewarden.kube.certs.ServingKeys;
-import io.zonewarden.policy.Mode;
-import io.zonewarden.policy.Policies;
+import io.zonewarden.snapshot.CachedSnapshots;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Clock;
@@ -40,9 +37,7 @@ class SchedulerWiring {
             Environment environment,
             Vertx vertx,
             CertificateFiles files,
-            Fleet fleet,
-            Policies policies,
-            BackOffs backOffs,
+            CachedSnapshots snapshots,
             MeterRegistry registry,
             Clock clock) {
         Config quarkus = ConfigProvider.getConfig();
@@ -56,8 +51,8 @@ class SchedulerWiring {
                 options(found, files).setHost(quarkus.getValue("quarkus.http.host", String.class)),
                 new RequestWiring(
                         vertx,
-                        new Extender(fleet, policies, backOffs, Mode.defaultIn(environment), clock),
-                        new CallMetrics(registry, fleet.clusters().cache(), clock))));
+                        new Extender(snapshots),
+                        new CallMetrics(registry, snapshots.fleet().clusters().cache(), clock))));
     }
 
     private static HttpServerOptions options(SchedulerSettings settings, CertificateFiles files) {
@@ -70,7 +65,6 @@ class SchedulerWiring {
                 .setKeyCertOptions(KeyCertOptions.wrap(keys))
                 .setClientAuth(ClientAuth.REQUIRED)
                 .setTrustOptions(TrustOptions.wrap(files.trust(settings.clientAuthority(), Set.of())))
-                .setHandle100ContinueAutomatically(true)
                 .setIdleTimeout(IDLE_SECONDS);
     }
 

@@ -34,7 +34,7 @@ final class Zones {
     Zones(List<String> published, PlacementPolicy policy, List<BackOff> backOffs, List<Machine> machines, Instant now) {
         this.policy = policy;
         for (Machine machine : machines) {
-            if (machine.health().hasNode() && !machine.domain().isEmpty()) {
+            if (machine.health().hasNode() && !machine.zone().isEmpty()) {
                 machinesByNode.merge(machine.health().nodeName(), machine, BinaryOperator.maxBy(CURRENT));
             }
         }
@@ -46,14 +46,14 @@ final class Zones {
             long score = Math.round(AVERAGE * (policy.domain(domain).weight() / averageWeight));
             scores.put(domain, (int) Math.max(LOWEST_HEALTHY, Math.min(HIGHEST, score)));
         }
-        backOffs.forEach(
-                backOff -> scores.put(backOff.domain(), now.isBefore(backOff.until()) ? BACKED_OFF : ON_TRIAL));
+        backOffs.forEach(backOff -> scores.merge(
+                backOff.domain(), backOff.out() || now.isBefore(backOff.until()) ? BACKED_OFF : ON_TRIAL, Math::min));
     }
 
     /** Its Machine's domain, else its zone label, else "". */
     String domainOf(Candidate node) {
         Machine machine = machinesByNode.get(node.name());
-        return machine == null ? node.zone() : machine.domain();
+        return machine == null ? node.zone() : machine.zone();
     }
 
     boolean isCordoned(Candidate node) {

@@ -5,9 +5,14 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** Small pieces of wording that every capability needs. */
 public final class Text {
+    private static final int LISTED = 5;
+    private static final int MAX_ITEM = 320;
+
     private Text() {}
 
     /** Escapes whatever could start a new line, drive a terminal or reorder what a reader sees. */
@@ -43,6 +48,15 @@ public final class Text {
     /** "1 Machine", "3 Machines". */
     public static String count(long amount, String noun) {
         return amount + " " + noun + (amount == 1 ? "" : "s");
+    }
+
+    /** The first five items and a count of the rest, which keeps a message short however large the Cluster. */
+    public static String list(List<String> items) {
+        return items.stream()
+                        .limit(LISTED)
+                        .map(item -> truncate(printable(item), MAX_ITEM))
+                        .collect(Collectors.joining(", "))
+                + (items.size() > LISTED ? " and " + (items.size() - LISTED) + " more" : "");
     }
 
     /** A duration as Kubernetes writes one, to the second: 1h30m, 45s. */

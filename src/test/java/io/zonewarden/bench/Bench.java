@@ -29,14 +29,17 @@ final class Bench implements AutoCloseable {
     private static final String JAVA_OPTIONS =
             System.getenv().getOrDefault("JAVA_OPTS", "-Xmx256m -XX:+UseSerialGC -XX:MarkSweepDeadRatio=0");
 
-    final ControlPlane plane = new ControlPlane();
+    final ControlPlane plane;
     final Installation installation;
-    final ReviewClient client = ReviewClient.trusting(plane.certificate(), HttpClient.Version.HTTP_1_1);
+    final ReviewClient client;
 
     private final Map<String, Service> services = new HashMap<>();
     private List<String> pin = List.of();
 
-    Bench() throws IOException {
+    /** @param variables for the API server */
+    Bench(Map<String, String> variables) throws IOException {
+        plane = new ControlPlane(variables);
+        client = ReviewClient.trusting(plane.certificate(), HttpClient.Version.HTTP_1_1);
         plane.installClusterApi(ApiVersion.V1BETA2);
         installation = new Installation(plane);
     }
@@ -77,7 +80,20 @@ final class Bench implements AutoCloseable {
     /** Unlabelled namespaces are restricted for every contender, which keeps the built-in plugin out of the way. */
     Service launch(String build) {
         return installation.launch(
-                pinned(builds().get(build)), Map.of("ZONEWARDEN_POD_SECURITY_DEFAULT_ENFORCE", "restricted"));
+                pinned(builds().get(build)),
+                Map.of("ZONEWARDEN_POD_SECURITY_DEFAULT_ENFORCE", "restricted", "ZONEWARDEN_WARM_UP_SECONDS", ""));
+    }
+
+    /** What the API server and etcd have used so far. */
+    double planeCpuSeconds() {
+        return ProcessHandle.current()
+                .children()
+                .map(ProcessHandle::info)
+                .filter(info -> info.command()
+                        .filter(path -> path.endsWith("/kube-apiserver") || path.endsWith("/etcd"))
+                        .isPresent())
+                .mapToDouble(info -> info.totalCpuDuration().orElseThrow().toMillis() / 1e3)
+                .sum();
     }
 
     Service service(Contender contender) {

@@ -1,6 +1,7 @@
 package io.zonewarden.bench;
 
 import java.util.List;
+import java.util.Map;
 
 /** What {@code src/bench/run} starts. Each part prints Markdown tables. */
 public final class Benchmarks {
@@ -8,10 +9,10 @@ public final class Benchmarks {
 
     public static void main(String[] arguments) {
         try {
-            List<String> all = List.of("pods", "apiserver", "bursts", "fleet", "start");
-            for (String part : arguments.length == 0 ? all : List.of(arguments)) {
+            for (String part : parts(List.of(arguments))) {
                 System.out.println("\n## " + part + "\n");
-                try (Bench bench = new Bench()) {
+                try (Bench bench =
+                        new Bench(List.of("cold", "starved").contains(part) ? FleetBurst.AS_TO_A_SERVICE : Map.of())) {
                     run(part, bench);
                 }
             }
@@ -22,17 +23,31 @@ public final class Benchmarks {
         }
     }
 
+    private static List<String> parts(List<String> arguments) {
+        if (arguments.isEmpty()) {
+            return List.of("pods", "apiserver", "bursts", "cold", "outage", "fleet", "survey", "start");
+        }
+        return arguments.equals(List.of("targets"))
+                ? List.of("pods", "bursts", "cold", "starved", "outage")
+                : arguments;
+    }
+
     private static void run(String part, Bench bench) throws Exception {
         switch (part) {
             case "pods" -> new PodReviews(bench).run();
             case "apiserver" -> new PodCreates(bench).run();
             case "bursts" -> new MachineBursts(bench).run();
+            case "cold" -> new FleetBurst(bench, false).run();
+            case "starved" -> new FleetBurst(bench, true).run();
+            case "outage" -> new ZoneFailure(bench).run();
             case "fleet" -> new FleetSize(bench).run();
+            case "survey" -> new SurveySpeed(bench).run();
             case "start" -> new StartUp(bench).run();
             case "soak" -> new Soak(bench).run();
             default ->
                 throw new IllegalArgumentException(
-                        "no part \"" + part + "\"; use pods, apiserver, bursts, fleet, start or soak");
+                        "no part \"" + part
+                                + "\"; use targets, or any of pods, apiserver, bursts, cold, starved, outage, fleet, survey, start and soak");
         }
     }
 }

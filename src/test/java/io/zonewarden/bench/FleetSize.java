@@ -35,8 +35,8 @@ record FleetSize(Bench bench) {
         JsonNode stored = Capi.create(bench.plane.api(), StoredMachines.runningWorker(StoredMachines.cluster(1), "a"));
         System.out.println("\nLive JVM heap per Machine: " + number(0, (liveHeap() - emptyHeap) / 50_000)
                 + " bytes, of objects of " + Json.bytes(stored).length);
-        try (Bench small = new Bench();
-                Bench single = new Bench()) {
+        try (Bench small = new Bench(Map.of());
+                Bench single = new Bench(Map.of())) {
             StoredMachines.create(small.plane.api(), 0, 1, 50);
             StoredMachines.create(single.plane.api(), 0, 1, 5_000);
             Map<String, Fleet> fleets = new LinkedHashMap<>();

@@ -66,7 +66,7 @@ record MachineBursts(Bench bench) {
         JsonNode review =
                 Reviews.create(StoredMachines.newWorker(cluster)).dryRun().json();
         for (Contender contender : contenders) {
-            new Wrk(contender.url() + "/mutate/machines", review, "", false).saturate(contender.jvm() ? 20 : 1);
+            new Wrk(contender.url() + "/mutate/machines", review, "", false).saturate(contender.jvm() ? 10 : 1);
         }
     }
 }

@@ -16,6 +16,8 @@ import java.util.Optional;
 
 /** Starts the webhooks that ours is compared with. All but the floor are given by path, in variables. */
 final class Peers {
+    static final String KUBERNETES = "Kubernetes' webhook";
+
     private final Bench bench;
     private final ControlPlane plane;
     private final String certificate;
@@ -52,7 +54,7 @@ final class Peers {
         int port = Subprocess.freePort();
         return Bench.path("POD_SECURITY_WEBHOOK")
                 .map(executable -> peer(
-                        "Kubernetes' webhook",
+                        KUBERNETES,
                         port,
                         "/",
                         List.of(

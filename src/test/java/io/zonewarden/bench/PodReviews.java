@@ -38,7 +38,7 @@ record PodReviews(Bench bench) {
         for (int pass = 0; pass < 3; pass++) {
             for (Trial trial : trials) {
                 if (trial.contender().jvm() || pass == 0) {
-                    trial.wrk().saturate(trial.contender().jvm() ? 5 : 1);
+                    trial.wrk().saturate(trial.contender().jvm() ? 3 : 1);
                 }
             }
         }
@@ -93,15 +93,34 @@ record PodReviews(Bench bench) {
         }
     }
 
+    /** "" if that peer was not run on this pod. */
+    private static String against(String peer, Trial trial, List<Trial> trials, Samples samples) {
+        return trials.stream()
+                .filter(other -> other.contender().name().equals(peer) && other.pod() == trial.pod())
+                .map(other -> number(2, samples.median(trial.name("rate")) / samples.median(other.name("rate"))))
+                .findFirst()
+                .orElse("");
+    }
+
     private static void report(List<Trial> trials, Samples samples) throws IOException {
-        Samples.header("Pod", "Contender", "Reviews/s", "p50 ms", "p99 ms", "CPU µs/review");
+        Samples.header(
+                "Pod",
+                "Contender",
+                "Reviews/s",
+                "p50 ms",
+                "p99 ms",
+                "CPU µs/review",
+                "Against the floor",
+                "Against Kubernetes' webhook");
         trials.forEach(trial -> Samples.row(
                 trial.pod().name().toLowerCase(Locale.ROOT),
                 trial.contender().name(),
                 samples.spread(0, trial.name("rate")),
                 number(2, samples.median(trial.name("p50"))),
                 number(1, samples.median(trial.name("p99"))),
-                number(0, samples.median(trial.name("cpu")))));
+                number(0, samples.median(trial.name("cpu"))),
+                against(Bench.FLOOR, trial, trials, samples),
+                against(Peers.KUBERNETES, trial, trials, samples)));
         Samples.header("Contender", "Half load, reviews/s", "p50 ms", "p99 ms", "Peak RSS MB");
         Map<String, Double> bars = new LinkedHashMap<>();
         for (Trial trial : trials) {

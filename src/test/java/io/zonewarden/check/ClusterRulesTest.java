@@ -19,7 +19,7 @@ class ClusterRulesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             10.0.0.0/16                 | 10.1.0.0/16                 |
-            10.0.0.0/24, 10.0.1.0/24    | 10.1.0.0/28                 |
+            10.0.0.0/24, 10.0.1.0/24    | 10.1.0.0/28                 | warning pod-cidr-count pods[1]
             10.0.0.0/16, 'fd00::/56'    | 'fd01::/108', 10.96.0.0/12  |
             10.0.0.0/16, 'fd00::/56'    | 'FD01:0::/112'              |
             'fd00::/56'                 |                             |
@@ -28,7 +28,7 @@ class ClusterRulesTest {
             10.100.0.0/16               | 10.96.0.0/12                | error pods-in-services pods[0]
             '::ffff:10.96.0.0/112'      | 10.96.0.0/12                | error pods-in-services pods[0]
             10.0.0.0/8                  | 10.96.0.0/12                | warning services-in-pods services[0]
-            0.0.0.0/0                   | 10.96.0.0/12                | warning services-in-pods services[0]
+            0.0.0.0/0                   | 10.96.0.0/12                | warning pod-cidr-size pods[0], warning services-in-pods services[0]
             10.0.0.0/16, 10.0.128.0/17  |                             | error pod-cidrs-overlap pods[1]
             'fd00::/64', 'fd00:0::/56'  |                             | error pod-cidrs-overlap pods[1]
             10.0.0.1/16                 |                             | warning cidr-host-bits pods[0]
@@ -152,7 +152,7 @@ class ClusterRulesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            topology: {controlPlane: {replicas: 0}}                       |
+            topology: {controlPlane: {replicas: 0}}                       | error control-plane-replicas topology.controlPlane.replicas
             topology: {controlPlane: {replicas: '3'}}                     | error invalid-value topology.controlPlane.replicas
             topology: {workers: {machineDeployments: [{failureDomain: 1}]}} | error invalid-value topology.workers.machineDeployments[0].failureDomain
             clusterNetwork: {service: {}}                                 | warning unknown-key clusterNetwork.service

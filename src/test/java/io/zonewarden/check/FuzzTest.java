@@ -20,7 +20,8 @@ import org.junit.jupiter.api.Test;
 /** Damaged input must give diagnostics, never an exception. For a longer run: -Dfuzz.rounds=N -Dfuzz.seed=N. */
 class FuzzTest {
     private static final int ROUNDS = Integer.getInteger("fuzz.rounds", 2500);
-    private static final List<String> SEEDS = List.of("""
+    private static final List<String> SEEDS =
+            List.of("""
             apiVersion: cluster.x-k8s.io/v1beta2
             kind: Cluster
             metadata: {name: prod}
@@ -54,6 +55,13 @@ class FuzzTest {
                 "containers": [{"ports": [{"hostPort": 80}], "securityContext": {"capabilities": {"add": ["A"]}}}]}},
               {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"labels": {"zonewarden.io/cluster-spec": "pharos"}},
                "data": {"cluster.yml": "hosts: [{address: a, role: master}]\\nname: |\\n  x"}}]}
+            """, ClusterApiRulesTest.CLUSTER + ClusterApiRulesTest.WORKERS, """
+            apiVersion: zonewarden.io/v1alpha1
+            kind: ZonalPool
+            metadata: {name: "${NAME:=pool}"}
+            spec:
+              domains: ${DOMAINS:=[a, b]}
+              template: {apiVersion: apps/v1, kind: Deployment, metadata: {labels: {}}, spec: {template: {spec: {hostPID: true}}}}
             """);
     private static final List<String> SPLINTERS =
             List.of(("& * *host <<: ! !! !!int !<%ff> %TAG %YAML ? | >9 [ ] { } , : - ' \" \\ \\U \\x # ${A} <% {{"

@@ -58,6 +58,52 @@ class CheckCommandTest {
                         "<stdin>:7:20: warning: spec.clusterNetwork.pods.cidrBlocks[0]: 10.0.0.1/16 has host bits set;"
                                 + " write 10.0.0.0/16 [cidr-host-bits]",
                         "Checked 1 document and skipped 1 in 1 file: 0 errors, 1 warning.");
+        assertThat(result.err()).contains("Skipped, as no rule is about them: 1 Cluster.postgresql.cnpg.io.");
+    }
+
+    @Test
+    void checkingNothingIsAWarning() {
+        String services = "{apiVersion: v1, kind: Service}\n---\n".repeat(2) + "a: 1";
+
+        assertThat(check(services, "-").out()).contains("[nothing-checked]", "0 errors, 1 warning.");
+        assertThat(check(services, "-").exitCode()).isZero();
+        assertThat(check(services, "--strict", "-").exitCode()).isOne();
+        assertThat(check(services, "--strict", "--off", "nothing-checked", "-").exitCode())
+                .isZero();
+        assertThat(Json.parse(check(services, "-o", "json", "-").out()).at("/summary/skippedKinds"))
+                .isEqualTo(Json.parse("{\"Service\": 2, \"(no kind)\": 1}"));
+    }
+
+    @Test
+    void aNoticeFailsNothing(@TempDir Path folder) throws IOException {
+        String file = Files.writeString(folder.resolve("c.yaml"), CLUSTER.formatted("${PODS}"))
+                .toString();
+
+        assertThat(check("", "--strict", file).exitCode()).isZero();
+        assertThat(check("", file).out()).contains(":7:20: notice: the rules that need PODS", "0 warnings, 1 notice.");
+        assertThat(Json.parse(check("", "-o", "sarif", file).out())
+                        .at("/runs/0/results/0/level")
+                        .asText())
+                .isEqualTo("note");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            clusterctl.yaml | PODS: 10.0.0.1/16                 | has host bits set
+            prod.env        | PODS=10.0.0.1/16                  | has host bits set
+            prod.env        | export PODS="10.0.0.1/16" # pods  | has host bits set
+            prod.env        | PODS: 10.0.0.1/16                 | prod.env:2:1: this does not set a variable
+            """)
+    void variablesComeFromAFileUnlessAnOptionSetsThem(String name, String line, String said, @TempDir Path folder)
+            throws IOException {
+        String file = Files.writeString(folder.resolve(name), "\uFEFF# values\r\n" + line + "\r\n")
+                .toString();
+        Result fromFile = check(CLUSTER.formatted("${PODS}"), "--var-file", file, "-");
+
+        assertThat(fromFile.out() + fromFile.err()).contains(said);
+        assertThat(check(CLUSTER.formatted("${PODS}"), "--var", "PODS=bad", "--var-file", file, "-")
+                        .out())
+                .doesNotContain("host bits");
     }
 
     @ParameterizedTest

@@ -25,6 +25,18 @@ class CheckIT {
     }
 
     @Test
+    void holdsAPolicyToThePackagedCrd() {
+        Result result = Service.run(
+                Map.of(),
+                "{apiVersion: zonewarden.io/v1alpha1, kind: PlacementPolicy, spec: {mode: Asign}}",
+                "check",
+                "-");
+
+        assertThat(result.out()).contains("spec.mode: \"Asign\" is not valid here");
+        assertThat(result.err()).isEmpty();
+    }
+
+    @Test
     void refusesWhatWouldNotFitInASmallHeap() {
         Result result =
                 Service.run(SMALL_HEAP, "a: [" + "{a: {}},".repeat(300_000) + "]", "check", "--version", "v1.34", "-");

@@ -12,12 +12,12 @@ import org.junit.jupiter.api.Test;
 /** The commands that need no cluster. */
 class DemoIT {
     @Test
-    void theReadmeShowsTheDemosRealOutput() throws Exception {
+    void theManualShowsTheDemosRealOutput() throws Exception {
         Subprocess.Result demo = Service.run(Map.of(), "", "demo");
 
         assertThat(demo.orThrow()).contains("a  ██████████ 10", "c  ██████████ 10", "RuntimeDefault");
         assertThat(demo.err()).isEmpty();
-        assertThat(Files.readString(Path.of("README.md"))).contains(demo.out());
+        assertThat(Files.readString(Path.of("docs/commands.md"))).contains(demo.out());
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.zonewarden.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.zonewarden.kube.client.KubeconfigException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,18 +33,22 @@ class KubeconfigsTest {
     void choosesTheContextHoweverTheFileWasSaved(@TempDir Path directory) throws IOException {
         Path file = Files.writeString(directory.resolve("config"), "\uFEFF" + KUBECONFIG.replace("\n", "\r\n"));
 
-        assertThat(Kubeconfigs.read(file, "").getMasterUrl()).isEqualTo("https://127.0.0.1:1/");
-        assertThat(Kubeconfigs.read(file, "two").getMasterUrl()).isEqualTo("https://127.0.0.1:2/");
-        assertThat(Kubeconfigs.read(file, "two").getNamespace()).isEqualTo("team");
+        assertThat(Kubeconfigs.read(file, "").server()).isEqualTo("https://127.0.0.1:1");
+        assertThat(Kubeconfigs.read(file, "two").server()).isEqualTo("https://127.0.0.1:2");
+        assertThat(Kubeconfigs.read(file, "two").namespace()).isEqualTo("team");
     }
 
     @ParameterizedTest
-    @CsvSource({"tow, use one of [one", "dangling, names no server", "blank, names no server"})
+    @CsvSource({
+        "tow, use one of [one",
+        "dangling, names no server URL: give the cluster \"absent\"",
+        "blank, names no server"
+    })
     void neverFallsBackToAnotherServer(String context, String message, @TempDir Path directory) throws IOException {
         Path file = Files.writeString(directory.resolve("config"), KUBECONFIG);
 
         assertThatThrownBy(() -> Kubeconfigs.read(file, context))
-                .isInstanceOf(CommandFailure.class)
+                .isInstanceOf(KubeconfigException.class)
                 .hasMessageContaining(message);
     }
 
@@ -55,7 +60,7 @@ class KubeconfigsTest {
         Files.writeString(file, "token: [secret");
 
         assertThatThrownBy(() -> Kubeconfigs.read(file, ""))
-                .hasMessageContaining("is not a kubeconfig")
+                .hasMessageContaining("is not a kubeconfig: correct its YAML or JSON near line 1")
                 .hasMessageNotContaining("secret");
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.ApiVersion;
+import io.zonewarden.capi.Names;
 import io.zonewarden.json.Key;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
@@ -41,6 +42,9 @@ class ClusterSpecIT {
         ObjectNode legacy = cluster(new Capi(version), "legacy", INSIDE_SERVICES);
         legacy.withArray("/metadata/finalizers").add("cluster.x-k8s.io/cluster");
         plane.apply(legacy.toString());
+        ObjectNode runaway = deploymentSelecting(new Capi(version), "runaway", "old");
+        runaway.withArray("/metadata/finalizers").add("cluster.x-k8s.io/machinedeployment");
+        plane.apply(runaway.toString());
         service = new Installation(plane).serve(Map.of());
     }
 
@@ -116,6 +120,66 @@ class ClusterSpecIT {
     }
 
     @Test
+    void aPoolsOwnDomainThatIsNotPublishedGetsAWarning() {
+        Key key = new Key("default", "gpu");
+        Capi.create(plane.api(), capi.cluster(key, "a", "b"));
+        ObjectNode deployment = capi.scalable("MachineDeployment", key, "gpu", 1);
+        ObjectNode annotations = deployment.withObject("/spec/template/metadata/annotations");
+        annotations.put("zonewarden.io/domains", "a, x");
+
+        eventually(() -> {
+            Result result = plane.kubectlWithInput(
+                    deployment.toString(), "create", "--dry-run=server", "--validate=false", "-f", "-");
+            assertThat(result.exitCode()).isZero();
+            assertThat(result.err())
+                    .contains(
+                            "Warning: spec.template.metadata.annotations[zonewarden.io/domains]",
+                            "does not publish x; use some of a");
+        });
+        annotations.put("zonewarden.io/domains", " b ,a");
+        assertThat(plane.tryApply(deployment.toString()).err()).doesNotContain("zonewarden.io/domains");
+    }
+
+    @Test
+    void aPolicyInAuditModeLetsAnUnknownDomainIn() {
+        Key key = new Key("default", "audited");
+        Capi.create(plane.api(), capi.cluster(key, "a"));
+        plane.apply("""
+                apiVersion: zonewarden.io/v1alpha1
+                kind: PlacementPolicy
+                metadata: {name: audited}
+                spec: {mode: Audit}
+                """);
+        ObjectNode deployment = capi.scalable("MachineDeployment", key, "audited", 1);
+        Capi.in("x", deployment.withObject("/spec/template"));
+
+        eventually(() -> assertThat(plane.kubectlWithInput(
+                                deployment.toString(), "create", "--dry-run=server", "--validate=false", "-f", "-")
+                        .err())
+                .contains("Warning: ", "allowed because placement is in Audit mode"));
+    }
+
+    @Test
+    void aSelectorOfAnotherDeploymentIsRefusedButOneThatIsStoredCanBeScaledAndDeleted() {
+        Result result = plane.tryApply(deploymentSelecting(capi, "new", "old").toString());
+        assertThat(result.exitCode()).isOne();
+        assertThat(result.err()).contains("without end", "[selector-other-deployment]");
+        plane.apply(deploymentSelecting(capi, "new", "new").toString());
+
+        plane.kubectl("patch", "machinedeployment", "runaway", "--type=merge", "-p", "{\"spec\": {\"replicas\": 0}}");
+        plane.kubectl("delete", "machinedeployment", "runaway", "--wait=false");
+        plane.kubectl(
+                "patch",
+                "machinedeployment",
+                "runaway",
+                "--type=merge",
+                "-p",
+                "{\"metadata\": {\"finalizers\": null}}");
+        assertThat(plane.kubectl("get", "machinedeployment", "runaway", "--ignore-not-found"))
+                .isEmpty();
+    }
+
+    @Test
     void onlyALabelledConfigMapIsReadAsPharos() {
         String configMap = """
                 apiVersion: v1
@@ -132,6 +196,13 @@ class ClusterSpecIT {
                 .contains(
                         "is invalid", "data[cluster.yml].hosts[0].address: line 2: 10.40.0.5 is inside the pod range");
         plane.apply(configMap.formatted(""));
+    }
+
+    private static ObjectNode deploymentSelecting(Capi capi, String name, String selected) {
+        ObjectNode deployment = capi.scalable("MachineDeployment", new Key("default", "legacy"), name, 1);
+        deployment.withObject("/spec/selector/matchLabels").put(Names.DEPLOYMENT_NAME, selected);
+        deployment.withObject("/spec/template/metadata/labels").put(Names.DEPLOYMENT_NAME, selected);
+        return deployment;
     }
 
     private static ObjectNode cluster(Capi capi, String name, String pods) {

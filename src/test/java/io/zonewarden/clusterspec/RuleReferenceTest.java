@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class RuleReferenceTest {
     @Test
     void theDocsListEveryRuleWithItsSeverity() throws IOException {
-        List<String> listed = Pattern.compile("(?m)^\\| `([a-z-]+)` \\| (error|warning) \\|")
+        List<String> listed = Pattern.compile("(?m)^\\| `([a-z-]+)` \\| (error|warning|notice) \\|")
                 .matcher(Files.readString(Path.of("docs/rules.md")))
                 .results()
                 .map(row -> row.group(1) + " " + row.group(2))

@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.admission.Verdict;
+import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.capi.Cluster;
 import io.zonewarden.capi.Names;
 import io.zonewarden.clusterspec.clusterapi.NetworkChange;
 import io.zonewarden.clusterspec.findings.RuleSettings;
 import io.zonewarden.config.Environment;
 import io.zonewarden.json.Key;
+import io.zonewarden.policy.Mode;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.Reviews;
 import java.util.HashMap;
@@ -29,6 +31,7 @@ class SpecAdmissionTest {
     private static final String PROVISIONED = "{initialization: {infrastructureProvisioned: true}}";
 
     private final Map<Key, Cluster> clusters = new HashMap<>();
+    private Mode mode = Mode.ASSIGN;
     private SpecAdmission admission = admission(Map.of());
 
     @Test
@@ -38,14 +41,15 @@ class SpecAdmissionTest {
         assertThat(causes(verdict))
                 .extracting(Verdict.Cause::field)
                 .containsExactly("spec.clusterNetwork.pods.cidrBlocks[0]", "spec.clusterNetwork.pods.cidrBlocks[1]");
-        assertThat(outcome(verdict)).isEqualTo("deny cidr-invalid deny pods-in-services warn cidr-host-bits");
+        assertThat(outcome(verdict))
+                .isEqualTo("deny cidr-invalid deny pods-in-services warn cidr-host-bits warn pod-cidr-count");
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             10.96.0.0/16             | 10.96.0.0/16               | warn pods-in-services
-            10.96.0.0/16             | 10.0.0.0/16, 10.96.0.0/16  | warn pods-in-services
-            10.96.0.0/16             | 10.96.0.0/16, 10.97.0.0/16 | deny pods-in-services warn pods-in-services
+            10.96.0.0/16             | 10.0.0.0/16, 10.96.0.0/16  | warn pods-in-services warn pod-cidr-count
+            10.96.0.0/16             | 10.96.0.0/16, 10.97.0.0/16 | deny pods-in-services warn pods-in-services warn pod-cidr-count
             bad                      | bad, bad                   | deny cidr-invalid warn cidr-invalid
             bad                      | 10.0.0.0/16                |
             10.0.0.0/16, 10.0.0.0/24 | 10.0.0.0/24, 10.0.0.0/16   | warn pod-cidrs-overlap
@@ -146,6 +150,80 @@ class SpecAdmissionTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            AWSCluster        | us-east-1a | us-east-1-nyc-1a | warn
+            AWSManagedCluster | us-east-1a | us-east-1-nyc-1a | warn
+            AzureCluster      | 1          | 4                | deny
+            CloudStackCluster | zone-1     | zone-2           | deny
+            GCPCluster        | us-east1-b | us-east1-c       | warn
+            HetznerCluster    | fsn1       | hel1             | warn
+            Metal3Cluster     | rack-1     | rack-2           | warn
+            NutanixCluster    | control    | workers          | warn
+            OCICluster        | 1          | 2                | deny
+            OpenStackCluster  | nova       | added-later      | warn
+            VSphereCluster    | ready      | not-ready        | warn
+            UnheardOfCluster  | a          | b                | deny
+            """)
+    void anUnpublishedDomainIsDeniedOnlyWhereItCannotWork(String kind, String published, String other, String outcome) {
+        for (ApiVersion version : ApiVersion.values()) {
+            Capi capi = new Capi(version);
+            ObjectNode cluster = capi.cluster(PROD, published);
+            cluster.withObject("/spec").set("infrastructureRef", capi.infrastructureRef(kind, "prod"));
+            clusters.put(PROD, Cluster.of(cluster));
+            ObjectNode topology = cluster.deepCopy();
+            topology.withArray("/spec/topology/workers/machineDeployments")
+                    .addObject()
+                    .put("failureDomain", other);
+
+            for (Mode each : Mode.values()) {
+                mode = each;
+                String expected =
+                        (each == Mode.AUDIT || each == Mode.OFF ? "warn" : outcome) + " failure-domain-unknown";
+                assertThat(outcome(deploy(Reviews.create(deployment(published)))))
+                        .isEmpty();
+                assertThat(outcome(deploy(Reviews.create(deployment(other))))).isEqualTo(expected);
+                assertThat(outcome(update(cluster, topology))).isEqualTo(expected);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "matchLabels: {cluster.x-k8s.io/deployment-name: %s}",
+                "matchExpressions: [{key: cluster.x-k8s.io/deployment-name, operator: In, values: [%s]}]"
+            })
+    void aSelectorOfAnotherDeploymentIsRefusedUnlessItIsStoredAlready(String selector) {
+        mode = Mode.AUDIT;
+        ObjectNode own = deployment("a");
+        own.withObject("/spec").set("selector", yaml(selector, "workers"));
+        ObjectNode pasted = deployment("a");
+        pasted.withObject("/spec").set("selector", yaml(selector, "old"));
+        ObjectNode scaled = pasted.deepCopy();
+        scaled.withObject("/spec").put("replicas", 0);
+
+        assertThat(outcome(deploy(Reviews.create(own)))).isEmpty();
+        assertThat(outcome(deploy(Reviews.create(pasted)))).isEqualTo("deny selector-other-deployment");
+        assertThat(outcome(deploy(Reviews.update(own, pasted)))).isEqualTo("deny selector-other-deployment");
+        assertThat(outcome(deploy(Reviews.update(pasted, scaled)))).isEqualTo("warn selector-other-deployment");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            clusterNetwork: {apiServerPort: 70000}                                  | api-server-port
+            clusterNetwork: {pods: {cidrBlocks: [10.100.0.0/16]}}                   | pods-in-services
+            clusterNetwork: {pods: {cidrBlocks: [12.0.0.0/7]}}                      | pod-cidr-size
+            topology: {controlPlane: {replicas: 0}}                                 | control-plane-replicas
+            topology: {version: v1.33}                                              | version-invalid
+            topology: {workers: {machineDeployments: [{name: ''}]}}                 | name-invalid
+            topology: {workers: {machineDeployments: [{failureDomain: ''}]}}        | failure-domain-empty
+            """)
+    void whatTheFirstReleaseAdmittedOnlyWarns(String spec, String rule) {
+        assertThat(outcome(create(Capi.LATEST.cluster(PROD).set("spec", yaml(spec)))))
+                .isEqualTo("warn " + rule);
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             hosts: [{address: a, role: master}]          |
             hosts: [{address: a, role: worker}]          | deny no-master
@@ -187,6 +265,7 @@ class SpecAdmissionTest {
         return new SpecAdmission(
                 RuleSettings.from(new Environment(variables)),
                 key -> Optional.ofNullable(clusters.get(key)),
+                key -> mode,
                 finding -> {});
     }
 

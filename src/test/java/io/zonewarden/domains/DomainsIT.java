@@ -148,6 +148,19 @@ class DomainsIT {
         }
 
         @Test
+        void theInstallMayReadTheKindsOfProvidersWithGroupsOfTheirOwn() {
+            String rules =
+                    plane.kubectl("auth", "can-i", "--list", "--as=system:serviceaccount:zonewarden-system:zonewarden");
+
+            assertThat(rules.replaceAll(" +\\[] +\\[] +", " ").lines())
+                    .contains(
+                            "*.vmware.infrastructure.cluster.x-k8s.io [get list watch]",
+                            "rkeclusters.rke.cattle.io [get list watch]",
+                            "*.rke-machine.cattle.io [get]",
+                            "*.controlplane.cluster.x-k8s.io [get]");
+        }
+
+        @Test
         void aForbiddenOrMalformedSourceIsReportedAndStopsNoOther() {
             ObjectNode foreign = object(FOREIGN + "/v1alpha7", "ForeignCluster", "foreign");
             Capi.create(api, foreign.set("status", yaml(ONE_DOMAIN)));
@@ -160,8 +173,12 @@ class DomainsIT {
             awaitNames("bystander", "a");
             assertThat(names("malformed")).containsExactly("old");
             assertThat(service.probe("/readyz")).isEqualTo(200);
+            double errors = service.metric("zonewarden_reconciliations_total", "reconciler=domains", "result=error");
+            awaitFullReconciliations();
             assertThat(service.metric("zonewarden_reconciliations_total", "reconciler=domains", "result=error"))
-                    .isPositive();
+                    .isEqualTo(errors);
+            assertThat(service.metrics()).doesNotContain("foreignclusters");
+            assertThat(events("foreign")).containsOnlyOnce("May not read");
 
             plane.kubectl("create", "clusterrole", "foreign", "--verb=get,list,watch", "--resource=foreignclusters");
             plane.kubectl(

@@ -22,17 +22,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class BackOffDecisionTest {
     private static final List<String> DOMAINS = List.of("a", "b", "c");
-    private static final Member WITNESS = ready("a1");
+    private static final ObservedMachine WITNESS = ready("a1");
 
-    private List<Episode> episodes = List.of();
+    private static final BackOff.Scope OWN = new BackOff.Scope(Fixtures.POOL, true, Set.of());
+    private static final String WHOSE = " This concerns MachineDeployment/md.";
+
+    private List<BackOffEntry> entries = List.of();
 
     @Test
     void aFailedMachineBacksItsDomainOffAndOutlivesItsDeletion() {
-        BackOff expected = new BackOff("b", at(5), 1, "1 Machine failed: b1");
+        BackOff expected = new BackOff("b", at(5), 1, "1 Machine failed: b1", OWN, false);
 
         assertThat(step(0, WITNESS, failed("b1", -1))).containsExactly(expected);
         assertThat(step(4, WITNESS)).containsExactly(expected);
@@ -41,31 +45,32 @@ class BackOffDecisionTest {
     @Test
     void everyChangeIsAnnouncedOnce() {
         assertThat(announced(0, WITNESS, failed("b1", -1)))
-                .containsExactly("Domain b backs off for 5m: 1 Machine failed: b1.");
+                .containsExactly("Domain b backs off for 5m: 1 Machine failed: b1." + WHOSE);
         assertThat(announced(1, WITNESS)).isEmpty();
-        assertThat(announced(70, WITNESS)).containsExactly("Domain b is in use again: no Machine has tried it for 1h.");
+        assertThat(announced(70, WITNESS))
+                .containsExactly("Domain b is in use again: no Machine has tried it for 1h." + WHOSE);
 
-        episodes = List.of();
+        entries = List.of();
         step(0, WITNESS, failed("b1", -1));
         assertThat(announced(1, failed("b1", -1)))
                 .as("one domain alone is not every domain")
                 .isEmpty();
         assertThat(announced(2, failed("a2", 1), failed("b1", -1)))
-                .containsExactly("Domain b is in use again: every domain fails alike.");
+                .containsExactly("Domain b is in use again: every domain fails alike." + WHOSE);
     }
 
     @Test
     void aMachineHasTenMinutesToGetANode() {
         assertThat(step(9, WITNESS, pending("b1", 0))).isEmpty();
         assertThat(step(10, WITNESS, pending("b1", 0)))
-                .containsExactly(new BackOff("b", at(15), 1, "1 Machine had no ready Node within 10m: b1"));
+                .containsExactly(new BackOff("b", at(15), 1, "1 Machine had no ready Node within 10m: b1", OWN, false));
     }
 
     @Test
     void theTimeoutRunsFromBootstrapData() {
         ObjectNode machine = Capi.in("b", Capi.LATEST.machine(new Key("ns", "prod"), "b1"));
         machine.withObject("/metadata").put("creationTimestamp", at(-60).toString());
-        assertThat(step(0, WITNESS, Member.of(Machine.of(machine), new Sight.SecondHand())))
+        assertThat(step(0, WITNESS, ObservedMachine.of(Machine.of(machine), new NodeObservation.FromMachines())))
                 .isEmpty();
 
         machine.withObject("/spec/bootstrap").put("dataSecretName", "data");
@@ -74,7 +79,7 @@ class BackOffDecisionTest {
                 .put("type", "BootstrapConfigReady")
                 .put("status", "True")
                 .put("lastTransitionTime", at(0).toString());
-        Member launched = Member.of(Machine.of(machine), new Sight.SecondHand());
+        ObservedMachine launched = ObservedMachine.of(Machine.of(machine), new NodeObservation.FromMachines());
 
         assertThat(step(9, WITNESS, launched)).isEmpty();
         assertThat(step(10, WITNESS, launched)).hasSize(1);
@@ -85,7 +90,8 @@ class BackOffDecisionTest {
         assertThat(step(5, WITNESS, down("b1", 0), ready("b2"))).isEmpty();
         assertThat(step(5, WITNESS, down("b1", 0), down("b2", 5), ready("b3"))).isEmpty();
         assertThat(step(6, WITNESS, down("b1", 0), down("b2", 5), ready("b3")))
-                .containsExactly(new BackOff("b", at(11), 1, "2 of 3 Nodes not ready: b1, b2"));
+                .containsExactly(
+                        new BackOff("b", at(11), 1, "2 of 3 Nodes not ready: b1, b2", BackOff.Scope.CLUSTER, true));
     }
 
     @Test
@@ -128,7 +134,7 @@ class BackOffDecisionTest {
 
     @Test
     void aGoodTrialLiftsItThoughTheDeadNodesLinger() {
-        Member[] dead = {WITNESS, down("b1", -1), down("b2", -1), pending("b3", 5)};
+        ObservedMachine[] dead = {WITNESS, down("b1", -1), down("b2", -1), pending("b3", 5)};
         step(0, WITNESS, dead[1], dead[2]);
         assertThat(step(6, dead)).extracting(BackOff::strikes).containsExactly(1);
 
@@ -142,7 +148,7 @@ class BackOffDecisionTest {
     @Test
     void nodesThatComeBackLiftItAndARelapseLastsLonger() {
         step(0, WITNESS, down("b1", -1));
-        Member back = member("b1", -600, State.READY, 1);
+        ObservedMachine back = member("b1", -600, State.READY, 1);
 
         assertThat(step(4, WITNESS, back)).hasSize(1);
         assertThat(step(5, WITNESS, back)).isEmpty();
@@ -158,14 +164,14 @@ class BackOffDecisionTest {
 
     @Test
     void endsUntriedAndTheSameMachineDoesNotStartAnother() {
-        Member lingering = failed("b1", -1);
+        ObservedMachine lingering = failed("b1", -1);
         step(0, WITNESS, lingering);
 
         assertThat(step(64, WITNESS, lingering)).extracting(BackOff::until).containsExactly(at(5));
         assertThat(step(65, WITNESS, lingering)).isEmpty();
         assertThat(step(900, WITNESS, lingering)).isEmpty();
         step(901, WITNESS);
-        assertThat(episodes).isEmpty();
+        assertThat(entries).isEmpty();
     }
 
     @Test
@@ -182,10 +188,10 @@ class BackOffDecisionTest {
         object.withObject("/metadata").put("uid", "first");
         Cluster cluster = Cluster.of(object);
         object.withObject("/metadata").put("uid", "second");
-        ObjectNode stored = BackOffFormat.RECORDS.configMap("system", cluster, episodes);
+        ObjectNode stored = BackOffFormat.RECORDS.configMap("system", cluster, entries);
 
         assertThat(BackOffFormat.RECORDS.read(stored).about(cluster).orElseThrow())
-                .isEqualTo(episodes)
+                .isEqualTo(entries)
                 .hasSize(1);
         assertThat(BackOffFormat.RECORDS.read(stored).about(Cluster.of(object))).isEmpty();
         for (String field : List.of("format", "domains")) {
@@ -206,8 +212,8 @@ class BackOffDecisionTest {
         Random random = new Random(6);
         int imposed = 0;
         for (int round = 0; round < 500; round++) {
-            episodes = List.of();
-            List<Member> members = new ArrayList<>(List.of(WITNESS, ready("b0"), ready("c0")));
+            entries = List.of();
+            List<ObservedMachine> members = new ArrayList<>(List.of(WITNESS, ready("b0"), ready("c0")));
             long minute = 0;
             for (int event = 0; event < 30; event++) {
                 minute += random.nextInt(12);
@@ -219,32 +225,46 @@ class BackOffDecisionTest {
                     case 3 -> members.add(member(name, minute, State.READY, minute));
                     default -> members.removeIf(member -> random.nextInt(4) == 0);
                 }
-                Member[] present = members.toArray(Member[]::new);
+                ObservedMachine[] present = members.toArray(ObservedMachine[]::new);
                 List<BackOff> active = step(minute, present);
                 imposed += active.size();
-                assertThat(active).hasSizeLessThan(DOMAINS.size());
+                assertThat(active.stream().map(BackOff::domain).distinct()).hasSizeLessThan(DOMAINS.size());
                 // Lifting one domain makes it a witness against another, so settling may take a second pass.
                 step(minute, present);
                 step(minute, present);
-                List<Episode> settled = episodes;
+                List<BackOffEntry> settled = entries;
                 step(minute, present);
-                assertThat(episodes).as("%s", members).isEqualTo(settled);
+                assertThat(entries).as("%s", members).isEqualTo(settled);
             }
             assertThat(step(minute + 120, WITNESS)).isEmpty();
             step(minute + 180, WITNESS);
-            assertThat(episodes).isEmpty();
+            assertThat(entries).isEmpty();
         }
         assertThat(imposed).isGreaterThan(1_000);
     }
 
-    private List<String> announced(long minute, Member... members) {
-        BackOffDecision decision = new BackOffDecision(DOMAINS, List.of(members), episodes, DEFAULTS, at(minute));
-        episodes = decision.episodes();
+    private List<String> announced(long minute, ObservedMachine... members) {
+        BackOffDecision decision = decide(minute, members);
+        entries = decision.entries();
         return decision.changes().stream().map(BackOffDecision.Change::message).toList();
     }
 
-    private List<BackOff> step(long minute, Member... members) {
-        episodes = new BackOffDecision(DOMAINS, List.of(members), episodes, DEFAULTS, at(minute)).episodes();
-        return episodes.stream().filter(Episode::active).map(Episode::backOff).toList();
+    private List<BackOff> step(long minute, ObservedMachine... members) {
+        entries = decide(minute, members).entries();
+        return entries.stream()
+                .filter(BackOffEntry::active)
+                .map(BackOffEntry::backOff)
+                .toList();
+    }
+
+    private BackOffDecision decide(long minute, ObservedMachine... machines) {
+        return new BackOffDecision(
+                DOMAINS,
+                List.of(machines),
+                new DomainHealth(List.of(machines), false, at(minute)),
+                DEFAULTS.notReadyGrace(),
+                entries,
+                DEFAULTS,
+                at(minute));
     }
 }

@@ -11,9 +11,10 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
-/** Members and Nodes for tests. A member's domain is the first letter of its name. */
+/** Machines and Nodes for tests. A member's domain is the first letter of its name. */
 final class Fixtures {
     static final Instant NOW = Instant.parse("2030-01-01T12:00:00Z");
+    static final String POOL = "MachineDeployment/md";
     static final HealthSettings DEFAULTS = HealthSettings.of(new Environment(Map.of()));
 
     private Fixtures() {}
@@ -23,27 +24,27 @@ final class Fixtures {
         return NOW.plus(Duration.ofMinutes(minutes));
     }
 
-    static Member member(String name, long created, State state, long since) {
+    static ObservedMachine member(String name, long created, State state, long since) {
         return member(name, created, new NodeStatus(state, at(since)), false, Optional.empty());
     }
 
-    static Member ready(String name) {
+    static ObservedMachine ready(String name) {
         return member(name, -600, State.READY, -595);
     }
 
-    static Member down(String name, long since) {
+    static ObservedMachine down(String name, long since) {
         return member(name, -600, State.NOT_READY, since);
     }
 
-    static Member pending(String name, long created) {
+    static ObservedMachine pending(String name, long created) {
         return member(name, created, State.AWAITED, created);
     }
 
-    static Member failed(String name, long created) {
+    static ObservedMachine failed(String name, long created) {
         return member(name, created, new NodeStatus(State.AWAITED, Instant.EPOCH), true, Optional.empty());
     }
 
-    static Member draining(String name, long since) {
+    static ObservedMachine draining(String name, long since) {
         return member(name, -600, new NodeStatus(State.CORDONED, at(-595)), false, Optional.of(at(since)));
     }
 
@@ -57,9 +58,19 @@ final class Fixtures {
                 """, name, ready, Instant.now());
     }
 
-    private static Member member(
+    private static ObservedMachine member(
             String name, long created, NodeStatus node, boolean failed, Optional<Instant> deleted) {
-        return new Member(
-                name, name.substring(0, 1), "md", at(created), Optional.of(at(created)), deleted, failed, false, node);
+        return new ObservedMachine(
+                name,
+                name.substring(0, 1),
+                "md",
+                POOL,
+                at(created),
+                Optional.of(at(created)),
+                deleted,
+                failed,
+                false,
+                "",
+                node);
     }
 }

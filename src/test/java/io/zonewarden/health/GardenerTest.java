@@ -54,7 +54,8 @@ class GardenerTest {
     }
 
     private Report judge(JsonNode deployment, List<JsonNode> machines) {
-        return new SufficientNodes(gardener.census(List.of(deployment), machines), new Sight.Seen(Map.of()))
+        return new SufficientNodes(
+                        gardener.counted(List.of(deployment), machines), new NodeObservation.Listed(Map.of()))
                 .judge(Optional.empty(), Fixtures.DEFAULTS.progressDeadline(), Fixtures.NOW);
     }
 

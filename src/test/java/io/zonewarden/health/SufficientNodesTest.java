@@ -36,16 +36,16 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class SufficientNodesTest {
     private static final Key CLUSTER = new Key("ns", "prod");
-    private static final Sight SEEN = new Sight.Seen(Map.of());
-    private static final Sight BLIND = new Sight.Blind(Reason.UNREACHABLE, "No answer.");
-    private static final Deployment ROLLING =
-            new Deployment("md", "md", 3, 3, true, true, Optional.empty(), Optional.empty());
-    private static final Deployment UNOBSERVED =
-            new Deployment("md", "md", 3, 3, false, false, Optional.empty(), Optional.empty());
+    private static final NodeObservation SEEN = new NodeObservation.Listed(Map.of());
+    private static final NodeObservation BLIND = new NodeObservation.Failed(Reason.UNREACHABLE, "No answer.");
+    private static final ObservedDeployment ROLLING =
+            new ObservedDeployment("md", "md", 3, 3, true, true, Optional.empty(), Optional.empty());
+    private static final ObservedDeployment UNOBSERVED =
+            new ObservedDeployment("md", "md", 3, 3, false, false, Optional.empty(), Optional.empty());
 
     /** Beside a1 and c1, which are ready. */
     static Stream<Arguments> cases() {
-        Member young = member("b2", -5, State.READY, -1);
+        ObservedMachine young = member("b2", -5, State.READY, -1);
         return Stream.of(
                 row("all ready", wanting(3), Reason.NODES_AVAILABLE, ready("b1")),
                 row(
@@ -61,7 +61,7 @@ class SufficientNodesTest {
                         ready("b1"),
                         member("b2", -3, State.NOT_READY, -1)),
                 row("a drain that hangs", ROLLING, Reason.DEADLINE_EXCEEDED, ready("b1"), draining("b0", -15)),
-                row("a slow drain amid headway", ROLLING, Reason.ROLLING_OUT, young, draining("b0", -60)),
+                row("a slow drain amid progress", ROLLING, Reason.ROLLING_OUT, young, draining("b0", -60)),
                 row("a Machine yet to be made", unavailable(-1), Reason.SCALING_UP),
                 row("a Machine never made", unavailable(-15), Reason.DEADLINE_EXCEEDED),
                 row("a Machine on its way", unavailable(-14), Reason.SCALING_UP, pending("b1", -14)),
@@ -83,13 +83,13 @@ class SufficientNodesTest {
 
     @ParameterizedTest(name = "{0}")
     @MethodSource("cases")
-    void judges(String name, Census census, Reason expected) {
-        assertThat(judge(census, SEEN).reason()).as(name).isEqualTo(expected);
+    void judges(String name, WorkerCounts counted, Reason expected) {
+        assertThat(judge(counted, SEEN).reason()).as(name).isEqualTo(expected);
     }
 
     @Test
     void namesCountsDomainsAndMachines() {
-        assertThat(judge(census(wanting(4), down("b1", -1), down("b2", -1)), new Sight.SecondHand())
+        assertThat(judge(counted(wanting(4), down("b1", -1), down("b2", -1)), new NodeObservation.FromMachines())
                         .detail())
                 .isEqualTo(
                         "2 of 4 desired workers available, 4 registered. Domains short of Nodes: b (0 of 2 available)."
@@ -99,21 +99,22 @@ class SufficientNodesTest {
 
     @Test
     void failingToLookIsUnknownUnlessTheMachinesAlreadyTell() {
-        assertThat(judge(census(wanting(3), down("b1", -60)), BLIND))
+        assertThat(judge(counted(wanting(3), down("b1", -60)), BLIND))
                 .isEqualTo(Report.uncounted(Reason.UNREACHABLE, "No answer."));
-        assertThat(judge(census(wanting(3), failed("b1", -1)), BLIND).detail())
+        assertThat(judge(counted(wanting(3), failed("b1", -1)), BLIND).detail())
                 .isEqualTo("Failed Machines: b1. No answer.");
     }
 
     @Test
     void scaledToZeroNeedsNoLook() {
-        assertThat(judge(new Census(List.of(wanting(0)), List.of()), BLIND).reason())
+        assertThat(judge(new WorkerCounts(List.of(wanting(0)), List.of()), BLIND)
+                        .reason())
                 .isEqualTo(Reason.SCALED_TO_ZERO);
     }
 
     @Test
     void nothingToJudgeByIsUnknown() {
-        Report report = judge(new Census(List.of(), List.of()), SEEN);
+        Report report = judge(new WorkerCounts(List.of(), List.of()), SEEN);
 
         assertThat(report.reason()).isEqualTo(Reason.NO_WORKERS);
         assertThat(report.state()).isEqualTo(HealthState.UNKNOWN);
@@ -121,17 +122,17 @@ class SufficientNodesTest {
 
     @Test
     void aRolloutStaysProgressingBetweenItsStepsUnlessItRestsThere() {
-        Member fresh = member("b2", -2, State.READY, -1);
+        ObservedMachine fresh = member("b2", -2, State.READY, -1);
 
-        assertThat(after("False", "RollingOut", census(ROLLING, fresh))).isEqualTo(Reason.ROLLING_OUT);
-        assertThat(after("False", "RollingOut", census(wanting(3), fresh))).isEqualTo(Reason.NODES_AVAILABLE);
-        assertThat(after("False", "RollingOut", census(ROLLING, ready("b1")))).isEqualTo(Reason.NODES_AVAILABLE);
-        assertThat(after("True", "NodesAvailable", census(ROLLING, fresh))).isEqualTo(Reason.NODES_AVAILABLE);
+        assertThat(after("False", "RollingOut", counted(ROLLING, fresh))).isEqualTo(Reason.ROLLING_OUT);
+        assertThat(after("False", "RollingOut", counted(wanting(3), fresh))).isEqualTo(Reason.NODES_AVAILABLE);
+        assertThat(after("False", "RollingOut", counted(ROLLING, ready("b1")))).isEqualTo(Reason.NODES_AVAILABLE);
+        assertThat(after("True", "NodesAvailable", counted(ROLLING, fresh))).isEqualTo(Reason.NODES_AVAILABLE);
     }
 
-    private static Reason after(String status, String reason, Census census) {
+    private static Reason after(String status, String reason, WorkerCounts counted) {
         Condition published = new Condition("SufficientNodes", status, reason, "", at(-20));
-        return new SufficientNodes(census, SEEN)
+        return new SufficientNodes(counted, SEEN)
                 .judge(Optional.of(published), DEFAULTS.progressDeadline(), NOW)
                 .reason();
     }
@@ -141,7 +142,7 @@ class SufficientNodesTest {
         Optional<Condition> published =
                 Optional.of(new Condition("SufficientNodes", "False", "ScalingUp", "", at(-15)));
 
-        Report report = new SufficientNodes(census(wanting(3), pending("b9", -1)), SEEN)
+        Report report = new SufficientNodes(counted(wanting(3), pending("b9", -1)), SEEN)
                 .judge(published, DEFAULTS.progressDeadline(), NOW);
 
         assertThat(report.reason()).isEqualTo(Reason.DEADLINE_EXCEEDED);
@@ -149,11 +150,12 @@ class SufficientNodesTest {
 
     @Test
     void oneDeploymentsSurplusHidesNoOthersLack() {
-        Deployment other = new Deployment("gpu", "gpu", 1, 0, true, false, Optional.empty(), Optional.empty());
+        ObservedDeployment other =
+                new ObservedDeployment("gpu", "gpu", 1, 0, true, false, Optional.empty(), Optional.empty());
 
-        Census census = new Census(List.of(wanting(1), other), List.of(ready("a1"), ready("b1")));
+        WorkerCounts counted = new WorkerCounts(List.of(wanting(1), other), List.of(ready("a1"), ready("b1")));
 
-        assertThat(judge(census, SEEN).reason()).isEqualTo(Reason.SCALING_UP);
+        assertThat(judge(counted, SEEN).reason()).isEqualTo(Reason.SCALING_UP);
     }
 
     @Test
@@ -172,10 +174,10 @@ class SufficientNodesTest {
                 .toList();
         List<JsonNode> nodes = List.of(Fixtures.node("cp", "True"), Fixtures.node("stranger", "True"), unreferenced);
 
-        Sight sight = WorkloadReader.look(nodes::forEach, machines);
+        NodeObservation observation = WorkloadReader.look(nodes::forEach, List.of(), machines);
         MachineDeployment deployment =
                 MachineDeployment.of(Capi.LATEST.scalable("MachineDeployment", CLUSTER, "md", 2));
-        Report report = judge(Census.of(List.of(deployment), machines, sight), sight);
+        Report report = judge(WorkerCounts.of(List.of(deployment), machines, observation), observation);
 
         assertThat(report.workers()).contains(new Report.Counts(2, 1, 1));
         assertThat(report.faults()).containsExactly(new Report.Fault("w2", "", "Node missing"));
@@ -192,10 +194,10 @@ class SufficientNodesTest {
 
     @Test
     void aLargeOutageMakesAShortMessage() {
-        Member[] lost =
-                IntStream.range(0, 5_000).mapToObj(i -> down("b" + i, -1)).toArray(Member[]::new);
+        ObservedMachine[] lost =
+                IntStream.range(0, 5_000).mapToObj(i -> down("b" + i, -1)).toArray(ObservedMachine[]::new);
 
-        assertThat(judge(census(wanting(5_002), lost), SEEN).detail())
+        assertThat(judge(counted(wanting(5_002), lost), SEEN).detail())
                 .endsWith(" and 4995 more.")
                 .hasSizeLessThan(300);
     }
@@ -204,47 +206,48 @@ class SufficientNodesTest {
     void healthyMeansExactlyTheDesiredWorkersAllAvailableInAnyOrder() {
         Random random = new Random(6);
         for (int round = 0; round < 2_000; round++) {
-            List<Member> workers = new ArrayList<>();
+            List<ObservedMachine> workers = new ArrayList<>();
             for (int i = random.nextInt(5); i > 0; i--) {
                 State state =
                         random.nextBoolean() ? State.READY : State.values()[random.nextInt(State.values().length)];
                 workers.add(member("abc".charAt(random.nextInt(3)) + "" + i, -random.nextInt(30), state, 0));
             }
-            List<Deployment> deployments = List.of(wanting(random.nextInt(5)));
+            List<ObservedDeployment> deployments = List.of(wanting(random.nextInt(5)));
 
-            Report report = judge(new Census(deployments, workers), SEEN);
+            Report report = judge(new WorkerCounts(deployments, workers), SEEN);
             Collections.shuffle(workers, random);
 
-            assertThat(judge(new Census(deployments, workers), SEEN)).isEqualTo(report);
+            assertThat(judge(new WorkerCounts(deployments, workers), SEEN)).isEqualTo(report);
             assertThat(report.state() == HealthState.HEALTHY)
                     .as("%s", workers)
                     .isEqualTo(workers.size() == deployments.get(0).desired()
                             && workers.stream().allMatch(worker -> worker.node().state() == State.READY));
-            assertThat(judge(new Census(deployments, workers), BLIND).state()).isNotEqualTo(HealthState.UNHEALTHY);
+            assertThat(judge(new WorkerCounts(deployments, workers), BLIND).state())
+                    .isNotEqualTo(HealthState.UNHEALTHY);
         }
     }
 
-    private static Arguments row(String name, Deployment deployment, Reason expected, Member... more) {
-        return arguments(name, census(deployment, more), expected);
+    private static Arguments row(String name, ObservedDeployment deployment, Reason expected, ObservedMachine... more) {
+        return arguments(name, counted(deployment, more), expected);
     }
 
-    private static Census census(Deployment deployment, Member... more) {
-        return new Census(
+    private static WorkerCounts counted(ObservedDeployment deployment, ObservedMachine... more) {
+        return new WorkerCounts(
                 List.of(deployment),
                 Stream.concat(Stream.of(ready("a1"), ready("c1")), Stream.of(more))
                         .toList());
     }
 
-    private static Deployment wanting(int desired) {
-        return new Deployment("md", "md", desired, desired, true, false, Optional.empty(), Optional.empty());
+    private static ObservedDeployment wanting(int desired) {
+        return new ObservedDeployment("md", "md", desired, desired, true, false, Optional.empty(), Optional.empty());
     }
 
-    private static Deployment unavailable(long since) {
+    private static ObservedDeployment unavailable(long since) {
         Condition available = new Condition("Available", "False", "NotAvailable", "", at(since));
-        return new Deployment("md", "md", 3, 2, true, false, Optional.of(available), Optional.empty());
+        return new ObservedDeployment("md", "md", 3, 2, true, false, Optional.of(available), Optional.empty());
     }
 
-    private static Report judge(Census census, Sight sight) {
-        return new SufficientNodes(census, sight).judge(Optional.empty(), DEFAULTS.progressDeadline(), NOW);
+    private static Report judge(WorkerCounts counted, NodeObservation observation) {
+        return new SufficientNodes(counted, observation).judge(Optional.empty(), DEFAULTS.progressDeadline(), NOW);
     }
 }

@@ -5,8 +5,10 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.capi.Condition;
+import io.zonewarden.capi.Machine;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Resource;
@@ -99,6 +101,34 @@ class WorkloadClustersIT {
         assertThat(domain(prod.machine("prod-10", ""))).isEqualTo("b");
         assertThat(prod.events()).containsOnlyOnce("Warning NodesUnavailable", "Warning DomainBackOff");
         assertThat(Condition.find(prod.object(), "Other")).isPresent();
+    }
+
+    @Test
+    void aNodesLabelTellsTheZoneOfAMachineThatWasThereFirst() {
+        Tenant old = tenant("old");
+        JsonNode policy = Capi.create(
+                management.api(),
+                yaml(
+                        "{apiVersion: zonewarden.io/v1alpha1, kind: PlacementPolicy, metadata: {namespace: default, name: old}, spec: {mode: Audit}}"));
+        ObjectNode running = Capi.LATEST.worker(old.key(), "old-0", "old");
+        running.withObject("/spec").put("providerID", "openstack:///0");
+        JsonNode machine = join(old, Capi.create(management.api(), running));
+        workload.kubectl("label", "node", "old-0", "topology.kubernetes.io/zone=b");
+        workload.kubectl("cordon", "old-0");
+        old.kubeconfig(kubeconfig);
+
+        old.awaitCondition("False", "NodesUnavailable", "b (0 of 1 available)");
+        assertThat(Json.parse(health("old", "-o", "json").out())
+                        .at("/unavailableMachines/0/domain")
+                        .asText())
+                .isEqualTo("b");
+        assertThat(stored(machine).zone()).as("in Audit mode").isEmpty();
+
+        management.api().mergePatch(Capi.resourceOf(policy).at(old.key()), yaml("spec: {mode: NewPools}"));
+
+        eventually(() ->
+                assertThat(stored(machine).annotation(Machine.OBSERVED_ZONE)).isEqualTo("b"));
+        assertThat(stored(machine).domain()).isEmpty();
     }
 
     @Test
@@ -201,6 +231,13 @@ class WorkloadClustersIT {
         Subprocess.Result result = health(arguments);
         assertThat(result.exitCode()).isEqualTo(1);
         assertThat(result.out()).contains("the Machine m failed: no quota");
+    }
+
+    private Machine stored(JsonNode machine) {
+        return Machine.of(management
+                .api()
+                .get(Capi.resourceOf(machine).at(Key.of(machine)))
+                .orElseThrow());
     }
 
     private Tenant tenant(String name) {

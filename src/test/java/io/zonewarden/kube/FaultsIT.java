@@ -234,19 +234,22 @@ class FaultsIT {
 
     @Test
     @Order(12)
-    void machinesAreAdmittedWithUsDownAndOneCommandSwitchesUsOff() throws IOException {
+    void machinesAreAdmittedWithUsDownAndTheManualsCommandsSwitchUsOff() throws IOException {
         service.close();
         Key cluster = machines.cluster("unguarded", "a", "b", "c");
         machines.burst(cluster, 1, 1);
         assertThat(machines.of(cluster)).hasSize(1);
 
-        String command = Files.readString(Path.of("docs/install.md"))
+        // No garbage collector runs here, so a foreground deletion would never end.
+        List<String> deleted = Files.readString(Path.of("docs/install.md"))
                 .lines()
-                .filter(line -> line.startsWith("kubectl delete -n "))
-                .findFirst()
-                .orElseThrow();
-        assertThat(plane.kubectl(command.substring("kubectl ".length()).split(" ")))
-                .hasLineCount(3);
+                .dropWhile(line -> !line.equals("## Switch it off"))
+                .takeWhile(line -> !line.equals("```"))
+                .filter(line -> line.startsWith("kubectl delete "))
+                .map(line -> line.substring("kubectl ".length()) + " --wait=false")
+                .flatMap(command -> plane.kubectl(command.split(" ")).lines())
+                .toList();
+        assertThat(deleted).hasSize(3);
         assertThat(plane.kubectl("get", "placementpolicies", "-oname")).contains("steered");
     }
 

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import io.zonewarden.json.Key;
 import java.net.InetAddress;
+import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -47,6 +48,30 @@ class KubeApiTest {
 
         assertThat(api.list(Resource.NODES, Selection.ALL, node -> Key.of(node).name()))
                 .containsExactly("a", "b");
+    }
+
+    /** A server without a cache pages all the same, and refuses a resourceVersion beside a continue token. */
+    @Test
+    void asksTheServersCacheForAnObjectAndForAListsFirstPage() {
+        String list = "/api/v1/nodes?pretty=false&limit=500";
+        server.expect()
+                .withPath(list + "&resourceVersion=0")
+                .andReturn(200, "{\"items\":[{\"metadata\":{\"name\":\"a\"}}],\"metadata\":{\"continue\":\"x\"}}")
+                .once();
+        server.expect()
+                .withPath(list + "&continue=x")
+                .andReturn(200, "{\"metadata\":{},\"items\":[{\"metadata\":{\"name\":\"b\"}}]}")
+                .once();
+        server.expect()
+                .withPath(SECRET + "?resourceVersion=0")
+                .andReturn(200, "{}")
+                .once();
+        KubeApi cached = api.fromServerCache().within(Duration.ofMinutes(1));
+
+        assertThat(cached.list(
+                        Resource.NODES, Selection.ALL, node -> Key.of(node).name()))
+                .containsExactly("a", "b");
+        assertThat(cached.get(Resource.SECRETS.at(new Key("n", "s")))).isPresent();
     }
 
     @Test

@@ -24,7 +24,7 @@ class WorkQueueTest implements Reconciler {
     private final ReconcileMetrics metrics = new ReconcileMetrics(registry);
     private final Queue<Key> calls = new ConcurrentLinkedQueue<>();
     private volatile boolean leading = true;
-    private final WorkQueue queue = new WorkQueue(2, () -> leading, metrics);
+    private final WorkQueue queue = new WorkQueue(this, () -> leading, metrics);
     private Function<Key, Result> work = key -> Result.UNCHANGED;
 
     @AfterEach
@@ -36,9 +36,9 @@ class WorkQueueTest implements Reconciler {
     void aKeyAddedManyTimesWhileItRunsRunsOnceMoreAndHoldsUpNoOther() {
         CompletableFuture<Result> released = new CompletableFuture<>();
         work = key -> key.equals(A) ? released.join() : Result.UNCHANGED;
-        queue.add(this, A);
+        queue.add(A);
         eventually(() -> assertThat(calls).containsExactly(A));
-        List.of(A, A, A, B).forEach(key -> queue.add(this, key));
+        List.of(A, A, A, B).forEach(key -> queue.add(key));
         eventually(() -> assertThat(calls).containsExactly(A, B));
 
         released.complete(Result.UPDATED);
@@ -49,12 +49,12 @@ class WorkQueueTest implements Reconciler {
 
     @Test
     void callsDuringADelayShareItsReconciliationAndALaterCallGetsItsOwn() {
-        queue.addAfter(this, A, Duration.ofDays(1));
-        queue.addAfter(this, A, Duration.ZERO);
-        queue.addAfter(this, B, Duration.ZERO);
+        queue.addAfter(A, Duration.ofDays(1));
+        queue.addAfter(A, Duration.ZERO);
+        queue.addAfter(B, Duration.ZERO);
         eventually(() -> assertThat(calls).containsExactly(B));
 
-        queue.addAfter(this, B, Duration.ZERO);
+        queue.addAfter(B, Duration.ZERO);
 
         eventually(() -> assertThat(calls).containsExactly(B, B));
     }
@@ -67,7 +67,7 @@ class WorkQueueTest implements Reconciler {
             case 3 -> Result.UPDATED.recheckAfter(Duration.ofMillis(10));
             default -> Result.UNCHANGED;
         };
-        queue.add(this, A);
+        queue.add(A);
 
         eventually(() -> assertThat(List.of("error", "conflict", "updated", "unchanged"))
                 .allMatch(result -> count(result) == 1));
@@ -76,9 +76,9 @@ class WorkQueueTest implements Reconciler {
     @Test
     void aFollowerDoesNothingAndSeriesGoWithTheirNamespace() {
         leading = false;
-        queue.add(this, A);
+        queue.add(A);
         leading = true;
-        queue.add(this, B);
+        queue.add(B);
         eventually(() -> assertThat(count("unchanged")).isEqualTo(1));
         assertThat(calls).containsExactly(B);
 

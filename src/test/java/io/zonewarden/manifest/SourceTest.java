@@ -38,6 +38,10 @@ class SourceTest {
                 arguments("a: ['no', !!str 1, !!int '2', 1:30, 1.2.3]", "[{'a':['no','1',2,'1:30','1.2.3']}]"),
                 arguments("a: &x {p: 1, q: 1}\nb: {q: 2, <<: *x}", "[{'a':{'p':1,'q':1},'b':{'p':1,'q':2}}]"),
                 arguments("b: {<<: [{p: 1}, {p: 2, q: 2}]}", "[{'b':{'p':1,'q':2}}]"),
+                arguments(
+                        "a: |\t\n  \tx\nb: [!!str\t1,\t'2'\t]\nc:\t\n-\td",
+                        "[{'a':'\\tx\\n','b':['1','2'],'c':['d']}]"),
+                arguments("a: \uFFFD", "[{'a':'\uFFFD'}]"),
                 arguments("{a: 1}", "[{'a':1}]"),
                 arguments("{\n\t\"a\": \"x\\/y\"\n}{\"b\": 2.0}", "[{'a':'x/y'},{'b':2}]"),
                 arguments("items: [{apiVersion: v1, kind: Pod}]\nkind: List", "[{'apiVersion':'v1','kind':'Pod'}]"),
@@ -106,7 +110,8 @@ class SourceTest {
                 arguments("f", "[".repeat(100_000), Kind.LIMIT, "levels deep"),
                 arguments("f", "a: " + "[".repeat(100_000), Kind.LIMIT, "levels deep"),
                 arguments("f", "[" + "1,".repeat(200_000) + "1]", Kind.LIMIT, "more than 200000 values"),
-                arguments("f", "a: " + "x".repeat(4_100_000), Kind.LIMIT, "longer than 4000000 characters"));
+                arguments("f", "a: " + "x".repeat(4_100_000), Kind.LIMIT, "longer than 4000000 characters"),
+                arguments("f", "a: |\n" + " some words\n".repeat(400_000), Kind.LIMIT, "longer than 4000000"));
     }
 
     @ParameterizedTest(name = "{3}")

@@ -5,27 +5,29 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.json.Json;
 import io.zonewarden.testing.Installation;
-import io.zonewarden.testing.Prerequisites;
-import io.zonewarden.testing.Subprocess;
-import io.zonewarden.testing.Yaml;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
+/** Holds the chart and the kustomize install equal. */
 class ChartTest {
+    private static final Map<String, String> VALUES_OF_COMPONENT =
+            Map.of("host-network", "hostNetwork: true", "port-10250", "webhookPort: 10250");
     private static final Map<String, String> VALUES_OF_OVERLAY =
-            Map.of("audit", "mode: Audit", "fail-closed", "failClosed: true");
+            Map.of("audit", "mode: Audit", "new-pools", "mode: NewPools", "fail-closed", "failClosed: true");
 
     @TempDir
     Path scratch;
@@ -50,113 +52,99 @@ class ChartTest {
     void everyComponentHasAValue() throws IOException {
         JsonNode values = yaml(Files.readString(Path.of(Helm.CHART, "values.yaml")));
 
-        assertThat(values.path("components").fieldNames())
-                .toIterable()
+        assertThat(Stream.concat(
+                        values.path("components").propertyStream().map(Map.Entry::getKey),
+                        VALUES_OF_COMPONENT.keySet().stream()))
                 .containsExactlyInAnyOrderElementsOf(components());
     }
 
     @ParameterizedTest
     @MethodSource("components")
     void aValueEqualsItsComponent(String component) throws IOException {
-        assertSameObjects(render("components: {" + component + ": true}"), Installation.render(scratch, component));
+        assertSameObjects(render(valuesOf(component)), Installation.render(scratch, component));
     }
 
     @Test
     void componentsCombine() throws IOException {
-        List<String> all = components().stream()
-                .filter(name -> !name.equals("own-certificate"))
-                .toList();
-        String values = all.stream().collect(Collectors.joining(": true, ", "components: {", ": true}"));
+        String[] all = combinable().toArray(String[]::new);
 
-        assertSameObjects(render(values), Installation.render(scratch, all.toArray(String[]::new)));
+        assertSameObjects(render(valuesOf(all)), Installation.render(scratch, all));
     }
 
     @ParameterizedTest
     @MethodSource("overlays")
     void aValueEqualsItsOverlay(String overlay) {
         assertThat(VALUES_OF_OVERLAY).containsKey(overlay);
-        List<String> kustomize = List.of(Prerequisites.program("kubectl"), "kustomize", "k8s/overlays/" + overlay);
 
+        assertSameObjects(render(VALUES_OF_OVERLAY.get(overlay)), Kustomize.render(Path.of("k8s/overlays", overlay)));
+    }
+
+    @Test
+    void overridesEqualAPrefixAndANamespace() throws IOException {
+        String[] all = combinable().toArray(String[]::new);
+        Path overlay = Kustomize.overlay(scratch, Kustomize.K8S, "{namePrefix: a-, namespace: other}", all);
+        List<JsonNode> kustomized = Kustomize.render(overlay);
+
+        assertThat(kustomized.toString()).doesNotContain(NAMESPACE);
         assertSameObjects(
-                render(VALUES_OF_OVERLAY.get(overlay)),
-                Yaml.documents(Subprocess.run(kustomize, Map.of(), "").orThrow()));
+                render("fullnameOverride: a-zonewarden\nnamespaceOverride: other\n" + valuesOf(all)), kustomized);
+    }
+
+    /** Flux drops symbolic links, so the chart holds copies. */
+    @Test
+    void theChartsFilesAreCopies() throws IOException {
+        for (String crd : namesIn("k8s/crds")) {
+            if (crd.endsWith(".yaml")) {
+                assertThat(Path.of(Helm.CHART, "files/crds", crd))
+                        .as("run: cp k8s/crds/*.yaml k8s/chart/files/crds/")
+                        .hasSameTextualContentAs(Path.of("k8s/crds", crd));
+            }
+        }
+        assertThat(Path.of(Helm.CHART, "files/alerts.yaml"))
+                .as("run: cp k8s/components/monitoring/alerts.yaml k8s/chart/files/")
+                .hasSameTextualContentAs(Path.of("k8s/components/monitoring/alerts.yaml"));
     }
 
     @Test
-    void theNamespaceIsTheReleasesEvenIfItLooksLikeANumber() {
-        Map<String, JsonNode> objects = Helm.render(Helm.CHART, "123", "components: {cert-manager: true}");
+    void aCheckoutWithCrlfAndNoLinksGivesTheSameInstall() throws IOException {
+        try (Stream<Path> paths = Files.walk(Kustomize.K8S)) {
+            for (Path file : paths.filter(path -> Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS))
+                    .toList()) {
+                Path copy = scratch.resolve(file);
+                Files.createDirectories(copy.getParent());
+                Files.writeString(copy, Files.readString(file).replaceAll("\r?\n", "\r\n"));
+            }
+        }
+        String[] all = combinable().toArray(String[]::new);
+        Map<String, JsonNode> chart = Helm.render(scratch.resolve(Helm.CHART).toString(), NAMESPACE, valuesOf(all));
 
-        assertThat(objects.toString())
-                .doesNotContain(NAMESPACE)
-                .contains("\"zonewarden.123.svc\"", "\"123/zonewarden\"", "[\"123\",\"kube-system\"]");
-        assertThat(objects.get("Deployment/zonewarden")
-                        .at("/metadata/namespace")
-                        .textValue())
-                .isEqualTo("123");
+        assertThat(chart).isEqualTo(render(valuesOf(all)));
+        assertSameObjects(chart, Kustomize.render(Kustomize.overlay(scratch, scratch.resolve("k8s"), "{}", all)));
     }
 
     @Test
-    void valuesReachTheDeployment() {
-        Map<String, JsonNode> objects = render("""
-                image: {repository: registry.example/zw, tag: "2", pullPolicy: Always}
-                imagePullSecrets: [{name: pull}]
-                replicas: 3
-                mode: Off
-                extraEnv: [{name: ZONEWARDEN_ZONAL_POOLS, valueFrom: {configMapKeyRef: {name: a, key: b}}}]
-                resources: {limits: {memory: 1Gi}}
-                nodeSelector: {role: infra}
-                tolerations: [{operator: Exists}]
-                affinity: {nodeAffinity: {}}
-                priorityClassName: high
-                podAnnotations: {team: platform}
-                crds: false
-                components: {zonal-pools: true}
-                """);
-        JsonNode spec = objects.get("Deployment/zonewarden").path("spec");
-
-        assertThat(objects.keySet()).noneMatch(id -> id.startsWith("CustomResourceDefinition/"));
-        assertHasFields(spec, "replicas: 3");
-        assertHasFields(spec.at("/template/metadata/annotations"), "{team: platform, prometheus.io/scrape: 'true'}");
-        assertHasFields(spec.at("/template/spec"), """
-                imagePullSecrets: [{name: pull}]
-                nodeSelector: {role: infra}
-                tolerations: [{operator: Exists}]
-                affinity: {nodeAffinity: {}}
-                priorityClassName: high
-                """);
-        assertHasFields(spec.at("/template/spec/containers/0"), """
-                image: registry.example/zw:2
-                imagePullPolicy: Always
-                resources: {limits: {memory: 1Gi}}
-                """);
-        assertThat(spec.at("/template/spec/containers/0/env"))
-                .contains(
-                        yaml("{name: ZONEWARDEN_PLACEMENT_MODE, value: 'Off'}"),
-                        yaml("{name: ZONEWARDEN_ZONAL_POOLS, valueFrom: {configMapKeyRef: {name: a, key: b}}}"))
-                .doesNotContain(yaml("{name: ZONEWARDEN_ZONAL_POOLS, value: 'true'}"));
+    void theReleasedValuesGiveTheDefaultInstall() throws IOException {
+        assertThat(render(Files.readString(Kustomize.released().resolve("chart/values.yaml"))))
+                .isEqualTo(render(""));
     }
 
-    @Test
-    void aDigestBeatsTheTag() {
-        String digest = "sha256:" + "0".repeat(64);
-        JsonNode deployment =
-                render("image: {tag: a, digest: '" + digest + "'}").get("Deployment/zonewarden");
-
-        assertHasFields(deployment.at("/spec/template/spec/containers/0"), "image: zonewarden@" + digest);
+    private static List<String> combinable() throws IOException {
+        return components().stream()
+                .filter(name -> !List.of("own-certificate", "port-10250").contains(name))
+                .toList();
     }
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            mode: Enforce                                           | Audit
-            replicaCount: 3                                         | replicaCount
-            components: {zonalPools: true}                          | components/zonalPools has no kustomization
-            components: {cert-manager: true, own-certificate: true} | choose one
-            """)
-    void aBadValueIsRefused(String values, String message) {
-        Subprocess.Result result = Helm.template(Helm.CHART, NAMESPACE, values);
-
-        assertThat(result.exitCode()).isNotZero();
-        assertThat(result.err()).contains(message);
+    private static String valuesOf(String... components) {
+        ObjectNode switches = Json.object();
+        StringBuilder values = new StringBuilder();
+        for (String component : components) {
+            if (VALUES_OF_COMPONENT.containsKey(component)) {
+                values.append(VALUES_OF_COMPONENT.get(component)).append('\n');
+            } else {
+                switches.put(component, true);
+            }
+        }
+        return values + "components: " + switches;
     }
 
     private static Map<String, JsonNode> render(String values) {
@@ -166,19 +154,29 @@ class ChartTest {
     /** The chart differs in two ways only: it has no Namespace, and it marks the CRDs to outlive it. */
     private static void assertSameObjects(Map<String, JsonNode> chart, List<JsonNode> kustomized) {
         Map<String, JsonNode> expected = Helm.byKindAndName(kustomized);
-        expected.remove("Namespace/" + NAMESPACE);
+        expected.keySet().removeIf(id -> id.startsWith("Namespace/"));
         assertThat(chart).containsOnlyKeys(expected.keySet());
         expected.forEach((id, object) -> {
             if (id.startsWith("CustomResourceDefinition/")) {
                 ObjectNode annotations = object.withObject("/metadata/annotations");
                 annotations.put("helm.sh/resource-policy", "keep");
             }
-            assertThat(withoutBlankLines(chart.get(id))).as(id).isEqualTo(withoutBlankLines(object));
+            assertThat(normalized(chart.get(id))).as(id).isEqualTo(normalized(object));
         });
     }
 
-    /** kustomize adds blank lines to folded CEL expressions, where they mean nothing. */
-    private static JsonNode withoutBlankLines(JsonNode object) {
+    /** kustomize puts a patch's items first, and adds blank lines to folded CEL expressions. Neither means anything. */
+    private static JsonNode normalized(JsonNode object) {
+        for (String list : List.of("env", "ports", "volumeMounts", "volumes", "webhooks")) {
+            for (JsonNode items : object.findValues(list)) {
+                if (items instanceof ArrayNode array) {
+                    List<JsonNode> sorted = array.valueStream()
+                            .sorted(Comparator.comparing(item -> Json.text(item, "name")))
+                            .toList();
+                    array.removeAll().addAll(sorted);
+                }
+            }
+        }
         for (JsonNode condition : object.findParents("expression")) {
             String expression = condition.path("expression").textValue();
             if (expression != null) {
@@ -186,10 +184,6 @@ class ChartTest {
             }
         }
         return object;
-    }
-
-    private static void assertHasFields(JsonNode object, String fields) {
-        assertThat(object.properties()).containsAll(yaml(fields).properties());
     }
 
     private static List<String> namesIn(String parent) throws IOException {

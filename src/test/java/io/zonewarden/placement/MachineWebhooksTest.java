@@ -50,7 +50,7 @@ class MachineWebhooksTest implements ClusterState {
             ASSIGN | {mode: Audit}  |        | '' | Audit mode
             ASSIGN | {mode: Audit}  | Assign | a  |
             ASSIGN | {mode: Assign} | off    | '' |
-            ASSIGN | {}             | Never  | a  | "Never" is ignored; use Assign, Audit or Off
+            ASSIGN | {}             | Never  | a  | "Never" is ignored; use Assign, NewPools, Audit or Off
             """)
     void theMostSpecificModeWins(Mode variable, String policySpec, String annotation, String domain, String warning) {
         defaultMode = variable;
@@ -134,7 +134,8 @@ class MachineWebhooksTest implements ClusterState {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            AWSMachine   | {subnet: {filters: [{name: tag}]}} | spec.subnet
+            AWSMachine   | {subnet: {id: subnet-1}}           | spec.subnet
+            AWSMachine   | {subnet: {filters: [{name: tag}]}} |
             AWSMachine   | {subnet: null, failureDomain: ''}  |
             GCPMachine   | {subnet: regional}                 |
             OtherMachine | {subnet: zonal}                    | spec.subnet
@@ -207,6 +208,11 @@ class MachineWebhooksTest implements ClusterState {
 
     @Override
     public List<Machine> controlPlane(Key cluster, Duration timeout) {
+        return List.of();
+    }
+
+    @Override
+    public List<Machine> cachedMachines(Key cluster) {
         return List.of();
     }
 }

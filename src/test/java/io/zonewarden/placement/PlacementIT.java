@@ -289,6 +289,9 @@ class PlacementIT {
         Key cordoned = withPolicy("cordoned", "{domains: [{name: b, cordoned: true}]}");
         List.of("a0", "a1", "c0", "c1")
                 .forEach(name -> machines.create(Capi.in(name.substring(0, 1), capi.machine(cordoned, name))));
+        // A Machine that names its domain has no reservation, so it counts only once the watch has shown it.
+        eventually(() -> assertThat(service.metric("zonewarden_machines", "cluster=cordoned"))
+                .isEqualTo(4));
         assertThat(machines.create(capi.machine(cordoned, "cordoned-next"))).isEqualTo("a");
         assertThat(apply(Capi.in("b", capi.machine(cordoned, "explicit"))).err())
                 .contains("Warning: spec.failureDomain: \"b\" is cordoned");

@@ -15,11 +15,18 @@ import io.zonewarden.json.Key;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.placement.rule.Restraints;
 import io.zonewarden.placement.rule.Terms;
+import io.zonewarden.policy.Mode;
 import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.snapshot.ClusterSnapshot;
+import io.zonewarden.snapshot.Dump;
 import io.zonewarden.testing.Capi;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The objects of one Cluster with one healthy MachineDeployment, for a test to bend before it reads or creates them. */
 public final class PoolObjects {
@@ -29,6 +36,7 @@ public final class PoolObjects {
     public final ObjectNode set;
     public final List<ObjectNode> machines = new ArrayList<>();
     public final List<BackOff> backOffs = new ArrayList<>();
+    public final Set<String> gone = new HashSet<>();
     public final Key key;
     private final Capi capi;
 
@@ -61,7 +69,10 @@ public final class PoolObjects {
     /** A healthy Machine of the set, without a domain. */
     public ObjectNode worker(String name) {
         ObjectNode machine = capi.ownedBy(
-                "MachineSet", key.name(), Json.text(set.at("/metadata/uid")), capi.worker(key, name, key.name()));
+                "MachineSet",
+                key.name(),
+                Json.text(set.at("/metadata/uid")),
+                capi.worker(key, name, MachineDeployment.of(deployment).label()));
         machine.withObject("/metadata").put("uid", name);
         machine.withObject("/status/nodeRef").put("name", name);
         return machine;
@@ -83,9 +94,23 @@ public final class PoolObjects {
                 .put("status", "False");
     }
 
+    public List<JsonNode> all() {
+        return Stream.concat(Stream.of(cluster, policy, deployment, set), machines.stream())
+                .<JsonNode>map(ObjectNode::deepCopy)
+                .toList();
+    }
+
+    public ClusterSnapshot snapshot(Instant now, JsonNode... more) {
+        Dump dump = new Dump(warning -> {
+            throw new AssertionError(warning);
+        });
+        Stream.concat(all().stream(), Stream.of(more)).forEach(object -> dump.add(object, ""));
+        return dump.snapshots(Mode.ASSIGN, now).get(0);
+    }
+
     public Restraints view() {
         return new Restraints(
-                new Terms(Cluster.of(cluster), PlacementPolicy.of(policy), backOffs),
+                new Terms(Cluster.of(cluster), PlacementPolicy.of(policy), backOffs, Map.of(), gone),
                 machines.stream().map(Machine::of).toList(),
                 List.of(MachineSet.of(set)),
                 List.of(MachineDeployment.of(deployment)));

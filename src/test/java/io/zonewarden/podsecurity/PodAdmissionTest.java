@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.zonewarden.admission.JsonPatch;
+import io.zonewarden.admission.RefusedException;
 import io.zonewarden.admission.Review;
 import io.zonewarden.admission.Verdict;
 import io.zonewarden.kube.ApiException;
@@ -192,7 +193,11 @@ class PodAdmissionTest {
                     .isFalse();
         }
         assertThatThrownBy(() -> ask(admission::validatePod, Reviews.create(Pods.pod("unreadable", "", ""))))
-                .hasCauseInstanceOf(ApiException.class);
+                .cause()
+                .isInstanceOfSatisfying(
+                        RefusedException.class,
+                        refused -> assertThat(refused.status()).isEqualTo(500))
+                .hasMessageContaining("no answer in time");
         assertThat(liveReads).containsExactly("new", "missing", "unreadable");
     }
 

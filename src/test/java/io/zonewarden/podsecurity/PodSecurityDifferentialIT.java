@@ -1,9 +1,11 @@
 package io.zonewarden.podsecurity;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.config.Environment;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.KubeApi;
@@ -12,8 +14,10 @@ import io.zonewarden.podsecurity.standard.Check;
 import io.zonewarden.podsecurity.standard.Level;
 import io.zonewarden.podsecurity.standard.PodTemplate;
 import io.zonewarden.podsecurity.standard.Policy;
+import io.zonewarden.podsecurity.standard.Version;
 import io.zonewarden.podsecurity.standard.Violation;
 import io.zonewarden.testing.ControlPlane;
+import io.zonewarden.testing.Installation;
 import io.zonewarden.text.Text;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -24,14 +28,14 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
-/** Generated pods, put to kube-apiserver's own plugin and to our checks. No webhook is registered. */
+/** Generated pods, put to kube-apiserver's own plugin and to our checks. */
 class PodSecurityDifferentialIT {
     private static final Resource PODS = new Resource("", "v1", "pods");
     private static final int NEWEST_MINOR = 34;
     private static final int COUNT = Integer.getInteger("zonewarden.pods", 600);
     private static final long SEED = Long.getLong("zonewarden.seed", 1);
 
-    private final PodSecurity security = Pods.security(Map.of());
+    private PodSecurity security;
     private final RandomPods pods = new RandomPods(SEED);
     private final Set<String> namespaces = new HashSet<>();
     private final Set<Check> failedChecks = EnumSet.noneOf(Check.class);
@@ -41,27 +45,50 @@ class PodSecurityDifferentialIT {
     @Test
     void verdictsAndMessagesAgreeAndDefaultsKeepPodsValid() throws Exception {
         try (ControlPlane plane = new ControlPlane()) {
-            KubeApi api = plane.api();
-            int valid = 0;
-            for (int i = 0; i < COUNT; i++) {
-                ObjectNode pod = pods.next();
-                Optional<JsonNode> stored = store(api, pod);
-                if (stored.isPresent()) {
-                    valid++;
-                    compareAtBothLevels(api, pod, stored.get());
-                }
-            }
-            System.out.printf("%d valid pods; %d allowed and %d refused, all alike%n", valid, allowed, refused);
-            assertThat(valid).isGreaterThan(COUNT * 3 / 4);
-            assertThat(Math.min(allowed, refused)).isGreaterThan(COUNT / 2);
+            compareAll(plane, COUNT, () -> pods.version(NEWEST_MINOR));
             assertThat(failedChecks).isEqualTo(EnumSet.complementOf(EnumSet.of(Check.PROC_MOUNT_RESTRICTED)));
         }
     }
 
+    @Test
+    void anOlderApiServerCapsLatestAndLaterVersions() throws Exception {
+        try (ControlPlane plane = new ControlPlane("--emulated-version=1.33")) {
+            compareAll(plane, COUNT / 4, () -> allowed % 2 == 0 ? Version.LATEST : new Version(37));
+            assertThat(failedChecks).doesNotContain(Check.HOST_PROBES, Check.PROC_MOUNT_RESTRICTED);
+
+            // The running service reads the version too.
+            new Installation(plane).serve(Map.of());
+            ObjectNode pod = Pods.pod(namespace(plane.api(), new Policy(Level.BASELINE, Version.LATEST)), "", "");
+            pod.withObject("/spec/containers/0/livenessProbe/httpGet")
+                    .put("host", "127.0.0.1")
+                    .put("port", 80);
+            assertThatCode(() -> plane.api().create(PODS, pod)).doesNotThrowAnyException();
+        }
+    }
+
+    private void compareAll(ControlPlane plane, int count, Supplier<Version> versions) {
+        KubeApi api = plane.api();
+        ClusterVersion version = new ClusterVersion(() -> api.get(new Resource.Target("version")));
+        version.refresh();
+        security = new PodSecurity(new Environment(Map.of()), version);
+        int valid = 0;
+        for (int i = 0; i < count; i++) {
+            ObjectNode pod = pods.next();
+            Optional<JsonNode> stored = store(api, pod);
+            if (stored.isPresent()) {
+                valid++;
+                compareAtBothLevels(api, pod, stored.get(), versions);
+            }
+        }
+        System.out.printf("%d valid pods; %d allowed and %d refused, all alike%n", valid, allowed, refused);
+        assertThat(valid).isGreaterThan(count * 3 / 4);
+        assertThat(Math.min(allowed, refused)).isGreaterThan(count / 2);
+    }
+
     /** @param stored the pod after the API server's own defaulting, which is what its plugin and a webhook see */
-    private void compareAtBothLevels(KubeApi api, ObjectNode pod, JsonNode stored) {
-        Policy baseline = new Policy(Level.BASELINE, pods.version(NEWEST_MINOR));
-        Policy restricted = new Policy(Level.RESTRICTED, pods.version(NEWEST_MINOR));
+    private void compareAtBothLevels(KubeApi api, ObjectNode pod, JsonNode stored, Supplier<Version> versions) {
+        Policy baseline = new Policy(Level.BASELINE, versions.get());
+        Policy restricted = new Policy(Level.RESTRICTED, versions.get());
         for (Policy policy : List.of(baseline, restricted)) {
             compare(policy, stored, () -> create(api, pod, namespace(api, policy)))
                     .ifPresent(created -> debug(api, created, policy));

@@ -131,7 +131,7 @@ class DeploymentPoolsIT extends PoolScenarios {
     @Test
     void anotherObjectOfTheSameNameIsNeverAdoptedChangedOrDeleted() {
         ZonalPool pool = new ZonalPool(Pools.ofDeployments("p", "domains: [a, b], replicas: 2"));
-        ObjectNode foreign = ChildManifest.of(pool, "a", 0);
+        ObjectNode foreign = Pools.manifest(pool, "a", 0);
         foreign.withObject("/metadata").remove("ownerReferences");
         bench.create(foreign);
 
@@ -140,7 +140,8 @@ class DeploymentPoolsIT extends PoolScenarios {
         bench.awaitSpread(DEPLOYMENTS, "p-a=0 p-b=1");
 
         // As if it had appeared between the look and the write.
-        Slot unseen = new Slot("a", ChildManifest.of(created, "a", 1), 1, Optional.empty(), 0);
+        DomainShare unseen = new DomainShare(
+                Pools.open("a"), Pools.manifest(created, "a", 1), 0, 1, Optional.empty(), 0, Optional.empty());
         assertThatThrownBy(() -> new Children(bench.api(), created, DEPLOYMENTS).apply(unseen))
                 .hasMessageContaining("HTTP 409");
 
@@ -167,6 +168,8 @@ class DeploymentPoolsIT extends PoolScenarios {
         assertThat(applyAsAuthor(Pools.ofMachines("p", "clusterName: prod"))).contains("create another ZonalPool");
         assertThat(applyAsAuthor(Pools.ofDeployments("p".repeat(64), "domains: [a]")))
                 .contains("at most 63 characters");
+        assertThat(applyAsAuthor(Pools.ofDeployments("q", "domains: [a], adopt: [anothers]")))
+                .contains("author may not patch deployments.apps");
         pool.withObject("/spec/template/spec").put("replicas", 2);
         assertThat(applyAsAuthor(pool)).contains("set the total of all domains in spec.replicas");
     }

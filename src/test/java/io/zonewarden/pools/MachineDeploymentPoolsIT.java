@@ -8,9 +8,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.Names;
 import io.zonewarden.json.Json;
 import io.zonewarden.kube.Resource;
+import io.zonewarden.snapshot.Records;
 import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.SmallCrds;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -51,12 +55,125 @@ class MachineDeploymentPoolsIT extends PoolScenarios {
     }
 
     @Test
-    void aRemovedDomainGoesOnlyOnceTheOthersAreAvailable() {
+    void aDomainThatVanishesKeepsItsChildAndGetsNoMoreMachines() {
         JsonNode cluster = pool("a", "b", "c");
+        bench.awaitSpread(CHILDREN, "p-a=2 p-b=2 p-c=2");
+
+        publish(cluster, "a", "b");
+        bench.awaitState("p", "DomainVanished");
+        bench.kubectl("scale zonalpool p --replicas=8");
+
+        bench.awaitSpread(CHILDREN, "p-a=3 p-b=3 p-c=2");
+
+        bench.kubectl("scale zonalpool p --replicas=3");
+        bench.awaitSpread(CHILDREN, "p-a=1 p-b=1 p-c=1");
+        assertThat(bench.each(ZonalPool.RESOURCE, "/status/domains/2/vanishedSince")
+                        .get(0))
+                .isNotEmpty();
+    }
+
+    @Test
+    void theClustersRecordOfAVanishedDomainComesAndGoes() {
+        JsonNode cluster = bench.create(capi().cluster(bench.key("prod"), "a", "b"));
+        bench.create(Capi.in("b", capi().machine(bench.key("prod"), "m")));
+        Resource.Target record =
+                Resource.CONFIG_MAPS.at(Records.VANISHED.keyOf(Installation.NAMESPACE, bench.key("prod")));
+
+        eventually(() -> assertThat(bench.service().metric("zonewarden_machines", "namespace=" + bench.namespace()))
+                .isEqualTo(1));
+        publish(cluster, "a");
+        eventually(() -> assertThat(bench.each(Resource.EVENTS, "/reason")).contains("DomainVanished"));
+        assertThat(bench.api().get(record)).isPresent();
+
+        publish(cluster, "a", "b");
+        eventually(() -> assertThat(bench.api().get(record)).isEmpty());
+    }
+
+    @Test
+    void aPoolIsNotTornDownUntilTheRepairOfARunawayHasReachedItsMachineSet() {
+        pool("a");
+        bench.awaitState("p", "Reconciled");
+        bench.kubectl("annotate zonalpool p cluster.x-k8s.io/paused=");
+        bench.awaitState("p", "Paused");
+        String labels = "{cluster.x-k8s.io/deployment-name: old, topology.cluster.x-k8s.io/owned: ''}";
+        String spec =
+                "{spec: {selector: {matchLabels: %s}, template: {metadata: {labels: %s}}}}".formatted(labels, labels);
+        bench.patch(CHILDREN, "p-a", spec);
+        ObjectNode set = capi().scalable("MachineSet", bench.key("prod"), "set", 6);
+        set.withObject("/metadata/labels").put(Names.DEPLOYMENT_NAME, "p-a");
+        bench.create(set);
+        bench.patch(capi().resource("machinesets"), "set", spec);
+
+        bench.kubectl("delete zonalpool p --wait=false");
+        bench.kubectl("annotate zonalpool p cluster.x-k8s.io/paused-");
+
+        bench.awaitState("p", "RepairingSelector");
+        assertThat(bench.get(CHILDREN, "p-a").path("spec").toString()).doesNotContain("old", "topology");
+        bench.kubectl("delete machineset set");
+        bench.awaitSpread(CHILDREN, "");
+    }
+
+    @Test
+    void onAzureAChildIsGivenItsNodesZoneAndFollowsTheControlPlane() {
+        ObjectNode cluster = capi().cluster(bench.key("prod"), "1");
+        cluster.withObject("/spec")
+                .set(
+                        "infrastructureRef",
+                        provided(SmallCrds.INFRASTRUCTURE, "AzureCluster", "spec: {location: EastUS}"));
+        cluster.withObject("/spec")
+                .set(
+                        "controlPlaneRef",
+                        provided(
+                                "controlplane.cluster.x-k8s.io",
+                                "KubeadmControlPlane",
+                                "spec: {version: v1.35.0}, status: {version: v1.34.3}"));
+        bench.create(cluster);
+
+        bench.create(Pools.ofMachines("p", "clusterName: prod, followControlPlaneVersion: true"));
+        bench.create(Pools.ofDeployments("web", "clusterName: prod"));
+
+        String nodeLabels = "/metadata/annotations/" + Autoscaling.NODE_LABELS.replace("/", "~1");
+        eventually(() ->
+                assertThat(bench.each(CHILDREN, nodeLabels)).containsExactly("topology.kubernetes.io/zone=eastus-1"));
+        assertThat(bench.each(CHILDREN, "/spec/template/spec/failureDomain")).containsExactly("1");
+        assertThat(bench.each(CHILDREN, "/spec/template/spec/version")).containsExactly("v1.34.3");
+        eventually(() -> assertThat(bench.each(
+                        PoolBench.DEPLOYMENTS, "/spec/template/spec/nodeSelector/topology.kubernetes.io~1zone"))
+                .containsExactly("eastus-1"));
+
+        bench.kubectl("annotate --overwrite machinedeployment p-1 " + Autoscaling.NODE_LABELS + "=own=labels");
+        bench.kubectl("scale zonalpool p --replicas=4");
+        bench.awaitSpread(CHILDREN, "p-1=4");
+        assertThat(bench.each(CHILDREN, nodeLabels)).containsExactly("own=labels");
+    }
+
+    @Test
+    void aNewPoolWhoseTemplatePinsAZoneCreatesNothingUnlessItHasOneDomain() {
+        bench.create(capi().cluster(bench.key("prod"), "a", "b"));
+        ObjectNode pool = Pools.ofMachines("p", "clusterName: prod");
+        pool.withObject("/spec/template/spec/template/spec")
+                .set(
+                        "infrastructureRef",
+                        provided(
+                                SmallCrds.INFRASTRUCTURE,
+                                "AWSMachineTemplate",
+                                "spec: {template: {spec: {subnet: {id: s}}}}"));
+        bench.create(pool);
+
+        bench.awaitState("p", "Pinned: AWSMachineTemplate prod pins its zone with spec.template.spec.subnet.id");
+        assertThat(bench.list(CHILDREN)).isEmpty();
+
+        bench.patch(ZonalPool.RESOURCE, "p", "{spec: {domains: [a]}}");
+        bench.awaitSpread(CHILDREN, "p-a=3");
+    }
+
+    @Test
+    void aRemovedDomainGoesOnlyOnceTheOthersAreAvailable() {
+        pool("a", "b", "c");
         bench.awaitSpread(CHILDREN, "p-a=2 p-b=2 p-c=2");
         List.of("p-a", "p-b", "p-c").forEach(child -> bench.makeAvailable(CHILDREN, child));
 
-        publish(cluster, "a", "b");
+        bench.patch(ZonalPool.RESOURCE, "p", "{spec: {domains: [a, b]}}");
         bench.awaitSpread(CHILDREN, "p-a=3 p-b=3 p-c=2");
         bench.makeAvailable(CHILDREN, "p-a");
         bench.awaitState("p", "Waiting for p-b to be available before deleting p-c");
@@ -152,7 +269,7 @@ class MachineDeploymentPoolsIT extends PoolScenarios {
     }
 
     @Test
-    void anOrphaningDeleteKeepsTheChildren() {
+    void anOrphaningDeleteKeepsTheChildrenAndANewPoolAdoptsThemWhenAsked() {
         ownedByClusterToo();
 
         bench.kubectl("delete zonalpool p --cascade=orphan");
@@ -160,6 +277,24 @@ class MachineDeploymentPoolsIT extends PoolScenarios {
         bench.awaitSpread(CHILDREN, "p-a=6");
         assertThat(bench.get(CHILDREN, "p-a").at("/metadata/ownerReferences").findValuesAsText("kind"))
                 .containsExactly("Cluster");
+
+        List<String> orphans = bench.uids(CHILDREN);
+        bench.create(Pools.ofMachines("p", "clusterName: prod, replicas: 6"));
+        bench.awaitState("p", "NameTaken: The MachineDeployment p-a is not this pool's. Name it in spec.adopt");
+        bench.patch(ZonalPool.RESOURCE, "p", "{spec: {adopt: [p-a]}}");
+        bench.awaitState("p", "Reconciled");
+        assertThat(bench.uids(CHILDREN)).isEqualTo(orphans);
+        assertThat(bench.get(CHILDREN, "p-a").at("/metadata/ownerReferences").findValuesAsText("kind"))
+                .containsExactlyInAnyOrder("Cluster", "ZonalPool");
+    }
+
+    /** Installs a provider's kind, creates its object prod, and returns a reference to it. */
+    private JsonNode provided(String group, String kind, String fields) {
+        Capi.create(bench.api(), SmallCrds.crd(group, "v1beta2", kind));
+        ObjectNode object = yaml("{apiVersion: %s/v1beta2, kind: %s, metadata: {name: prod}, %s}", group, kind, fields);
+        eventually(() -> assertThat(bench.api().discover(group, kind)).isPresent());
+        bench.create(object);
+        return yaml("{apiGroup: %s, kind: %s, name: prod}", group, kind);
     }
 
     /** As Cluster API's MachineDeployment controller does. */

@@ -3,40 +3,30 @@ package io.zonewarden.pools;
 import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.policy.Mode;
 import io.zonewarden.policy.PlacementPolicy;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Plans and removals against a model of the API server and of the children's controller. */
-class PlanTest {
-    private static final List<String> ALL = List.of("a", "b", "c", "d", "e");
-
-    private final ObjectNode pool = Pools.ofMachines("p", "clusterName: prod, replicas: 6");
-    private final Map<String, ObjectNode> stored = new TreeMap<>();
-    private final Set<String> refusing = new HashSet<>();
-    private List<String> domains = List.of("a", "b", "c");
-    private PlacementPolicy policy = PlacementPolicy.NONE;
-
+/** Plans, rollouts and removals. */
+class PlanTest extends PlanModel {
     @Test
     void anyHistoryConvergesAndNoDeletionCostsMoreThanItMust() {
         Random random = new Random(3);
         Map<Class<?>, Integer> seen = new HashMap<>();
         for (int history = 0; history < 150; history++) {
+            pool.withObject("/spec").put("rollout", history % 3 == 0 ? "OneDomainAtATime" : "AllAtOnce");
             for (int step = 0; step < 30; step++) {
                 disturb(random);
-                Removal removal = pass();
+                ChildDeletion removal = pass();
                 seen.merge(removal.getClass(), 1, Integer::sum);
                 checkSafety(removal);
             }
@@ -45,7 +35,7 @@ class PlanTest {
             assertThat(replicas().keySet()).containsExactlyElementsOf(domains);
             assertThat(replicas.stream().mapToInt(Integer::intValue).sum()).isEqualTo(new ZonalPool(pool).replicas());
             assertThat(Collections.max(replicas) - Collections.min(replicas)).isLessThanOrEqualTo(1);
-            assertThat(plan().slots()).allMatch(Slot::inSync);
+            assertThat(plan().shares()).allMatch(DomainShare::inSync);
         }
         assertThat(seen)
                 .hasSize(4)
@@ -95,6 +85,9 @@ class PlanTest {
 
         refusing.clear();
         pass();
+        assertThat(replicas()).hasToString("{a=3, b=3, c=3, d=2}");
+        catchUp("d");
+        pass();
         assertThat(replicas()).hasToString("{a=3, b=2, c=2, d=2}");
     }
 
@@ -122,7 +115,7 @@ class PlanTest {
         stored.get("c").withObject("/spec").put("replicas", 0);
         assertThat(waitingFor()).contains("p-c to be empty");
         catchUp("c");
-        assertThat(pass()).isInstanceOf(Removal.Retire.class);
+        assertThat(pass()).isInstanceOf(ChildDeletion.Retire.class);
     }
 
     @ParameterizedTest
@@ -139,7 +132,7 @@ class PlanTest {
         domains = List.of("a", "b");
         pass();
         List.copyOf(stored.keySet()).forEach(this::catchUp);
-        assertThat(Removal.next(plan(), Set.of())).isInstanceOf(Removal.Retire.class);
+        assertThat(ChildDeletion.next(plan(), Set.of())).isInstanceOf(ChildDeletion.Retire.class);
 
         stored.get(domain).withObject(at).setAll(yaml(fields));
 
@@ -154,9 +147,9 @@ class PlanTest {
         List.copyOf(stored.keySet()).forEach(this::catchUp);
         stored.get("b").withObject("/spec").put("paused", true);
 
-        assertThat(Removal.next(plan(), Set.of()))
+        assertThat(ChildDeletion.next(plan(), Set.of()))
                 .isInstanceOfSatisfying(
-                        Removal.Retire.class,
+                        ChildDeletion.Retire.class,
                         next -> assertThat(next.child().name()).isEqualTo("p-c"));
     }
 
@@ -174,7 +167,7 @@ class PlanTest {
         changeImmutable("2");
         assertThat(pass())
                 .isInstanceOfSatisfying(
-                        Removal.Replace.class,
+                        ChildDeletion.Replace.class,
                         next -> assertThat(next.child().name()).isEqualTo("p-a"));
     }
 
@@ -184,7 +177,7 @@ class PlanTest {
         stored.values().forEach(child -> child.set("status", Pools.status(child, 0)));
         changeImmutable("1");
 
-        assertThat(pass()).isInstanceOf(Removal.Replace.class);
+        assertThat(pass()).isInstanceOf(ChildDeletion.Replace.class);
     }
 
     @Test
@@ -208,7 +201,62 @@ class PlanTest {
         assertThat(waitingFor()).contains("A new p-a would have 2 of its 8 replicas");
 
         pool.withObject("/spec").put("replicas", 24);
-        assertThat(pass()).isInstanceOf(Removal.Replace.class);
+        assertThat(pass()).isInstanceOf(ChildDeletion.Replace.class);
+    }
+
+    @Test
+    void oneDomainRollsAtATimeAndOneThatFailsStopsTheRestUntilItIsRepaired() {
+        pool.withObject("/spec").put("rollout", "OneDomainAtATime");
+        changeVersion("v1");
+        converge();
+        changeVersion("v2");
+        pass();
+        catchUp("a");
+        pass();
+        stored.get("b").set("status", Pools.status(stored.get("b"), 1));
+        pass();
+        assertThat(versions()).containsExactly("v2", "v2", "v1");
+        assertThat(plan().holds().map(Blocker::message))
+                .containsExactly("p-c keeps its template until p-b has rolled out.");
+
+        changeVersion("v3");
+        pass();
+        assertThat(versions()).containsExactly("v2", "v3", "v1");
+        converge();
+        assertThat(versions()).containsOnly("v3");
+    }
+
+    @Test
+    void inAuditModeANewVersionOfTheControlPlaneIsOnlyReported() {
+        pool.withObject("/spec").put("followControlPlaneVersion", true);
+        changeVersion("v1");
+        converge();
+        mode = Mode.AUDIT;
+        changeVersion("v2");
+
+        assertThat(scaledTo(9)).hasToString("{a=3, b=3, c=3}");
+        assertThat(versions()).containsOnly("v1");
+        assertThat(plan().holds()).hasSize(3).allMatch(hold -> hold.message().contains("does not go to v2"));
+    }
+
+    @Test
+    void aCordonOrDrainHoldsAnAutoscaledChildAtItsSize() {
+        pool.withObject("/spec/template/metadata/annotations")
+                .put(Autoscaling.MIN, "1")
+                .put(Autoscaling.MAX, "9");
+        converge();
+        policy = PlacementPolicy.of(yaml("{spec: {domains: [{name: a, cordoned: true}, {name: b, drain: true}]}}"));
+
+        assertThat(scaledTo(6)).hasToString("{a=2, b=2, c=2}");
+        assertThat(stored.values().stream()
+                        .map(child -> Autoscaling.of(child).orElseThrow().max()))
+                .containsExactly(2, 2, 9);
+        assertThat(terms().notices()).singleElement().asString().contains("p-b is autoscaled");
+
+        policy = PlacementPolicy.NONE;
+        converge();
+        assertThat(stored.values())
+                .allSatisfy(child -> assertThat(Autoscaling.of(child)).contains(new Autoscaling(1, 9)));
     }
 
     @Test
@@ -227,7 +275,7 @@ class PlanTest {
                 domains = ALL.stream()
                         .filter(name -> name.equals(domain) || random.nextBoolean())
                         .toList();
-            case 2 -> pool.withObject("/spec/template/spec/template/spec").put("version", "v" + random.nextInt(3));
+            case 2 -> changeVersion("v" + random.nextInt(3));
             case 3 -> changeImmutable("v" + random.nextInt(2));
             case 4 ->
                 Optional.ofNullable(stored.get(domain))
@@ -235,99 +283,5 @@ class PlanTest {
             case 5 -> pool.remove("status");
             default -> ALL.stream().filter(name -> random.nextInt(3) > 0).forEach(this::catchUp);
         }
-    }
-
-    private void checkSafety(Removal removal) {
-        List<Child> staying = stored.values().stream()
-                .map(Child::new)
-                .filter(child -> !child.deleting())
-                .toList();
-        assertThat(stored.size() - staying.size()).as("deletions in flight").isLessThanOrEqualTo(1);
-        List<Child> wanted = staying.stream()
-                .filter(child -> domains.contains(child.domain()))
-                .toList();
-        if (removal instanceof Removal.Retire retire) {
-            assertThat(domains).doesNotContain(retire.child().domain());
-            assertThat(wanted.stream().mapToInt(Child::available).sum()).isEqualTo(new ZonalPool(pool).replicas());
-        } else if (removal instanceof Removal.Replace replace && replace.child().available() > 0) {
-            assertThat(wanted).hasSize(domains.size() - 1).allMatch(child -> child.available() == child.desired());
-        }
-    }
-
-    /** As the reconciler does, where a child refuses any change to its selector. */
-    private Removal pass() {
-        Set<String> unchangeable = new HashSet<>();
-        Plan plan = Plan.carryOut(new ZonalPool(pool), domains, policy, children(), slot -> write(slot, unchangeable));
-        Removal removal = Removal.next(plan, unchangeable);
-        if (removal instanceof Removal.Retire retire) {
-            stored.get(retire.child().domain()).withObject("/metadata").put("deletionTimestamp", "now");
-        } else if (removal instanceof Removal.Replace replace) {
-            stored.get(replace.child().domain()).withObject("/metadata").put("deletionTimestamp", "now");
-        }
-        pool.set("status", PoolStatus.of(plan, List.of(), Instant.EPOCH));
-        return removal;
-    }
-
-    private Slot write(Slot slot, Set<String> unchangeable) {
-        ObjectNode old = stored.get(slot.domain());
-        if (slot.inSync() || refusing.contains(slot.domain()) || (old != null && new Child(old).deleting())) {
-            return slot;
-        }
-        boolean refused =
-                old != null && !old.at("/spec/selector").equals(slot.manifest().at("/spec/selector"));
-        ObjectNode child = (refused ? old : slot.manifest()).deepCopy();
-        child.withObject("/spec").put("replicas", slot.replicas());
-        long generation = old == null ? 0 : new Child(old).generation();
-        boolean same = old != null && old.get("spec").equals(child.get("spec"));
-        child.withObject("/metadata").put("generation", same ? generation : generation + 1);
-        stored.put(slot.domain(), child.set("status", old == null ? null : old.get("status")));
-        if (refused) {
-            unchangeable.add(slot.domain());
-            return slot.scaledTo(new Child(child));
-        }
-        return slot.syncedTo(new Child(child));
-    }
-
-    private void catchUp(String domain) {
-        stored.computeIfPresent(
-                domain,
-                (name, child) -> new Child(child).deleting()
-                        ? null
-                        : child.set("status", Pools.status(child, new Child(child).desired())));
-    }
-
-    private void converge() {
-        for (int round = 0; round < 15; round++) {
-            checkSafety(pass());
-            ALL.forEach(this::catchUp);
-        }
-    }
-
-    private void changeImmutable(String value) {
-        pool.withObject("/spec/template/spec/selector/matchLabels").put("fixed", value);
-    }
-
-    private Map<String, Integer> scaledTo(int replicas) {
-        pool.withObject("/spec").put("replicas", replicas);
-        converge();
-        return replicas();
-    }
-
-    private Map<String, Integer> replicas() {
-        Map<String, Integer> replicas = new TreeMap<>();
-        stored.forEach((domain, child) -> replicas.put(domain, new Child(child).desired()));
-        return replicas;
-    }
-
-    private String waitingFor() {
-        return pass() instanceof Removal.Wait wait ? wait.obstacle().message() : "nothing";
-    }
-
-    private Plan plan() {
-        return Plan.of(new ZonalPool(pool), domains, policy, children());
-    }
-
-    private List<Child> children() {
-        return stored.values().stream().map(Child::new).toList();
     }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Cluster;
+import io.zonewarden.json.Json;
+import io.zonewarden.placement.rule.Terms;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +28,7 @@ class PoolRulesTest {
             true  | ''                           | {clusterName: a/b}    | must be the name of a Cluster
             true  | /template/spec               | {clusterName: other}  | spec.template.spec.clusterName: remove it, or make it prod
             true  | /template/spec/template/spec | {failureDomain: a}    | failureDomain: remove it
+            false | ''                           | {followControlPlaneVersion: true} | only Machines have a version
             true  | /template/metadata/annotations | {cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size: "1"} | set both
             """)
     void aFaultNamesItsFieldAndRemedyAndStopsThePool(boolean machines, String at, String fields, String message) {
@@ -35,10 +38,10 @@ class PoolRulesTest {
 
         pool.withObject("/spec" + at).setAll(yaml(fields));
 
-        Obstacle obstacle =
-                Obstacle.toAnyChange(new ZonalPool(pool), Optional.empty()).orElseThrow();
-        assertThat(obstacle.reason()).isEqualTo("InvalidSpec");
-        assertThat(obstacle.message()).contains(message);
+        Blocker blocker =
+                Blocker.toAnyChange(new ZonalPool(pool), Optional.empty()).orElseThrow();
+        assertThat(blocker.reason()).isEqualTo("InvalidSpec");
+        assertThat(blocker.message()).contains(message);
     }
 
     @ParameterizedTest
@@ -55,8 +58,8 @@ class PoolRulesTest {
     void aPoolWaitsForItsCluster(boolean machines, String spec, String cluster, String reason) {
         ZonalPool pool = new ZonalPool(machines ? Pools.ofMachines("p", spec) : Pools.ofDeployments("p", spec));
 
-        assertThat(Obstacle.toAnyChange(pool, Optional.ofNullable(cluster).map(text -> Cluster.of(yaml(text))))
-                        .map(Obstacle::reason))
+        assertThat(Blocker.toAnyChange(pool, Optional.ofNullable(cluster).map(text -> Cluster.of(yaml(text))))
+                        .map(Blocker::reason))
                 .isEqualTo(Optional.ofNullable(reason));
     }
 
@@ -70,11 +73,11 @@ class PoolRulesTest {
             })
     void aPastedAnnotationThatAnotherControllerWritesIsDropped(String annotation) {
         ObjectNode pool = Pools.ofDeployments("p", "domains: [a]");
-        ObjectNode clean = ChildManifest.of(new ZonalPool(pool), "a", 1);
+        ObjectNode clean = Pools.manifest(new ZonalPool(pool), "a", 1);
 
         pool.withObject("/spec/template/metadata/annotations").put(annotation, "7");
 
-        assertThat(ChildManifest.of(new ZonalPool(pool), "a", 1)).isEqualTo(clean);
+        assertThat(Pools.manifest(new ZonalPool(pool), "a", 1)).isEqualTo(clean);
     }
 
     @Test
@@ -85,8 +88,21 @@ class PoolRulesTest {
         ZonalPool pool = new ZonalPool(object);
 
         assertThat(PoolRules.warnings(pool)).hasSize(2).first().asString().contains("metadata.name is ignored");
-        assertThat(ChildManifest.of(pool, "a", 1).path("metadata").fieldNames())
+        assertThat(Pools.manifest(pool, "a", 1).path("metadata").fieldNames())
                 .toIterable()
                 .containsExactlyInAnyOrder("name", "namespace", "labels", "annotations", "ownerReferences");
+    }
+
+    @Test
+    void aPastedListOfDomainsIsPointedToTheSpec() {
+        ObjectNode object = Json.object();
+        object.withObject("/spec/template/spec/template/metadata/annotations").put(Terms.DOMAINS, "a");
+        assertThat(PoolRules.warnings(new ZonalPool(object)))
+                .singleElement()
+                .asString()
+                .contains("spec.domains");
+
+        object.withArray("/spec/domains").add("a");
+        assertThat(PoolRules.warnings(new ZonalPool(object))).isEmpty();
     }
 }

@@ -56,6 +56,8 @@ abstract class PoolScenarios {
     }
 
     private void serve() {
-        service = installation.serve(Map.of("ZONEWARDEN_RESYNC_PERIOD", resyncPeriod()));
+        // With that rule on, no test could make a child run away.
+        service = installation.serve(Map.of(
+                "ZONEWARDEN_RESYNC_PERIOD", resyncPeriod(), "ZONEWARDEN_RULES_OFF", "selector-other-deployment"));
     }
 }

@@ -7,9 +7,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.testing.Capi;
+import java.util.Optional;
 
 /** ZonalPools and children for tests. */
 final class Pools {
+    private static final JsonNode APPLIED_BY_US = Json.array()
+            .add(yaml(
+                    "{manager: zonewarden, fieldsV1: {'f:metadata': {'f:annotations': {'f:%s': {}}}}}",
+                    Autoscaling.NODE_LABELS));
+
     private Pools() {}
 
     /** @param spec YAML fields of the spec, beside the template */
@@ -34,6 +40,26 @@ final class Pools {
         template.withObject("/spec").retain("template");
         template.withObject("/spec/template/spec").remove("clusterName");
         return pool(name, spec, template);
+    }
+
+    static PoolDomain open(String domain) {
+        return new PoolDomain(domain, domain, 1, PoolDomain.State.OPEN, PoolDomain.Memory.NONE);
+    }
+
+    /** Of a new child in an open domain. */
+    static ObjectNode manifest(ZonalPool pool, String domain, int replicas) {
+        return ChildManifest.of(pool, open(domain), Optional.empty(), replicas);
+    }
+
+    /** What the API server stores when this is written with the share's replicas, in place of {@code old} or null. */
+    static ObjectNode stored(ObjectNode written, DomainShare share, ObjectNode old) {
+        ObjectNode child = written.deepCopy();
+        child.withObject("/spec").put("replicas", share.replicas());
+        long generation = old == null ? 0 : new Child(old).generation();
+        boolean same = old != null && old.get("spec").equals(child.get("spec"));
+        child.withObject("/metadata").put("generation", same ? generation : generation + 1);
+        child.withObject("/metadata").set("managedFields", APPLIED_BY_US);
+        return child.set("status", old == null ? null : old.get("status"));
     }
 
     /** The status of a child whose controller has caught up, with this many replicas available. */

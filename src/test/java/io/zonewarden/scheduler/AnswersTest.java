@@ -10,15 +10,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.management.ThreadMXBean;
+import io.netty.buffer.ByteBuf;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.health.BackOff;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.policy.PlacementPolicy;
+import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,8 +78,25 @@ class AnswersTest {
         byte[] args =
                 ("\uFEFF{\"Pod\":{\"Nodes\":1},\"nodes\":{\"items\":[ " + node + " ,\n" + node + "]}}").getBytes(UTF_8);
 
-        assertThat(new String(Answers.filter(ExtenderArgs.read(args), zones("")), UTF_8))
+        assertThat(Answers.filter(ExtenderArgs.read(args), zones("")).toString(UTF_8))
                 .endsWith("\"Nodes\":{\"items\":[" + node + "," + node + "]}}");
+    }
+
+    @Test
+    void holdsNoSecondCopyOfTheNodes() {
+        byte[] args = wholeNodes(IntStream.range(0, 300)
+                .mapToObj(i -> node("n" + i, DOMAINS.get(i % 3)).put("images", "x".repeat(100_000)))
+                .toList());
+        ExtenderArgs read = ExtenderArgs.read(args);
+        Zones zones = zones(B_CORDONED);
+        ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+
+        long before = threads.getCurrentThreadAllocatedBytes();
+        ByteBuf answer = Answers.filter(read, zones);
+        long allocated = threads.getCurrentThreadAllocatedBytes() - before;
+
+        assertThat(Json.parse(answer.toString(UTF_8)).at("/Nodes/items").size()).isEqualTo(200);
+        assertThat(allocated).isLessThan(answer.readableBytes() / 2);
     }
 
     @ParameterizedTest
@@ -132,11 +153,11 @@ class AnswersTest {
     }
 
     private static JsonNode filter(byte[] args, Zones zones) {
-        return Json.parse(new String(Answers.filter(ExtenderArgs.read(args), zones), UTF_8));
+        return Json.parse(Answers.filter(ExtenderArgs.read(args), zones).toString(UTF_8));
     }
 
     private static JsonNode prioritize(byte[] args, Zones zones) {
-        return Json.parse(new String(Answers.prioritize(ExtenderArgs.read(args), zones), UTF_8));
+        return Json.parse(Answers.prioritize(ExtenderArgs.read(args), zones).toString(UTF_8));
     }
 
     private static List<String> kept(JsonNode result) {

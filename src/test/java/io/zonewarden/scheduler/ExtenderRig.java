@@ -7,6 +7,7 @@ import io.zonewarden.kube.certs.Handshakes;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.RawCaller;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -49,13 +51,27 @@ final class ExtenderRig implements AutoCloseable {
     }
 
     Service serve() {
+        return serve(Service.command(), plane.url());
+    }
+
+    /** @param apiServer its address, or that of a proxy before it */
+    Service serve(List<String> program, String apiServer) {
         return installation
-                .launch(Map.of(
-                        "ZONEWARDEN_SCHEDULER_PORT", String.valueOf(port),
-                        "ZONEWARDEN_SCHEDULER_CERT_DIR", authority.folder().toString(),
-                        "ZONEWARDEN_SCHEDULER_CLIENT_CA_FILE",
-                                authority.authorityFile().toString()))
+                .launch(
+                        program,
+                        Map.of(
+                                "KUBECONFIG",
+                                        installation.kubeconfigVia(apiServer).toString(),
+                                "ZONEWARDEN_SCHEDULER_PORT", String.valueOf(port),
+                                "ZONEWARDEN_SCHEDULER_CERT_DIR",
+                                        authority.folder().toString(),
+                                "ZONEWARDEN_SCHEDULER_CLIENT_CA_FILE",
+                                        authority.authorityFile().toString()))
                 .awaitReady();
+    }
+
+    RawCaller rawCaller() throws IOException {
+        return new RawCaller(client.sslContext(), port);
     }
 
     HttpClient client(Optional<Path> pair) throws IOException, GeneralSecurityException {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.zonewarden.admission.RefusedException;
 import io.zonewarden.config.Environment;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.certs.Subject;
@@ -73,28 +74,45 @@ class RefusalTest {
 
     @Test
     void twoClustersLeaveRoomForOthersSmallCalls() {
-        Budget budget = new Budget();
-        budget.take(call("first", Call.MAX_BYTES));
-        assertRefused(() -> budget.take(call("second", 8 << 20)), 429, "retry");
-        budget.take(call("second", 2 << 20));
-        assertRefused(() -> budget.take(call("second", 1)), 429, "retry");
+        MemoryLimiter limiter = new MemoryLimiter();
+        limiter.take(call("first", Call.MAX_BYTES));
+        assertRefused(() -> limiter.take(call("second", 8 << 20)), 429, "retry");
+        limiter.take(call("second", 2 << 20));
+        assertRefused(() -> limiter.take(call("second", 1)), 429, "retry");
 
         for (int i = 0; i < 12; i++) {
-            budget.take(call("modest-" + i, 512 << 10));
+            limiter.take(call("modest-" + i, 512 << 10));
         }
-        assertRefused(() -> budget.take(call("one-too-many", 1)), 429, "retry");
+        assertRefused(() -> limiter.take(call("one-too-many", 1)), 429, "retry");
     }
 
     @Test
     void oneClusterCannotTakeTheWholeBudget() {
-        Budget budget = new Budget();
-        budget.take(call("greedy", Call.MAX_BYTES));
-        assertRefused(() -> budget.take(call("greedy", 1)), 429, "retry");
-        budget.take(call("modest", 1));
-        assertRefused(() -> budget.take(call("large", Call.MAX_BYTES)), 429, "retry");
+        MemoryLimiter limiter = new MemoryLimiter();
+        MemoryLimiter.Charge greedy = limiter.take(call("greedy", Call.MAX_BYTES));
+        assertRefused(() -> limiter.take(call("greedy", 1)), 429, "retry");
+        limiter.take(call("modest", 1));
+        assertRefused(() -> limiter.take(call("large", Call.MAX_BYTES)), 429, "retry");
 
-        budget.release(call("greedy", Call.MAX_BYTES));
-        budget.take(call("large", Call.MAX_BYTES));
+        greedy.release();
+        limiter.take(call("large", Call.MAX_BYTES));
+    }
+
+    @Test
+    void anAnswerCountsWhenItIsLargerThanItsCall() {
+        MemoryLimiter limiter = new MemoryLimiter();
+        MemoryLimiter.Charge largest = limiter.take(call("first", Call.MAX_BYTES));
+        MemoryLimiter.Charge small = limiter.take(call("second", 100 << 10));
+
+        largest.raiseTo(Call.MAX_BYTES + (1 << 20));
+        small.raiseTo(600 << 10);
+        small.raiseTo(1);
+        assertRefused(() -> small.raiseTo(2 << 20), 429, "retry");
+        assertThat(limiter.used()).isEqualTo(Call.MAX_BYTES + (1 << 20) + (600 << 10));
+
+        largest.release();
+        small.release();
+        assertThat(limiter.used()).isZero();
     }
 
     @Test
@@ -115,6 +133,7 @@ class RefusalTest {
         assertThatThrownBy(call)
                 .hasMessageContaining(message)
                 .isInstanceOfSatisfying(
-                        Refusal.class, refusal -> assertThat(refusal.status()).isEqualTo(status));
+                        RefusedException.class,
+                        refusal -> assertThat(refusal.status()).isEqualTo(status));
     }
 }

@@ -27,7 +27,10 @@ public record Capi(ApiVersion version) {
         return new Resource(
                 apiVersion.substring(0, Math.max(0, slash)),
                 apiVersion.substring(slash + 1),
-                Json.text(object, "kind").toLowerCase(Locale.ROOT).replaceFirst("y$", "ie") + "s");
+                Json.text(object, "kind")
+                                .toLowerCase(Locale.ROOT)
+                                .replaceFirst("s$", "se")
+                                .replaceFirst("y$", "ie") + "s");
     }
 
     /** Creates an object, and then its status if it has one. */

@@ -15,6 +15,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The manifests of {@code k8s/} on a control plane. Only {@code clientConfig} is rewritten, and the service runs under
@@ -23,18 +25,22 @@ import java.util.UUID;
 public final class Installation {
     public static final String NAMESPACE = "zonewarden-system";
 
-    private final ControlPlane plane;
+    private final ApiServer plane;
     private final List<JsonNode> registrations = new ArrayList<>();
+    private final List<JsonNode> bindings = new ArrayList<>();
     private final Map<String, String> variables = new HashMap<>();
     private final String token;
 
     /** Applies everything but the webhook registrations. Components are folders of {@code k8s/components}. */
-    public Installation(ControlPlane plane, String... components) throws IOException {
+    public Installation(ApiServer plane, String... components) throws IOException {
         this.plane = plane;
         List<JsonNode> others = new ArrayList<>();
         for (JsonNode object : render(plane.directory(), components)) {
             String kind = Json.text(object, "kind");
             (kind.endsWith("WebhookConfiguration") ? registrations : others).add(object);
+            if (kind.endsWith("RoleBinding")) {
+                bindings.add(object);
+            }
             object.at("/spec/template/spec/containers/0/env")
                     .forEach(variable -> variables.put(Json.text(variable, "name"), Json.text(variable, "value")));
         }
@@ -111,6 +117,15 @@ public final class Installation {
         awaitRegistrations("Validating", url);
     }
 
+    /** Deletes the webhook registrations and every permission. The CRDs and the service's records stay. */
+    public void remove() {
+        String objects = Stream.concat(registrations.stream(), bindings.stream())
+                .map(JsonNode::toString)
+                .collect(Collectors.joining("\n"));
+        plane.kubectlWithInput(objects, "delete", "--ignore-not-found", "-f", "-")
+                .orThrow();
+    }
+
     /** The API server learns of registrations in order, so once a later one refuses a request, ours are in use. */
     private void awaitRegistrations(String type, String url) {
         String sentinel = "s" + UUID.randomUUID();
@@ -119,7 +134,7 @@ public final class Installation {
                 kind: %1$sWebhookConfiguration
                 metadata: {name: %2$s}
                 webhooks:
-                  - name: %2$s.zonewarden.io
+                  - name: %2$s.sentinel.example
                     admissionReviewVersions: [v1]
                     clientConfig: {url: "%3$s/sentinel"}
                     sideEffects: None

@@ -28,9 +28,18 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 public record LoopbackCertificate(String certificate, String key) {
 
     public static LoopbackCertificate generate() {
+        return generate("EC", 256, "SHA256withECDSA");
+    }
+
+    /** As cert-manager issues by default. Its handshakes cost several times as much. */
+    public static LoopbackCertificate generateRsa() {
+        return generate("RSA", 2048, "SHA256withRSA");
+    }
+
+    private static LoopbackCertificate generate(String algorithm, int bits, String signature) {
         try {
-            KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
-            generator.initialize(256);
+            KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm);
+            generator.initialize(bits);
             KeyPair keys = generator.generateKeyPair();
             X500Name name = new X500Name("CN=loopback");
             Instant now = Instant.now();
@@ -46,7 +55,7 @@ public record LoopbackCertificate(String certificate, String key) {
                             Extension.subjectAlternativeName,
                             false,
                             new GeneralNames(new GeneralName(GeneralName.iPAddress, "127.0.0.1")))
-                    .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate()));
+                    .build(new JcaContentSignerBuilder(signature).build(keys.getPrivate()));
             return new LoopbackCertificate(pem(certificate), pem(new JcaPKCS8Generator(keys.getPrivate(), null)));
         } catch (GeneralSecurityException | IOException | OperatorCreationException e) {
             throw new IllegalStateException(e);

@@ -36,10 +36,23 @@ public final class Prerequisites {
         return Optional.of(OUTSIDE_DATA.resolve(path)).filter(Files::exists);
     }
 
+    /** The folder {@code target/quarkus-app} of a build of the released commit. */
+    public static Path releasedBuild() {
+        return Optional.ofNullable(System.getenv("RELEASED_BUILD"))
+                .map(Path::of)
+                .filter(folder -> Files.exists(folder.resolve("quarkus-run.jar")))
+                .orElseThrow(() -> missing("RELEASED_BUILD names no folder with quarkus-run.jar; see docs/testing.md"));
+    }
+
     private static RuntimeException missing(String what) {
         if ("true".equals(System.getenv("CI"))) {
             return new IllegalStateException(what + ", and CI=true allows no skipping");
         }
+        return skipped(what);
+    }
+
+    /** Skips a test, in CI too. Only for one that needs Cluster API's managers or a kubelet. */
+    public static RuntimeException skipped(String what) {
         System.err.println("SKIPPED: " + what);
         return new TestAbortedException(what);
     }

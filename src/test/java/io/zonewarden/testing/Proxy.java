@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 
 /** An HTTPS proxy on loopback. It deals each path's requests out to its backends in turn, and injects faults. */
@@ -39,6 +40,7 @@ public final class Proxy implements AutoCloseable {
     private final Map<String, Integer> turns = new ConcurrentHashMap<>();
     private final Queue<String> requests = new ConcurrentLinkedQueue<>();
     private final Map<HttpServerResponse, String> open = new ConcurrentHashMap<>();
+    private final AtomicBoolean busy = new AtomicBoolean();
     private final HttpClient client;
     private volatile List<String> backends;
     private volatile Function<String, Optional<Fault>> faults = request -> Optional.empty();
@@ -78,6 +80,11 @@ public final class Proxy implements AutoCloseable {
         });
     }
 
+    /** Answers the next request with 429, and asks for it again in a second. */
+    public void turnAwayOnce() {
+        busy.set(true);
+    }
+
     public void heal() {
         faults = request -> Optional.empty();
     }
@@ -97,6 +104,10 @@ public final class Proxy implements AutoCloseable {
         requests.add(line);
         Optional<Fault> fault = faults.apply(line);
         HttpServerResponse response = request.response();
+        if (busy.getAndSet(false)) {
+            response.setStatusCode(429).putHeader("Retry-After", "1").end();
+            return;
+        }
         if (fault.orElse(null) instanceof Answer answer) {
             response.setStatusCode(answer.status()).end(answer.body());
             return;

@@ -34,9 +34,14 @@ public final class Service implements AutoCloseable {
         List<String> command = new ArrayList<>(program);
         command.add("serve");
         Map<String, String> environment = new HashMap<>(Map.of(
-                "ZONEWARDEN_BIND_ADDRESS", "127.0.0.1",
-                "ZONEWARDEN_WEBHOOK_PORT", String.valueOf(Subprocess.freePort()),
-                "ZONEWARDEN_METRICS_PORT", String.valueOf(metricsPort)));
+                "ZONEWARDEN_BIND_ADDRESS",
+                "127.0.0.1",
+                "ZONEWARDEN_WARM_UP_SECONDS",
+                "0",
+                "ZONEWARDEN_WEBHOOK_PORT",
+                String.valueOf(Subprocess.freePort()),
+                "ZONEWARDEN_METRICS_PORT",
+                String.valueOf(metricsPort)));
         environment.putAll(variables);
         webhookPort = Integer.parseInt(environment.get("ZONEWARDEN_WEBHOOK_PORT"));
         process = new Subprocess(command, environment, logDirectory.resolve("service-" + metricsPort + ".log"));
@@ -48,7 +53,11 @@ public final class Service implements AutoCloseable {
     }
 
     public static List<String> command(String... arguments) {
-        String executable = System.getProperty("zonewarden.executable", "target/quarkus-app/quarkus-run.jar");
+        return commandOf(System.getProperty("zonewarden.executable", "target/quarkus-app/quarkus-run.jar"), arguments);
+    }
+
+    /** @param executable a jar or a native executable */
+    public static List<String> commandOf(String executable, String... arguments) {
         List<String> command = new ArrayList<>();
         if (executable.endsWith(".jar")) {
             command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

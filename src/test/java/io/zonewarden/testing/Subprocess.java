@@ -2,8 +2,6 @@ package io.zonewarden.testing;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,16 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
 /** A child process that logs to a file, and ends with the test JVM at the latest. */
 public final class Subprocess implements AutoCloseable {
     private static final Set<Process> RUNNING = ConcurrentHashMap.newKeySet();
-    private static final Set<Integer> PORTS_GIVEN = ConcurrentHashMap.newKeySet();
 
     static {
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(Process::destroyForcibly)));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(Subprocess::killWithDescendants)));
     }
 
     private final Process process;
@@ -68,19 +64,8 @@ public final class Subprocess implements AutoCloseable {
         }
     }
 
-    /** A free loopback port, below the range from which outgoing connections take theirs. */
     public static int freePort() {
-        for (int attempt = 0; attempt < 1_000; attempt++) {
-            int port = ThreadLocalRandom.current().nextInt(12_000, 32_000);
-            try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-                if (PORTS_GIVEN.add(port)) {
-                    return probe.getLocalPort();
-                }
-            } catch (IOException taken) {
-                PORTS_GIVEN.add(port);
-            }
-        }
-        throw new IllegalStateException("no free port");
+        return ControlPlaneLauncher.freePort();
     }
 
     public long pid() {
@@ -110,6 +95,12 @@ public final class Subprocess implements AutoCloseable {
     @Override
     public void close() {
         awaitExit(process.destroyForcibly());
+    }
+
+    private static void killWithDescendants(Process process) {
+        List<ProcessHandle> descendants = process.descendants().toList();
+        process.destroyForcibly();
+        descendants.forEach(ProcessHandle::destroyForcibly);
     }
 
     private static Process launch(ProcessBuilder builder, Map<String, String> environment) {

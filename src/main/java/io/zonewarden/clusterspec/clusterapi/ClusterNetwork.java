@@ -5,11 +5,13 @@ import io.zonewarden.clusterspec.findings.Findings;
 import io.zonewarden.clusterspec.findings.Rule;
 import io.zonewarden.clusterspec.network.Addresses;
 import io.zonewarden.clusterspec.network.Block;
+import io.zonewarden.clusterspec.network.KubeadmRanges;
 import io.zonewarden.clusterspec.network.RangeRules;
 import io.zonewarden.clusterspec.network.Ranges;
 import io.zonewarden.json.Json;
 import io.zonewarden.manifest.FieldPath;
 import java.util.List;
+import java.util.Optional;
 
 /** {@code spec.clusterNetwork}. Cluster API itself checks only that its ranges parse. */
 final class ClusterNetwork {
@@ -18,14 +20,53 @@ final class ClusterNetwork {
     /** The CRD's own limit. It also bounds the comparison of every block with every other. */
     private static final int MOST_BLOCKS = 100;
 
+    private static final int HIGHEST_PORT = 65_535;
+
     private ClusterNetwork() {}
 
-    static Ranges check(Findings findings) {
-        Shapes.requireKeys(findings, NETWORK, List.of("pods", "services", "serviceDomain", "apiServerPort"));
+    static Ranges check(Findings findings, Optional<KubeadmSettings> kubeadm) {
+        KnownKeys.check(findings, NETWORK, List.of("pods", "services", "serviceDomain", "apiServerPort"));
         Ranges ranges = new Ranges(blocks(findings, "pods"), blocks(findings, "services"));
-        RangeRules.check(findings, ranges);
+        RangeRules.check(
+                findings,
+                ranges,
+                kubeadm.filter(KubeadmSettings::replacesDefaults).isEmpty());
+        kubeadm.ifPresent(settings -> checkForKubeadm(findings, ranges, settings));
         checkServiceDomain(findings);
+        checkPort(findings);
         return ranges;
+    }
+
+    private static void checkForKubeadm(Findings findings, Ranges ranges, KubeadmSettings settings) {
+        Findings own = new Findings(findings.at(FieldPath.ROOT));
+        KubeadmRanges.checkCount(own, ranges.pods());
+        ranges.pods()
+                .forEach(pods -> KubeadmRanges.checkSize(own, pods, settings.arguments(), settings.replacesDefaults()));
+        JsonNode services = findings.at(NETWORK.child("services"));
+        JsonNode blocks = services.path("cidrBlocks");
+        if (!services.isTextual()
+                && !blocks.isTextual()
+                && blocks.isEmpty()
+                && (services.isEmpty() || services.has("cidrBlocks"))) {
+            KubeadmRanges.checkDefaultServices(
+                    own, ranges.pods(), blocksPath("services").item(0));
+        }
+        findings.addAll(own.list().stream()
+                .map(found -> settings.confirmed()
+                        ? found
+                        : found.excused("only a warning, as the control plane's own settings are not known"))
+                .toList());
+    }
+
+    private static void checkPort(Findings findings) {
+        FieldPath path = NETWORK.child("apiServerPort");
+        JsonNode port = findings.at(path);
+        if (Json.isSet(port) && !(port.isInt() && port.intValue() >= 1 && port.intValue() <= HIGHEST_PORT)) {
+            findings.add(
+                    Rule.API_SERVER_PORT,
+                    path,
+                    Findings.show(port) + " is not a port; use a number from 1 to 65535, without quotes");
+        }
     }
 
     /** @param use "pods" or "services" */
@@ -34,7 +75,7 @@ final class ClusterNetwork {
     }
 
     static List<Block> blocks(Findings findings, String use) {
-        Shapes.requireKeys(findings, NETWORK.child(use), List.of("cidrBlocks"));
+        KnownKeys.check(findings, NETWORK.child(use), List.of("cidrBlocks"));
         FieldPath path = blocksPath(use);
         JsonNode list = findings.at(path);
         if (Json.isSet(list) && !list.isArray()) {

@@ -9,11 +9,18 @@ import io.zonewarden.manifest.FieldPath;
 import io.zonewarden.text.Text;
 import java.util.List;
 
-/** etcd needs a majority. These only warn, because a Cluster does not say whether its etcd is external. */
+/** etcd needs a majority. Even numbers only warn, because a Cluster does not say whether its etcd is external. */
 final class ControlPlaneRules {
     private static final FieldPath REPLICAS = FieldPath.of("spec", "topology", "controlPlane", "replicas");
 
     private ControlPlaneRules() {}
+
+    static void reportNoReplicas(Findings findings, FieldPath path) {
+        findings.add(
+                Rule.CONTROL_PLANE_REPLICAS,
+                path,
+                "a control plane cannot run with " + findings.at(path) + " replicas; use 1, 3 or 5");
+    }
 
     static void check(Findings findings, List<FailureDomain> domains) {
         JsonNode value = findings.at(REPLICAS);
@@ -22,6 +29,9 @@ final class ControlPlaneRules {
             return;
         }
         long replicas = value.intValue();
+        if (value.isInt() && replicas == 0) {
+            reportNoReplicas(findings, REPLICAS);
+        }
         if (replicas < 2) {
             return;
         }

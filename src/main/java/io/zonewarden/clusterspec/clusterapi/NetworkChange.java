@@ -9,7 +9,7 @@ import io.zonewarden.json.Json;
 import io.zonewarden.manifest.FieldPath;
 import java.util.List;
 
-/** Running pods and services keep their addresses, so a provisioned Cluster may gain ranges and lose none. */
+/** Running pods and services keep their addresses, so a provisioned Cluster may gain ranges but not lose one. */
 public final class NetworkChange {
     public static final String OVERRIDE = "zonewarden.io/allow-network-change";
 
@@ -56,7 +56,7 @@ public final class NetworkChange {
         return ClusterNetwork.blocks(new Findings(cluster), use);
     }
 
-    private static boolean isProvisioned(JsonNode status) {
+    static boolean isProvisioned(JsonNode status) {
         return Json.text(status, "phase").equals("Provisioned")
                 || status.path("infrastructureReady").booleanValue()
                 || status.path("controlPlaneReady").booleanValue()

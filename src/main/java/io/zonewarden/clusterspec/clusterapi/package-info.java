@@ -1,4 +1,4 @@
-/** The rules for Clusters and MachineDeployments. */
+/** The rules for Cluster API's objects. */
 @NullMarked
 package io.zonewarden.clusterspec.clusterapi;
 

@@ -2,6 +2,7 @@ package io.zonewarden.clusterspec.findings;
 
 import io.zonewarden.manifest.FieldPath;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * One thing that is wrong.
@@ -35,7 +36,19 @@ public record Finding(Rule rule, Severity severity, FieldPath path, String messa
 
     /** An error as a warning that says why it is let through. */
     public Finding excused(String reason) {
-        return isError() ? new Finding(rule, Severity.WARNING, path, message + " (" + reason + ")", subject) : this;
+        return isError() ? noting(reason).asWarning() : this;
+    }
+
+    /** The same finding, with a remark in brackets. */
+    public Finding noting(String remark) {
+        return new Finding(rule, severity, path, message + " (" + remark + ")", subject);
+    }
+
+    /** The same finding, for an object that is embedded in another at this path. */
+    public Finding under(FieldPath parent) {
+        FieldPath whole = new FieldPath(
+                Stream.concat(parent.steps().stream(), path.steps().stream()).toList());
+        return new Finding(rule, severity, whole, message, subject);
     }
 
     /** The path and the message. */

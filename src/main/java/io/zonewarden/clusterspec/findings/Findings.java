@@ -8,6 +8,7 @@ import io.zonewarden.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** An object under inspection, and what the rules have found in it so far. */
 public final class Findings {
@@ -46,11 +47,34 @@ public final class Findings {
         return items;
     }
 
+    /** The fields that are set at a path such as {@code spec.subnets.*.cidr}, where * is any item or key. */
+    public List<FieldPath> matching(String pattern) {
+        Stream<FieldPath> paths = Stream.of(FieldPath.ROOT);
+        for (String step : pattern.split("\\.")) {
+            paths = paths.flatMap(path -> step.equals("*")
+                    ? Stream.concat(
+                            items(path).stream(), at(path).propertyStream().map(field -> path.child(field.getKey())))
+                    : Stream.of(path.child(step)));
+        }
+        return paths.filter(path -> Json.isSet(at(path))).toList();
+    }
+
+    public void addAll(List<Finding> others) {
+        found.addAll(others);
+    }
+
+    /** Adds an error as a warning, with the reason why it may be none. */
+    public void addExcused(Rule rule, FieldPath path, String message, String subject, String reason) {
+        if (!reportPlaceholder(path)) {
+            found.add(new Finding(rule, path, message, subject).excused(reason));
+        }
+    }
+
     public void add(Rule rule, FieldPath path, String message) {
         add(rule, path, message, message);
     }
 
-    /** A placeholder breaks rules only because it is one, so that is what gets reported. */
+    /** If the field holds an unrendered placeholder, that is reported in place of the rule. */
     public void add(Rule rule, FieldPath path, String message, String subject) {
         if (!reportPlaceholder(path)) {
             found.add(new Finding(rule, path, message, subject));

@@ -46,7 +46,25 @@ public enum Rule {
     POD_SECURITY(Severity.ERROR, "A Pod or a workload's template violates its Pod Security Standard."),
     SYNTAX(Severity.ERROR, "The input is not valid YAML or JSON."),
     INPUT_LIMIT(Severity.ERROR, "The input is past a limit of size, depth or aliases."),
-    UNREADABLE(Severity.ERROR, "A file cannot be read.");
+    UNREADABLE(Severity.ERROR, "A file cannot be read."),
+    POD_CIDR_SIZE(Severity.ERROR, "A pod range is wider or narrower than kubeadm accepts."),
+    POD_CIDR_COUNT(Severity.ERROR, "There is more than one pod range of an IP family."),
+    NODE_NETWORK_IN_RANGE(Severity.ERROR, "The nodes' network lies inside a pod or service range."),
+    API_SERVER_PORT(Severity.ERROR, "The API server's port is out of range."),
+    SELECTOR_OTHER_DEPLOYMENT(Severity.ERROR, "A MachineDeployment selects the Machines of another name."),
+    SELECTOR_MISMATCH(Severity.ERROR, "A selector does not match its template's labels."),
+    CLUSTER_NAME_MISMATCH(Severity.ERROR, "An object and its template name different Clusters."),
+    CONTROL_PLANE_REPLICAS(Severity.ERROR, "The control plane has no replicas, or a number that is refused."),
+    VERSION_INVALID(Severity.ERROR, "A Kubernetes version is not a full semantic version."),
+    VERSION_SKEW(Severity.ERROR, "Workers are newer than their control plane, or too far behind it."),
+    NAME_INVALID(Severity.ERROR, "A name is empty, too long or used twice."),
+    FAILURE_DOMAIN_EMPTY(Severity.ERROR, "A failure domain is an empty string."),
+    FAILURE_DOMAINS_UNPUBLISHED(Severity.WARNING, "A failure domain is named in a Cluster that publishes none."),
+    REFERENCE_KIND(Severity.WARNING, "A reference names a kind that is not a template."),
+    REFERENCE_MISSING(Severity.WARNING, "A reference names none of the objects beside it."),
+    API_VERSION_MISSPELT(Severity.WARNING, "A known kind has an apiVersion that does not serve it."),
+    NOTHING_CHECKED(Severity.WARNING, "No document of the input has a rule."),
+    NOT_CHECKED(Severity.NOTICE, "A template, a value or a file was left unchecked.");
 
     private final String id = name().toLowerCase(Locale.ROOT).replace('_', '-');
     private final Severity severity;

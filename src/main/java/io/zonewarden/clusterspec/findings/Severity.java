@@ -5,7 +5,9 @@ import java.util.Locale;
 /** An error denies at admission, and fails {@code check}. */
 public enum Severity {
     ERROR,
-    WARNING;
+    WARNING,
+    /** Says what {@code check} could not check. It never fails a run. */
+    NOTICE;
 
     public String label() {
         return name().toLowerCase(Locale.ROOT);

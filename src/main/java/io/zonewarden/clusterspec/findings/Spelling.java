@@ -8,16 +8,16 @@ import java.util.Optional;
 public final class Spelling {
     private Spelling() {}
 
-    /** Case and separators are free. Beyond them, one slip is allowed in a short word, and two in a longer one. */
+    /** Case and separators are ignored. A short word may be one edit away, and a longer one two. */
     public static Optional<String> closest(String typed, Collection<String> known) {
         String word = bare(typed);
         int best = word.length() <= 4 ? 2 : 3;
         String closest = null;
         for (String candidate : known) {
             String other = bare(candidate);
-            int slips = Math.abs(word.length() - other.length()) < best ? distance(word, other) : best;
-            if (slips < best) {
-                best = slips;
+            int edits = Math.abs(word.length() - other.length()) < best ? distance(word, other) : best;
+            if (edits < best) {
+                best = edits;
                 closest = candidate;
             }
         }

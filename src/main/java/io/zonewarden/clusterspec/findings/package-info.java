@@ -1,4 +1,4 @@
-/** What rules are called, what they report, and how loudly. */
+/** Rule ids, findings and severities. */
 @NullMarked
 package io.zonewarden.clusterspec.findings;
 

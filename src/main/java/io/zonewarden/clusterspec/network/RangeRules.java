@@ -12,9 +12,6 @@ import java.util.stream.Collectors;
 
 /** A wrong range shows up weeks later as lost packets, when it can no longer be changed. */
 public final class RangeRules {
-    /** A node is given a /24 by default. */
-    private static final int FEWEST_POD_BITS = 8;
-
     /** The cluster's DNS takes the tenth service address. */
     private static final int FEWEST_SERVICE_BITS = 4;
 
@@ -24,13 +21,28 @@ public final class RangeRules {
     private RangeRules() {}
 
     public static void check(Findings findings, Ranges ranges) {
+        check(findings, ranges, true);
+    }
+
+    /** @param defaultNodeMasks false where the real ones are known, and {@link KubeadmRanges} holds pod ranges to them */
+    public static void check(Findings findings, Ranges ranges, boolean defaultNodeMasks) {
         for (Block pods : ranges.pods()) {
-            checkBlock(findings, pods, FEWEST_POD_BITS, "one node is given 256 addresses");
+            int mask = defaultNodeMask(pods);
+            checkBlock(
+                    findings,
+                    pods,
+                    defaultNodeMasks ? pods.network().getBitCount() - mask : 0,
+                    "one node is given a /" + mask);
             ranges.services().forEach(services -> checkApart(findings, pods, services));
         }
         checkPodBlocksApart(findings, ranges.pods());
         checkServiceBlocks(findings, ranges.services());
         checkFamilies(findings, ranges);
+    }
+
+    /** The prefix length of the share that kube-controller-manager gives each node. */
+    static int defaultNodeMask(Block pods) {
+        return pods.network().isIPv4() ? 24 : 64;
     }
 
     private static void checkBlock(Findings findings, Block block, int fewestBits, String consequence) {
@@ -50,7 +62,7 @@ public final class RangeRules {
         }
     }
 
-    private static void checkApart(Findings findings, Block pods, Block services) {
+    static void checkApart(Findings findings, Block pods, Block services) {
         if (services.contains(pods)) {
             findings.add(
                     Rule.PODS_IN_SERVICES,

@@ -9,6 +9,7 @@ import java.util.Optional;
 
 /** A cluster's pod and service blocks, as far as they parse. */
 public record Ranges(List<Block> pods, List<Block> services) {
+    public static final Ranges NONE = new Ranges(List.of(), List.of());
 
     /** Reports a host that is an IP address inside a range. A name passes: it is never resolved. */
     public void requireOutside(Findings findings, Rule rule, FieldPath path, String host) {
@@ -20,6 +21,26 @@ public record Ranges(List<Block> pods, List<Block> services) {
                         host + " is inside the " + range + ", so the cluster would route it wrongly; move the range"
                                 + " or use another address",
                         host));
+    }
+
+    /** @param mayEqualPods whether some network plugins give pods their addresses from the nodes' network */
+    public void requireOutside(Findings findings, Block nodes, boolean mayEqualPods) {
+        if (mayEqualPods && pods.stream().anyMatch(nodes::sameRange)) {
+            findings.addExcused(
+                    Rule.NODE_NETWORK_IN_RANGE,
+                    nodes.path(),
+                    "the nodes' network " + nodes.label() + " is also the pod range; use ranges that do not overlap",
+                    nodes.label(),
+                    "right only if the provider's own network plugin gives pods their addresses");
+            return;
+        }
+        holder("service", services, nodes.network())
+                .or(() -> holder("pod", pods, nodes.network()))
+                .ifPresent(range -> findings.add(
+                        Rule.NODE_NETWORK_IN_RANGE,
+                        nodes.path(),
+                        "the nodes' network " + nodes.label() + " is inside the " + range
+                                + ", so the cluster would route it wrongly; use ranges that do not overlap"));
     }
 
     private static Optional<String> holder(String use, List<Block> blocks, IPAddress address) {

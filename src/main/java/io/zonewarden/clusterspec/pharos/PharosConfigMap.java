@@ -12,7 +12,6 @@ import io.zonewarden.manifest.Position;
 import io.zonewarden.manifest.Source;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A Pharos file kept in a ConfigMap. */
 public final class PharosConfigMap {
@@ -67,9 +66,11 @@ public final class PharosConfigMap {
     }
 
     private static Finding inFile(Finding finding, Position position) {
-        FieldPath path = new FieldPath(Stream.concat(FILE.steps().stream(), finding.path().steps().stream())
-                .toList());
         return new Finding(
-                finding.rule(), path, "line " + position.line() + ": " + finding.message(), finding.subject());
+                        finding.rule(),
+                        finding.path(),
+                        "line " + position.line() + ": " + finding.message(),
+                        finding.subject())
+                .under(FILE);
     }
 }

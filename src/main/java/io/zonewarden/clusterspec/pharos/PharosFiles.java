@@ -2,6 +2,7 @@ package io.zonewarden.clusterspec.pharos;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.clusterspec.findings.Spelling;
+import io.zonewarden.json.Json;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -30,7 +31,27 @@ public final class PharosFiles {
 
     private static final Pattern USUAL_NAME = Pattern.compile("(^|[/\\\\])cluster\\.(ya?ml|json)$");
 
+    private static final Set<String> ROLES = Set.of("master", "worker");
+    private static final List<String> NETWORK_KEYS =
+            List.of("service_cidr", "dns_replicas", "weave", "calico", "firewalld");
+
     private PharosFiles() {}
+
+    /** For a file that was found in a folder, where many other tools have {@code hosts} and a {@code network} too. */
+    public static boolean recognisesInFolder(JsonNode document, String fileName, boolean expected) {
+        JsonNode hosts = document.path("hosts");
+        boolean usualName = USUAL_NAME.matcher(fileName).find();
+        boolean listsHosts = hosts.isArray()
+                && hosts.valueStream()
+                        .anyMatch(
+                                host -> host.has("address") && (usualName || ROLES.contains(Json.text(host, "role"))));
+        boolean hasOwnKey = NETWORK_KEYS.stream().anyMatch(document.path("network")::has);
+        return recognises(document, fileName, expected)
+                && (listsHosts
+                        || document.path("network").has("pod_network_cidr")
+                        || (usualName && (expected || hasOwnKey))
+                        || (expected && hasOwnKey));
+    }
 
     /** @param expected whether the user has said that Pharos files are among the input */
     public static boolean recognises(JsonNode document, String fileName, boolean expected) {

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 public final class PharosRules {
     private static final FieldPath ETCD = FieldPath.of("etcd");
 
-    /** Thousands of hosts. The validator holds all its errors at once, and each value can give two. */
+    /** Enough for thousands of hosts. The validator holds all its errors at once, and each value can give two. */
     private static final int MOST_VALUES = 30_000;
 
     private PharosRules() {}

@@ -1,134 +1,22 @@
 package io.zonewarden.clusterspec.pharos;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.networknt.schema.Schema;
-import com.networknt.schema.SchemaRegistry;
-import com.networknt.schema.SpecificationVersion;
-import com.networknt.schema.path.NodePath;
-import io.zonewarden.clusterspec.findings.Findings;
-import io.zonewarden.clusterspec.findings.Rule;
-import io.zonewarden.clusterspec.findings.Spelling;
-import io.zonewarden.json.Json;
-import io.zonewarden.manifest.FieldPath;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
+import io.zonewarden.clusterspec.findings.SchemaCheck;
+import io.zonewarden.manifest.Source;
 import org.jspecify.annotations.Nullable;
 
-/** The structure of a Pharos file, from the JSON Schema that editors use too. A schema's title words the remedy. */
+/** The structure of a Pharos file, from the JSON Schema that editors use too. */
 final class PharosSchema {
-    private static final String RESOURCE = "/schemas/pharos-cluster.schema.json";
+    private static @Nullable SchemaCheck loaded;
 
-    private static @Nullable PharosSchema loaded;
+    private PharosSchema() {}
 
-    private final JsonNode definition;
-    private final Schema validator;
-
-    private PharosSchema(JsonNode definition) {
-        this.definition = definition;
-        validator =
-                SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7).getSchema(definition);
-        validator.initializeValidators();
-    }
-
-    /** Loaded on first use, which most runs of {@code check} never reach. */
-    static synchronized PharosSchema get() {
+    /** Loaded on first use, and not by a static initialiser, which a native build would run while it compiles. */
+    static synchronized SchemaCheck get() {
         if (loaded == null) {
-            try (InputStream stream =
-                    Objects.requireNonNull(PharosSchema.class.getResourceAsStream(RESOURCE), RESOURCE)) {
-                loaded = new PharosSchema(Json.MAPPER.readTree(stream));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            loaded = new SchemaCheck(Source.resource("/schemas/pharos-cluster.schema.json")
+                    .objects()
+                    .get(0));
         }
         return loaded;
-    }
-
-    void check(Findings findings) {
-        Set<FieldPath> wrong = new HashSet<>();
-        for (var error : validator.validate(withoutEmptyFields(findings.at(FieldPath.ROOT)))) {
-            FieldPath path = pathOf(error.getInstanceLocation());
-            JsonNode schema = schemaOf(path);
-            String key = error.getProperty();
-            if (error.getKeyword().equals("additionalProperties")) {
-                findings.unknownKey(path, key, suggestions(schema, key));
-            } else if (error.getKeyword().equals("required")) {
-                findings.add(Rule.MISSING_FIELD, path.child(key), "required; add " + wanted(schemaOf(path.child(key))));
-            } else if (wrong.add(path)) {
-                findings.wrongValue(path, wanted(schema));
-            }
-        }
-    }
-
-    /** A key with nothing after it, often because its lines are commented out, counts as absent. */
-    private static JsonNode withoutEmptyFields(JsonNode value) {
-        if (value.isArray()) {
-            ArrayNode array = Json.array();
-            value.forEach(item -> array.add(withoutEmptyFields(item)));
-            return array;
-        }
-        if (!value.isObject()) {
-            return value;
-        }
-        ObjectNode object = Json.object();
-        value.propertyStream()
-                .filter(field -> !field.getValue().isNull())
-                .forEach(field -> object.set(field.getKey(), withoutEmptyFields(field.getValue())));
-        return object;
-    }
-
-    private static FieldPath pathOf(NodePath location) {
-        FieldPath path = FieldPath.ROOT;
-        for (int i = 0; i < location.getNameCount(); i++) {
-            path = location.getElement(i) instanceof Integer index ? path.item(index) : path.child(location.getName(i));
-        }
-        return path;
-    }
-
-    private JsonNode schemaOf(FieldPath path) {
-        JsonNode schema = definition;
-        for (FieldPath.Step step : path.steps()) {
-            if (step instanceof FieldPath.Name field) {
-                JsonNode named = schema.path("properties").path(field.name());
-                schema = named.isMissingNode() ? schema.path("additionalProperties") : named;
-            } else {
-                schema = schema.path("items");
-            }
-            schema =
-                    schema.has("$ref") ? definition.at(Json.text(schema, "$ref").substring(1)) : schema;
-        }
-        return schema;
-    }
-
-    private static String wanted(JsonNode schema) {
-        if (schema.has("enum") && !schema.has("title")) {
-            return "one of " + String.join(", ", Json.strings(schema.path("enum")));
-        }
-        return switch (Json.text(schema, "type")) {
-            case "object" -> "a mapping";
-            case "array" -> "a list";
-            case "string" -> schema.path("title").asText("text");
-            default -> Json.text(schema, "title");
-        };
-    }
-
-    /** A misspelt key, or one that another release kept a level higher, as with {@code audit.server}. */
-    private static List<String> suggestions(JsonNode schema, String key) {
-        JsonNode properties = schema.path("properties");
-        List<String> known = properties.propertyStream().map(Map.Entry::getKey).toList();
-        return Spelling.closest(key, known)
-                .map(List::of)
-                .orElseGet(() -> known.stream()
-                        .filter(section ->
-                                properties.path(section).path("properties").has(key))
-                        .map(section -> section + "." + key)
-                        .toList());
     }
 }

@@ -2,6 +2,8 @@ package io.zonewarden.kube.certs;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.zonewarden.config.ConfigurationException;
+import io.zonewarden.kube.Pem;
+import io.zonewarden.kube.UnusableCertificateException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -28,7 +30,7 @@ public final class CertificateFiles {
 
     private final MeterRegistry registry;
     private final Clock clock;
-    private final List<Followed> followed = new CopyOnWriteArrayList<>();
+    private final List<WatchedFiles> followed = new CopyOnWriteArrayList<>();
 
     /** Where a certificate comes from: its name in metrics, and the variable that gave its path. */
     public record Source(String name, String variable, Path path) {}
@@ -38,12 +40,12 @@ public final class CertificateFiles {
         this.clock = clock;
     }
 
-    /** Keeps {@code keys} on the {@code tls.crt} and {@code tls.key} of a folder. */
+    /** Loads a folder's {@code tls.crt} and {@code tls.key} into {@code keys}, now and whenever they change. */
     public void serve(Source folder, ServingKeys keys) {
         List<Path> files =
                 List.of(folder.path().resolve("tls.crt"), folder.path().resolve("tls.key"));
         follow(folder, files, contents -> {
-            Identity identity = Identity.read(contents.get(0), contents.get(1));
+            CertifiedKey identity = CertifiedKey.read(contents.get(0), contents.get(1));
             Instant end = identity.certificate().getNotAfter().toInstant();
             if (end.isBefore(clock.instant())) {
                 String problem = files.get(0) + " expired at " + end + "; renew it";
@@ -74,7 +76,7 @@ public final class CertificateFiles {
     }
 
     void reload() {
-        for (Followed files : followed) {
+        for (WatchedFiles files : followed) {
             try {
                 files.load();
                 files.status.current();
@@ -85,7 +87,7 @@ public final class CertificateFiles {
     }
 
     private void follow(Source source, List<Path> paths, Function<List<Pem>, List<X509Certificate>> user) {
-        Followed files = new Followed(paths, user, new CertificateStatus(source.name(), registry));
+        WatchedFiles files = new WatchedFiles(paths, user, new CertificateStatus(source.name(), registry));
         try {
             files.load();
         } catch (UnusableCertificateException e) {
@@ -111,13 +113,13 @@ public final class CertificateFiles {
         }
     }
 
-    private static final class Followed {
+    private static final class WatchedFiles {
         private final List<Path> paths;
         private final Function<List<Pem>, List<X509Certificate>> user;
         private final CertificateStatus status;
         private List<Pem> loaded = List.of();
 
-        Followed(List<Path> paths, Function<List<Pem>, List<X509Certificate>> user, CertificateStatus status) {
+        WatchedFiles(List<Path> paths, Function<List<Pem>, List<X509Certificate>> user, CertificateStatus status) {
             this.paths = paths;
             this.user = user;
             this.status = status;

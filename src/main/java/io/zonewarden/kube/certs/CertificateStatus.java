@@ -25,7 +25,7 @@ final class CertificateStatus {
                 .register(registry);
     }
 
-    /** The earliest end among them. */
+    /** When the first of them expires. */
     static Instant expiry(List<X509Certificate> certificates) {
         return certificates.stream()
                 .map(certificate -> certificate.getNotAfter().toInstant())

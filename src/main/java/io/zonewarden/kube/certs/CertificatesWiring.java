@@ -1,5 +1,6 @@
 package io.zonewarden.kube.certs;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.arc.Unremovable;
 import io.quarkus.runtime.StartupEvent;
@@ -12,9 +13,12 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.TrustOptions;
 import io.zonewarden.config.Environment;
+import io.zonewarden.config.InstallName;
 import io.zonewarden.config.RunMode;
 import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
 import io.zonewarden.kube.Cache;
+import io.zonewarden.kube.Informer;
 import io.zonewarden.kube.Manager;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.kube.Selection;
@@ -34,10 +38,13 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Readiness;
+import org.jboss.logging.Logger;
 
 /** Gives the webhook listener its certificate: from files, from our Secret, or the demo's. */
 @Singleton
 class CertificatesWiring {
+    private static final Logger LOG = Logger.getLogger(RegistrationWatch.class);
+
     private final ServingKeys keys = new ServingKeys();
 
     @Produces
@@ -69,7 +76,7 @@ class CertificatesWiring {
         return new DemoCertificate(clock.instant());
     }
 
-    /** Quarkus's own client-auth setting is fixed when it is built. */
+    /** Set here because Quarkus fixes its own client-auth setting at build time. */
     @Produces
     @Singleton
     @Unremovable
@@ -104,57 +111,83 @@ class CertificatesWiring {
             Clock clock) {
         if (RunMode.current() == RunMode.DEMO) {
             keys.use(demo.get().serving());
-        } else if (settings.folder().isPresent()) {
+            return;
+        }
+        InstallName name = InstallName.from(environment);
+        List<Cache<JsonNode>> registrations = WebhookConfigurations.KINDS.stream()
+                .map(kind -> watchRegistration(kind, name, manager, registry, clock))
+                .toList();
+        if (settings.folder().isPresent()) {
             files.serve(settings.folder().get(), keys);
-            settings.authority().ifPresent(file -> publish(file, files, manager, registry));
+            settings.authority()
+                    .ifPresent(file -> startWokenBy(registrations, publisher(file, files, name, manager, registry)));
         } else {
-            issue(manager, environment, registry, clock);
+            startWokenBy(registrations, issuer(manager, environment, registry, clock));
         }
     }
 
-    private void issue(Manager manager, Environment environment, MeterRegistry registry, Clock clock) {
+    /** One watch for each kind serves both the report and whatever keeps the caBundle. */
+    private Cache<JsonNode> watchRegistration(
+            Resource kind, InstallName name, Manager manager, MeterRegistry registry, Clock clock) {
+        Key key = Key.clusterScoped(name.value());
+        Informer<JsonNode> informer =
+                manager.informOptionally(List.of(kind), Selection.ALL.named(key.name()), new Cache<>(object -> object));
+        RegistrationWatch watch = new RegistrationWatch(kind.plural() + "/" + key, registry, LOG::warn, LOG::info);
+        manager.every(Duration.ofSeconds(1), () -> {
+            // A stale view has its own warning and alert.
+            if (informer.fresh()) {
+                watch.observe(
+                        informer.cache().get(key).map(WebhookTrust::allOf).orElse(List.of()),
+                        keys.current().map(CertifiedKey::chain).orElse(List.of()),
+                        clock.instant());
+            }
+        });
+        return informer.cache();
+    }
+
+    private CertificateSyncLoop issuer(Manager manager, Environment environment, MeterRegistry registry, Clock clock) {
         String namespace = manager.namespace();
+        InstallName name = InstallName.from(environment);
         CertificateStatus status = new CertificateStatus("webhook", registry);
-        SecretKeeper keeper =
-                new SecretKeeper(manager.api(), namespace, Hosts.wanted(namespace, environment), clock, state -> {
-                    Identity serving = state.serving().orElseThrow();
+        CertificateSecretSync secret = new CertificateSecretSync(
+                manager.api(), namespace, name, SubjectAltNames.wanted(namespace, environment), clock, state -> {
+                    CertifiedKey serving = state.serving().orElseThrow();
                     keys.use(serving);
                     status.using(serving.chain());
                 });
-        Upkeep upkeep = new Upkeep(keeper::keep, status);
-        wakeOnChange(upkeep, manager, Resource.SECRETS, Selection.in(namespace).named(SecretFormat.NAME));
-        followRegistrations(upkeep, manager);
+        CertificateSyncLoop loop = new CertificateSyncLoop(secret::sync, status);
+        Cache<String> versions = new Cache<>(object -> Json.text(object.path("metadata"), "resourceVersion"));
+        versions.listen((key, before, after) -> loop.wake());
+        manager.informOptionally(
+                List.of(Resource.SECRETS),
+                Selection.in(namespace).named(SecretFormat.NAME).onlyMetadata(),
+                versions);
+        return loop;
     }
 
     /** Only the leader writes: a new file reaches each replica at another time, and they would undo each other. */
-    private static void publish(Source file, CertificateFiles files, Manager manager, MeterRegistry registry) {
+    private static CertificateSyncLoop publisher(
+            Source file, CertificateFiles files, InstallName name, Manager manager, MeterRegistry registry) {
         AtomicReference<List<X509Certificate>> authorities = new AtomicReference<>(List.of());
-        Upkeep upkeep = new Upkeep(
+        CertificateSyncLoop loop = new CertificateSyncLoop(
                 () -> {
                     boolean leading = manager.reconciling();
                     if (leading) {
-                        Registrations.read(manager.api()).publish(Objects.requireNonNull(authorities.get()));
+                        WebhookConfigurations.read(manager.api(), name)
+                                .publish(Objects.requireNonNull(authorities.get()));
                     }
                     return !leading;
                 },
                 new CertificateStatus("ca-bundle", registry));
         files.authorities(file, loaded -> {
             authorities.set(loaded);
-            upkeep.wake();
+            loop.wake();
         });
-        followRegistrations(upkeep, manager);
+        return loop;
     }
 
-    private static void followRegistrations(Upkeep upkeep, Manager manager) {
-        for (Resource kind : Registrations.KINDS) {
-            wakeOnChange(upkeep, manager, kind, Selection.ALL.named(Registrations.KEY.name()));
-        }
-        upkeep.start();
-    }
-
-    private static void wakeOnChange(Upkeep upkeep, Manager manager, Resource kind, Selection selection) {
-        Cache<String> versions = new Cache<>(object -> Json.text(object.path("metadata"), "resourceVersion"));
-        versions.listen((key, before, after) -> upkeep.wake());
-        manager.informOptionally(List.of(kind), selection.onlyMetadata(), versions);
+    private static void startWokenBy(List<Cache<JsonNode>> caches, CertificateSyncLoop loop) {
+        caches.forEach(cache -> cache.listen((key, before, after) -> loop.wake()));
+        loop.start();
     }
 }

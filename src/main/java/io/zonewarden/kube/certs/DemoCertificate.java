@@ -1,16 +1,17 @@
 package io.zonewarden.kube.certs;
 
+import io.zonewarden.kube.Pem;
 import java.time.Instant;
 import java.util.List;
 
 /** A throw-away certificate for 127.0.0.1, which exists only in memory. */
 public final class DemoCertificate {
-    private final Identity authority;
-    private final Identity serving;
+    private final CertifiedKey authority;
+    private final CertifiedKey serving;
 
     DemoCertificate(Instant now) {
         authority = Issuer.authority(now);
-        serving = Issuer.serving(authority, List.of(Hosts.parse("127.0.0.1")), now);
+        serving = Issuer.serving(authority, List.of(SubjectAltNames.parse("127.0.0.1")), now);
     }
 
     /** The CA that a client must trust, in PEM. */
@@ -18,7 +19,7 @@ public final class DemoCertificate {
         return Pem.write(authority.chain());
     }
 
-    Identity serving() {
+    CertifiedKey serving() {
         return serving;
     }
 }

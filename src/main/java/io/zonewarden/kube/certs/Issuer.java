@@ -37,20 +37,20 @@ final class Issuer {
 
     private Issuer() {}
 
-    static Identity authority(Instant now) {
+    static CertifiedKey authority(Instant now) {
         try {
             KeyPair keys = newKeys();
             X500Principal name = new X500Principal("CN=zonewarden-ca-" + now.getEpochSecond());
             X509v3CertificateBuilder certificate = draft(name, name, keys, now, AUTHORITY_LIFE)
                     .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
                     .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign));
-            return sign(certificate, keys, new Identity(List.of(), keys.getPrivate()));
+            return sign(certificate, keys, new CertifiedKey(List.of(), keys.getPrivate()));
         } catch (GeneralSecurityException | IOException | OperatorCreationException e) {
             throw new IllegalStateException("cannot issue a CA", e);
         }
     }
 
-    static Identity serving(Identity authority, Collection<GeneralName> hosts, Instant now) {
+    static CertifiedKey serving(CertifiedKey authority, Collection<GeneralName> hosts, Instant now) {
         try {
             KeyPair keys = newKeys();
             X500Principal issuer = authority.certificate().getSubjectX500Principal();
@@ -96,11 +96,11 @@ final class Issuer {
                         new JcaX509ExtensionUtils().createSubjectKeyIdentifier(keys.getPublic()));
     }
 
-    private static Identity sign(X509v3CertificateBuilder draft, KeyPair keys, Identity signer)
+    private static CertifiedKey sign(X509v3CertificateBuilder draft, KeyPair keys, CertifiedKey signer)
             throws GeneralSecurityException, OperatorCreationException {
         X509Certificate certificate = new JcaX509CertificateConverter()
                 .getCertificate(
                         draft.build(new JcaContentSignerBuilder(signer.signatureAlgorithm()).build(signer.key())));
-        return new Identity(List.of(certificate), keys.getPrivate());
+        return new CertifiedKey(List.of(certificate), keys.getPrivate());
     }
 }

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
+import io.zonewarden.kube.Pem;
+import io.zonewarden.kube.UnusableCertificateException;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.List;
@@ -12,8 +14,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * How {@link SelfIssued} is stored. Two releases share the Secret during an upgrade, so these four keys keep their
- * meaning for good, other keys are left as they are, and a Secret of another format is read but never written.
+ * How {@link SelfIssuedCertificates} are stored. Two releases share the Secret during an upgrade, so these four keys
+ * keep their meaning for good, other keys are left as they are, and a Secret of another format is never written.
  */
 final class SecretFormat {
     static final String NAME = "zonewarden-certificates";
@@ -41,20 +43,20 @@ final class SecretFormat {
                 .equals(OURS);
     }
 
-    /** Whatever is usable. */
-    static SelfIssued read(JsonNode secret, Consumer<String> problems) {
+    /** Returns the parts that are usable, and reports the others as problems. */
+    static SelfIssuedCertificates read(JsonNode secret, Consumer<String> problems) {
         if (secret.path("data").isEmpty()) {
-            return SelfIssued.NOTHING;
+            return SelfIssuedCertificates.NOTHING;
         }
         Pem bundle = entry(secret, "ca.crt");
-        return new SelfIssued(
+        return new SelfIssuedCertificates(
                 usable(bundle::certificates, problems).orElse(List.of()),
-                usable(() -> Identity.read(bundle, entry(secret, "ca.key")), problems)
-                        .map(all -> new Identity(List.of(all.certificate()), all.key())),
-                usable(() -> Identity.read(entry(secret, "tls.crt"), entry(secret, "tls.key")), problems));
+                usable(() -> CertifiedKey.read(bundle, entry(secret, "ca.key")), problems)
+                        .map(all -> new CertifiedKey(List.of(all.certificate()), all.key())),
+                usable(() -> CertifiedKey.read(entry(secret, "tls.crt"), entry(secret, "tls.key")), problems));
     }
 
-    static ObjectNode write(JsonNode existing, SelfIssued state) {
+    static ObjectNode write(JsonNode existing, SelfIssuedCertificates state) {
         ObjectNode secret = existing.deepCopy();
         secret.withObject("/metadata/annotations").put(FORMAT, OURS);
         secret.withObjectProperty("data")

@@ -12,21 +12,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each handshake the newest certificate, so a listener needs no restart, and can open before it has one. */
 public final class ServingKeys extends X509ExtendedKeyManager {
-    private record Entry(String alias, Identity identity) {}
+    private record Entry(String alias, CertifiedKey identity) {}
 
-    /** The newest, then its predecessor: a handshake asks for alias, key and chain in three calls. */
+    /** The newest first. The one before it stays, because a handshake under way may still ask for its key. */
     private volatile List<Entry> entries = List.of();
 
     private long generation;
 
-    synchronized void use(Identity identity) {
+    synchronized void use(CertifiedKey identity) {
         if (!current().equals(Optional.of(identity))) {
             Entry entry = new Entry(String.valueOf(++generation), identity);
             entries = entries.isEmpty() ? List.of(entry) : List.of(entry, entries.get(0));
         }
     }
 
-    Optional<Identity> current() {
+    Optional<CertifiedKey> current() {
         return entries.stream().findFirst().map(Entry::identity);
     }
 
@@ -59,7 +59,7 @@ public final class ServingKeys extends X509ExtendedKeyManager {
 
     @Override
     public @Nullable PrivateKey getPrivateKey(String alias) {
-        return find(alias).map(Identity::key).orElse(null);
+        return find(alias).map(CertifiedKey::key).orElse(null);
     }
 
     @Override
@@ -72,7 +72,7 @@ public final class ServingKeys extends X509ExtendedKeyManager {
         return null;
     }
 
-    private Optional<Identity> find(String alias) {
+    private Optional<CertifiedKey> find(String alias) {
         return entries.stream()
                 .filter(entry -> entry.alias().equals(alias))
                 .map(Entry::identity)

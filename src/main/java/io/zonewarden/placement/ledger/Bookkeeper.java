@@ -29,7 +29,7 @@ public final class Bookkeeper {
     }
 
     /** @param trustCache false when the ledger may lack reservations that the cache has not caught up with */
-    Booking book(Key cluster, List<Claim> claims, List<Reservation> held, boolean trustCache, Instant deadline) {
+    Batch decide(Key cluster, List<Claim> claims, List<Reservation> held, boolean trustCache, Instant deadline) {
         // Taken before any live read: a Machine that the watch shows later may be missing from that read.
         List<Reservation> unseen = sightings.read(
                 cluster,
@@ -62,11 +62,11 @@ public final class Bookkeeper {
         return fromCache(cluster, claims, standing);
     }
 
-    Booking fromCache(Key cluster, List<Claim> claims, List<Reservation> held) {
-        return sightings.read(cluster, (census, seen) -> Booking.of(claims, held, census, seen, clock.instant()));
+    Batch fromCache(Key cluster, List<Claim> claims, List<Reservation> held) {
+        return sightings.read(cluster, (census, seen) -> Batch.of(claims, held, census, seen, clock.instant()));
     }
 
-    private Booking fromList(
+    private Batch fromList(
             List<Claim> claims,
             List<Reservation> held,
             List<Reservation> unseen,
@@ -78,7 +78,7 @@ public final class Bookkeeper {
                 settled.stream().filter(entry -> pending.contains(entry.id())).toList();
         Set<String> seen = Reservation.ids(held);
         seen.removeAll(pending);
-        return Booking.of(claims, without(held, refused), Census.of(machines), seen::contains, clock.instant());
+        return Batch.of(claims, without(held, refused), Census.of(machines), seen::contains, clock.instant());
     }
 
     private List<Reservation> refused(Key cluster, List<Reservation> settled, Instant deadline) {
@@ -93,7 +93,6 @@ public final class Bookkeeper {
     }
 
     private static List<Reservation> without(List<Reservation> held, List<Reservation> refused) {
-        Set<String> ids = Reservation.ids(refused);
-        return held.stream().filter(entry -> !ids.contains(entry.id())).toList();
+        return refused.isEmpty() ? held : Reservation.without(held, Reservation.ids(refused));
     }
 }

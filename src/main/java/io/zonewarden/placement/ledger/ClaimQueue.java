@@ -1,80 +1,174 @@
 package io.zonewarden.placement.ledger;
 
 import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.stream.Collectors;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 
-/** Gathers the claims that arrive for a Cluster while its ledger is being written, so that they share the next write. */
+/**
+ * Gathers the claims that arrive for a Cluster while its ledger is being written, so that they share the next write. A
+ * claim is answered by its deadline, however busy the threads are: by an attempt, whose requests end by then, or by its
+ * own timer while it waits here.
+ */
 public final class ClaimQueue {
-    private static final Duration DEADLINE_SPREAD = Duration.ofSeconds(1);
+    private static final long PAUSE_AFTER_FAULT_MILLIS = 100;
 
-    private record Waiting(Claim claim, CompletableFuture<Grant> grant) {}
+    /** More at once would only queue in the API server, each on a new connection. Here their claims share writes. */
+    static final int ATTEMPTS_AT_ONCE = 32;
+
+    private static final class Waiting {
+        final Claim claim;
+        final CompletableFuture<Grant> grant = new CompletableFuture<>();
+
+        /** Why it is not in the ledger yet. */
+        volatile String failure = "it was busy until the deadline";
+
+        volatile boolean overdue;
+
+        Waiting(Claim claim) {
+            this.claim = claim;
+        }
+    }
 
     /** A Cluster has an entry exactly while a batch of it is scheduled or running. */
     private final Map<Key, List<Waiting>> waiting = new HashMap<>();
 
+    private final Slots attempts = new Slots(ATTEMPTS_AT_ONCE);
     private final Reserver reserver;
-    private final Executor writers;
+    private final Executor threads;
 
-    public ClaimQueue(Reserver reserver, Executor writers) {
+    /** @param threads decide batches, and wait for reads */
+    public ClaimQueue(Reserver reserver, Executor threads) {
         this.reserver = reserver;
-        this.writers = writers;
+        this.threads = threads;
     }
 
     public CompletableFuture<Grant> submit(Claim claim) {
         Key cluster = claim.terms().cluster().key();
-        Waiting entry = new Waiting(claim, new CompletableFuture<>());
-        if (enqueue(cluster, entry)) {
-            writers.execute(() -> runBatch(cluster));
+        Waiting entry = new Waiting(claim);
+        boolean idle = enqueue(cluster, entry);
+        startTimer(cluster, entry);
+        if (idle) {
+            schedule(cluster);
         }
-        return entry.grant();
+        return entry.grant;
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void startTimer(Key cluster, Waiting entry) {
+        entry.grant
+                .thenApply(grant -> false)
+                .completeOnTimeout(true, reserver.until(entry.claim.deadline()).toNanos(), TimeUnit.NANOSECONDS)
+                .thenAccept(timedOut -> {
+                    if (timedOut && withdraw(cluster, entry)) {
+                        fallBack(cluster, entry);
+                    }
+                });
+    }
+
+    private void schedule(Key cluster) {
+        attempts.acquireThen(() -> threads.execute(() -> runBatch(cluster)));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
     private void runBatch(Key cluster) {
-        List<Waiting> batch = take(cluster);
-        try {
-            List<Grant> grants =
-                    reserver.reserve(cluster, batch.stream().map(Waiting::claim).toList());
-            for (int i = 0; i < batch.size(); i++) {
-                batch.get(i).grant().complete(grants.get(i));
-            }
-        } catch (RuntimeException fault) {
-            batch.forEach(entry -> entry.grant().completeExceptionally(fault));
-        } finally {
-            // Back of the line, so that one busy Cluster does not keep a thread from the others.
-            if (hasMore(cluster)) {
-                writers.execute(() -> runBatch(cluster));
+        List<Waiting> batch = new ArrayList<>();
+        for (Waiting entry : take(cluster)) {
+            if (reserver.until(entry.claim.deadline()).compareTo(Duration.ZERO) > 0) {
+                batch.add(entry);
+            } else {
+                fallBack(cluster, entry);
             }
         }
+        if (batch.isEmpty()) {
+            proceed(cluster, List.of(), Runnable::run);
+            return;
+        }
+        CompletableFuture.completedFuture(
+                        batch.stream().map(entry -> entry.claim).toList())
+                .thenCompose(claims -> reserver.attempt(cluster, claims))
+                .whenComplete((grants, fault) -> {
+                    if (fault != null) {
+                        failed(cluster, batch, fault);
+                        return;
+                    }
+                    grants.ifPresent(all -> IntStream.range(0, batch.size())
+                            .forEach(i -> batch.get(i).grant.complete(all.get(i))));
+                    proceed(cluster, grants.isPresent() ? List.of() : batch, Runnable::run);
+                });
+    }
+
+    private void failed(Key cluster, List<Waiting> batch, Throwable fault) {
+        if (!(fault.getCause() instanceof ApiException refusal)) {
+            batch.forEach(entry -> entry.grant.completeExceptionally(fault));
+            proceed(cluster, List.of(), Runnable::run);
+            return;
+        }
+        batch.forEach(entry -> entry.failure = refusal.getMessage());
+        if (refusal.isTransient()) {
+            proceed(
+                    cluster,
+                    batch,
+                    CompletableFuture.delayedExecutor(PAUSE_AFTER_FAULT_MILLIS, TimeUnit.MILLISECONDS, threads));
+        } else {
+            batch.forEach(entry -> fallBack(cluster, entry));
+            proceed(cluster, List.of(), Runnable::run);
+        }
+    }
+
+    /** The next batch goes to the back of the line, so that one busy Cluster does not keep a thread from the others. */
+    private void proceed(Key cluster, List<Waiting> again, Executor next) {
+        attempts.release();
+        putBack(cluster, again).forEach(overdue -> fallBack(cluster, overdue));
+        if (hasMore(cluster)) {
+            next.execute(() -> schedule(cluster));
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void fallBack(Key cluster, Waiting entry) {
+        entry.grant.completeAsync(() -> reserver.fallBack(cluster, entry.claim, entry.failure), Runnable::run);
     }
 
     /** Returns whether the Cluster was idle. */
     private synchronized boolean enqueue(Key cluster, Waiting entry) {
         boolean idle = !waiting.containsKey(cluster);
-        waiting.computeIfAbsent(cluster, absent -> new ArrayList<>()).add(entry);
+        queueOf(cluster).add(entry);
         return idle;
     }
 
-    /** A batch gives up together, so claims that have waited long do not share one with those that have time. */
+    /** False if an attempt has the claim. */
+    private synchronized boolean withdraw(Key cluster, Waiting entry) {
+        entry.overdue = true;
+        return waiting.containsKey(cluster) && queueOf(cluster).remove(entry);
+    }
+
+    /** Returns those whose timer has rung meanwhile, and keeps the others. */
+    private synchronized List<Waiting> putBack(Key cluster, List<Waiting> again) {
+        queueOf(cluster)
+                .addAll(0, again.stream().filter(entry -> !entry.overdue).toList());
+        return again.stream().filter(entry -> entry.overdue).toList();
+    }
+
     private synchronized List<Waiting> take(Key cluster) {
-        List<Waiting> queued = waiting.getOrDefault(cluster, List.of());
-        Instant cut = queued.get(0).claim().deadline().plus(DEADLINE_SPREAD);
-        Map<Boolean, List<Waiting>> isLater = queued.stream()
-                .collect(Collectors.partitioningBy(
-                        entry -> entry.claim().deadline().isAfter(cut)));
-        waiting.put(cluster, new ArrayList<>(isLater.getOrDefault(true, List.of())));
-        return isLater.getOrDefault(false, List.of());
+        List<Waiting> batch = List.copyOf(queueOf(cluster));
+        queueOf(cluster).clear();
+        return batch;
     }
 
     private synchronized boolean hasMore(Key cluster) {
         waiting.remove(cluster, List.of());
         return waiting.containsKey(cluster);
+    }
+
+    private List<Waiting> queueOf(Key cluster) {
+        return waiting.computeIfAbsent(cluster, absent -> new ArrayList<>());
     }
 }

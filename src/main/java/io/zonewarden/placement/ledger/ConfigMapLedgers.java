@@ -10,6 +10,9 @@ import io.zonewarden.kube.Resource;
 import io.zonewarden.text.Text;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /** The ledgers that all replicas share: one ConfigMap a Cluster, in the service's namespace. */
 public final class ConfigMapLedgers implements LedgerStore {
@@ -38,26 +41,35 @@ public final class ConfigMapLedgers implements LedgerStore {
 
     @Override
     public boolean compareAndSwap(Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
+        try {
+            return write(cluster, revision, reservations, timeout).join().isPresent();
+        } catch (CompletionException e) {
+            throw ApiException.of(e);
+        }
+    }
+
+    @Override
+    public CompletableFuture<Optional<String>> write(
+            Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
         ObjectNode configMap = Json.object().put("apiVersion", "v1").put("kind", "ConfigMap");
         ObjectNode metadata =
                 configMap.putObject("metadata").put("namespace", namespace).put("name", nameFor(cluster));
         metadata.putObject("labels").put(LABEL, "true");
         configMap.set("data", LedgerFormat.write(reservations).put("cluster", cluster.toString()));
-        try {
-            if (revision.isEmpty()) {
-                api.within(timeout).create(Resource.CONFIG_MAPS, configMap);
-            } else {
-                metadata.put("resourceVersion", revision);
-                api.within(timeout).update(Resource.CONFIG_MAPS.at(Key.of(configMap)), configMap);
-            }
-            return true;
-        } catch (ApiException e) {
-            boolean sweptMeanwhile = e.isNotFound() && !revision.isEmpty();
-            if (e.isConflict() || sweptMeanwhile) {
-                return false;
-            }
-            throw e;
+        if (!revision.isEmpty()) {
+            metadata.put("resourceVersion", revision);
         }
+        return api.within(timeout).store(Resource.CONFIG_MAPS, configMap).handle((written, fault) -> {
+            if (fault == null) {
+                return Optional.of(written);
+            }
+            ApiException refusal = ApiException.of(fault);
+            boolean sweptMeanwhile = refusal.isNotFound() && !revision.isEmpty();
+            if (refusal.isConflict() || sweptMeanwhile) {
+                return Optional.empty();
+            }
+            throw refusal;
+        });
     }
 
     private static Ledger open(JsonNode configMap) {

@@ -1,6 +1,7 @@
 package io.zonewarden.placement.ledger;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -9,8 +10,10 @@ import io.zonewarden.placement.rule.Group;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A ledger as a ConfigMap's data. Write time grows with size, so what a burst's reservations share is written once,
@@ -20,6 +23,12 @@ final class LedgerFormat {
     static final int VERSION = 1;
     private static final long LAST_SECOND =
             Instant.parse("9999-12-31T23:59:59Z").getEpochSecond();
+
+    /** A ConfigMap's 1 MiB, less room for the version and the Cluster's name. */
+    private static final int MAX_BYTES = (1 << 20) - 1_024;
+
+    private static final int HEADING_SYNTAX_BYTES = "{'pool':'','revision':'','controller':'','entries':[]},".length();
+    private static final int ENTRY_SYNTAX_BYTES = "['',1893456120,'',''],".length();
 
     sealed interface Contents {}
 
@@ -54,6 +63,25 @@ final class LedgerFormat {
         return Json.object().put("version", String.valueOf(VERSION)).put("reservations", groups.toString());
     }
 
+    /** How many of these, from the first, one ledger holds. */
+    static int howManyFit(List<Reservation> reservations) {
+        Set<Heading> headings = new HashSet<>();
+        int limit = Math.min(reservations.size(), LedgerStore.CAPACITY);
+        int bytes = 0;
+        for (int count = 0; count < limit; count++) {
+            Reservation entry = reservations.get(count);
+            if (headings.add(new Heading(entry.group(), entry.controller()))) {
+                bytes += HEADING_SYNTAX_BYTES
+                        + size(entry.group().pool(), entry.group().revision(), entry.controller());
+            }
+            bytes += ENTRY_SYNTAX_BYTES + size(entry.id(), entry.domain(), entry.machineName());
+            if (bytes > MAX_BYTES) {
+                return count;
+            }
+        }
+        return limit;
+    }
+
     static Contents read(JsonNode data) {
         int version = data.path("version").asInt();
         if (version != VERSION) {
@@ -64,6 +92,14 @@ final class LedgerFormat {
         } catch (JsonProcessingException notJson) {
             return new Corrupt();
         }
+    }
+
+    private static int size(String... texts) {
+        int bytes = 0;
+        for (String text : texts) {
+            bytes += JsonStringEncoder.getInstance().quoteAsUTF8(text).length;
+        }
+        return bytes;
     }
 
     private static Contents read(JsonNode groups, List<Reservation> reservations) {

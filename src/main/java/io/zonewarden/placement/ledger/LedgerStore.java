@@ -3,10 +3,12 @@ package io.zonewarden.placement.ledger;
 import io.zonewarden.json.Key;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** Where each Cluster's reservations are kept. A failure is an {@link io.zonewarden.kube.ApiException}. */
 public interface LedgerStore {
-    /** The most live reservations that one Cluster's ledger holds. */
+    /** The most live reservations that one Cluster's ledger holds. Very long names fill its 1 MiB sooner. */
     int CAPACITY = 2_000;
 
     /**
@@ -23,4 +25,14 @@ public interface LedgerStore {
 
     /** Replaces the ledger if it is still at this revision, and otherwise returns false. */
     boolean compareAndSwap(Key cluster, String revision, List<Reservation> reservations, Duration timeout);
+
+    /**
+     * As {@link #compareAndSwap}, without waiting. Gives the ledger's new revision, or nothing if it was not at this one.
+     * A store that does not know the new revision gives the old one, which at worst costs the next write a conflict.
+     */
+    default CompletableFuture<Optional<String>> write(
+            Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
+        return CompletableFuture.completedFuture(
+                compareAndSwap(cluster, revision, reservations, timeout) ? Optional.of(revision) : Optional.empty());
+    }
 }

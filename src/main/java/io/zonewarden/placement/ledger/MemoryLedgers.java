@@ -5,6 +5,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** Ledgers that one process keeps to itself, for the demo. */
 public final class MemoryLedgers implements LedgerStore {
@@ -24,5 +26,13 @@ public final class MemoryLedgers implements LedgerStore {
         }
         ledgers.put(cluster, new Ledger(List.copyOf(reservations), String.valueOf(++writes), false));
         return true;
+    }
+
+    @Override
+    public synchronized CompletableFuture<Optional<String>> write(
+            Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
+        boolean won = compareAndSwap(cluster, revision, reservations, timeout);
+        return CompletableFuture.completedFuture(
+                won ? Optional.of(read(cluster, timeout).revision()) : Optional.empty());
     }
 }

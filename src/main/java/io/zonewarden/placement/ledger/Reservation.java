@@ -31,11 +31,15 @@ public record Reservation(
         return reservations.stream().map(Reservation::id).collect(Collectors.toCollection(HashSet::new));
     }
 
+    static List<Reservation> without(List<Reservation> reservations, Set<String> ids) {
+        return reservations.stream().filter(entry -> !ids.contains(entry.id())).toList();
+    }
+
     boolean isLive(Instant now) {
         return expires.isAfter(now);
     }
 
-    /** After the stored Machines of the same second, since no name starts with a tilde. */
+    /** The tilde sorts a reservation after the stored Machines of the same second. */
     Age age() {
         return new Age(expires.minus(LIFETIME), "~" + id);
     }

@@ -1,8 +1,6 @@
 package io.zonewarden.placement.ledger;
 
 import io.zonewarden.json.Key;
-import io.zonewarden.kube.ApiException;
-import io.zonewarden.kube.Threads;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,29 +12,55 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
 /**
- * Writes every choice to the Cluster's ledger before anyone hears of it: read, decide, compare-and-swap, and start
- * again if another replica wrote first. When that cannot be done in time, it decides from what this replica knows.
+ * Writes every choice to the Cluster's ledger before it is answered: decide, then compare-and-swap. {@link ClaimQueue}
+ * tries again if another replica wrote first, and at a claim's deadline has it decided from what this replica knows.
  */
 public final class Reserver {
     private static final Logger LOG = Logger.getLogger(Reserver.class);
-    private static final long PAUSE_AFTER_FAULT_MILLIS = 100;
+
     /** Short enough that a request lost on a dead connection can be made again. */
     private static final Duration LONGEST_REQUEST = Duration.ofMillis(2_500);
-    /** No honest entry expires later than this, so one from a clock far ahead does not stand for ever. */
+
+    /** An entry that expires later than this came from a clock far ahead, and is ignored. */
     private static final Duration LONGEST_LIFETIME = Reservation.LIFETIME.multipliedBy(2);
 
-    /** The ledger as last seen, and our reservations that it lacks. */
-    private record Memory(List<Reservation> recorded, List<Reservation> unrecorded) {
-        static final Memory NONE = new Memory(List.of(), List.of());
+    private static final String FULL =
+            "it is full, at " + LedgerStore.CAPACITY + " reservations or 1 MiB in two minutes";
+
+    /**
+     * A ledger as this replica last saw it.
+     *
+     * @param unrecorded our reservations that it lacks
+     * @param unshared whether nobody else has written it lately, so that a write is worth trying without a read
+     */
+    private record View(List<Reservation> recorded, List<Reservation> unrecorded, String revision, boolean unshared) {
+        static final View NONE = new View(List.of(), List.of(), "", true);
+
+        Stream<Reservation> all() {
+            return Stream.concat(recorded.stream(), unrecorded.stream());
+        }
+
+        /** With the batch's new reservations as unrecorded, and without those that it replaced or dropped. */
+        View with(List<Reservation> reservations) {
+            Map<Boolean, List<Reservation>> isRecorded =
+                    reservations.stream().collect(Collectors.partitioningBy(new HashSet<>(recorded)::contains));
+            return new View(
+                    isRecorded.getOrDefault(true, List.of()),
+                    isRecorded.getOrDefault(false, List.of()),
+                    revision,
+                    false);
+        }
     }
 
-    private final Map<Key, Memory> memories = new ConcurrentHashMap<>();
+    private final Map<Key, View> views = new ConcurrentHashMap<>();
     private final LedgerStore store;
     private final Bookkeeper bookkeeper;
     private final LedgerMetrics metrics;
@@ -49,86 +73,123 @@ public final class Reserver {
         this.clock = clock;
     }
 
-    /** One grant for each claim. Calls for one Cluster must not overlap. */
-    List<Grant> reserve(Key cluster, List<Claim> claims) {
+    /** Drops what is remembered of Clusters whose reservations have all expired. */
+    public void forgetExpired() {
+        Instant now = clock.instant();
+        views.values().removeIf(view -> view.all().noneMatch(entry -> entry.isLive(now)));
+    }
+
+    Duration until(Instant deadline) {
+        return Duration.between(clock.instant(), deadline);
+    }
+
+    /**
+     * One grant for each claim, or nothing if another replica wrote first. It blocks for reads, and not for the write.
+     * Attempts for one Cluster must not overlap.
+     */
+    CompletableFuture<Optional<List<Grant>>> attempt(Key cluster, List<Claim> claims) {
         Instant deadline = claims.stream()
                 .map(Claim::deadline)
                 .min(Comparator.naturalOrder())
                 .orElseThrow();
-        String obstacle = "it was busy until the deadline";
-        while (clock.instant().isBefore(deadline) && !Thread.currentThread().isInterrupted()) {
-            try {
-                Optional<List<Grant>> grants = attempt(cluster, claims, deadline);
-                if (grants.isPresent()) {
-                    return grants.get();
-                }
-            } catch (ApiException e) {
-                obstacle = e.getMessage();
-                if (!e.isTransient()) {
-                    break;
-                }
-                Threads.sleep(PAUSE_AFTER_FAULT_MILLIS);
-            }
+        View known = views.getOrDefault(cluster, View.NONE);
+        // A swap that succeeds proves that the ledger was as we assumed, so it saves the read.
+        boolean assumed = known.unshared() && claims.stream().anyMatch(Claim::binding);
+        LedgerStore.Ledger ledger = assumed
+                ? new LedgerStore.Ledger(known.recorded(), known.revision(), false)
+                : store.read(cluster, timeout(deadline));
+        Set<String> claimed = claims.stream().map(Claim::id).collect(Collectors.toSet());
+        View view = update(
+                cluster,
+                current -> new View(
+                        ledger.corrupt() ? current.recorded() : ledger.reservations(),
+                        Reservation.without(current.unrecorded(), claimed),
+                        ledger.revision(),
+                        false));
+
+        Batch batch = bookkeeper.decide(cluster, claims, held(view, claims), !ledger.corrupt(), deadline);
+        if (batch.grants().stream().allMatch(grant -> grant.reservation().isEmpty())) {
+            return CompletableFuture.completedFuture(assumed ? Optional.empty() : Optional.of(batch.grants()));
         }
-        return fallBack(cluster, claims, obstacle);
+        Set<String> decided = Reservation.ids(view.all().toList());
+        decided.addAll(Reservation.ids(batch.reservations()));
+        if (!publish(cluster, view.with(batch.reservations()), decided)) {
+            return CompletableFuture.completedFuture(Optional.empty());
+        }
+
+        List<Reservation> ordered = recordedFirst(batch.reservations(), view);
+        List<Reservation> fitting = ordered.subList(0, LedgerFormat.howManyFit(ordered));
+        List<Reservation> overflow = ordered.subList(fitting.size(), ordered.size());
+        boolean unchanged = !assumed && !ledger.corrupt() && fitting.equals(ledger.reservations());
+        CompletableFuture<Optional<String>> written = unchanged
+                ? CompletableFuture.completedFuture(Optional.of(ledger.revision()))
+                : write(cluster, ledger, fitting, deadline);
+        boolean unshared = ledger.revision().equals(known.revision());
+        return written.thenApply(result -> result.map(revision -> {
+            update(
+                    cluster,
+                    current -> new View(
+                            fitting,
+                            concat(overflow, Reservation.without(current.unrecorded(), decided)),
+                            revision,
+                            unshared));
+            return overflowing(batch.grants(), Reservation.ids(overflow));
+        }));
     }
 
-    /** Drops what is remembered of Clusters whose reservations have all expired. */
-    public void forgetExpired() {
-        Instant now = clock.instant();
-        memories.values()
-                .removeIf(memory -> Stream.concat(memory.recorded().stream(), memory.unrecorded().stream())
-                        .noneMatch(entry -> entry.isLive(now)));
+    /** Decides without the ledger, and without waiting. It may overlap an attempt. */
+    synchronized Grant fallBack(Key cluster, Claim claim, String failure) {
+        View view = views.getOrDefault(cluster, View.NONE);
+        Batch batch = bookkeeper.fromCache(cluster, List.of(claim), held(view, List.of(claim)));
+        views.put(cluster, view.with(batch.reservations()));
+        metrics.fellBack(false);
+        Grant grant = batch.grants().get(0);
+        return new Grant(grant.choice(), grant.reservation(), Optional.of(failure));
     }
 
-    /** Empty when another replica wrote first. */
-    private Optional<List<Grant>> attempt(Key cluster, List<Claim> claims, Instant deadline) {
-        LedgerStore.Ledger ledger = store.read(cluster, patience(deadline));
-        Memory memory = memories.getOrDefault(cluster, Memory.NONE);
-        memory = new Memory(ledger.corrupt() ? memory.recorded() : ledger.reservations(), memory.unrecorded());
-        memories.put(cluster, memory);
-        Booking booking = bookkeeper.book(cluster, claims, held(memory, claims), !ledger.corrupt(), deadline);
-        if (booking.grants().stream().allMatch(grant -> grant.reservation().isEmpty())) {
-            return Optional.of(booking.grants());
+    /**
+     * Until the write ends, a claim that falls back must count the batch too. False if one fell back while the batch was
+     * decided, so that neither saw the other.
+     */
+    private synchronized boolean publish(Key cluster, View withBatch, Set<String> decided) {
+        if (!Reservation.without(views.getOrDefault(cluster, View.NONE).unrecorded(), decided)
+                .isEmpty()) {
+            return false;
         }
-        Memory next = fit(booking.reservations(), memory);
-        if (ledger.corrupt() || !next.recorded().equals(ledger.reservations())) {
-            boolean won = store.compareAndSwap(cluster, ledger.revision(), next.recorded(), patience(deadline));
-            metrics.wrote(won);
-            if (!won) {
-                return Optional.empty();
-            }
-        }
-        if (ledger.corrupt()) {
-            metrics.corrupt();
-            LOG.warnf("replaced the corrupt ledger of Cluster %s", cluster);
-        }
-        memories.put(cluster, next);
-        return Optional.of(withCaveat(
-                booking, next, true, "it is full, at " + LedgerStore.CAPACITY + " reservations in two minutes"));
+        views.put(cluster, withBatch);
+        return true;
     }
 
-    private Duration patience(Instant deadline) {
-        Duration left = Duration.between(clock.instant(), deadline);
+    private synchronized View update(Key cluster, UnaryOperator<View> change) {
+        View next = change.apply(views.getOrDefault(cluster, View.NONE));
+        views.put(cluster, next);
+        return next;
+    }
+
+    private CompletableFuture<Optional<String>> write(
+            Key cluster, LedgerStore.Ledger ledger, List<Reservation> reservations, Instant deadline) {
+        return store.write(cluster, ledger.revision(), reservations, timeout(deadline))
+                .thenApply(revision -> {
+                    metrics.wrote(revision.isPresent());
+                    if (revision.isPresent() && ledger.corrupt()) {
+                        metrics.corrupt();
+                        LOG.warnf("replaced the corrupt ledger of Cluster %s", cluster);
+                    }
+                    return revision;
+                });
+    }
+
+    private Duration timeout(Instant deadline) {
+        Duration left = until(deadline);
         return left.compareTo(LONGEST_REQUEST) < 0 ? left : LONGEST_REQUEST;
     }
 
-    private List<Grant> fallBack(Key cluster, List<Claim> claims, String obstacle) {
-        Memory memory = memories.getOrDefault(cluster, Memory.NONE);
-        Booking booking = bookkeeper.fromCache(cluster, claims, held(memory, claims));
-        Map<Boolean, List<Reservation>> isRecorded = booking.reservations().stream()
-                .collect(Collectors.partitioningBy(new HashSet<>(memory.recorded())::contains));
-        Memory next = new Memory(isRecorded.getOrDefault(true, List.of()), isRecorded.getOrDefault(false, List.of()));
-        memories.put(cluster, next);
-        return withCaveat(booking, next, false, obstacle);
-    }
-
-    /** The live entries, less any that these claims left behind in a write whose answer was lost. */
-    private List<Reservation> held(Memory memory, List<Claim> claims) {
+    /** The live entries, less any that these claims left behind in an earlier attempt. */
+    private List<Reservation> held(View view, List<Claim> claims) {
         Instant now = clock.instant();
         Instant horizon = now.plus(LONGEST_LIFETIME);
         Map<String, Reservation> held = new LinkedHashMap<>();
-        Stream.concat(memory.recorded().stream(), memory.unrecorded().stream())
+        view.all()
                 .filter(entry -> entry.isLive(now) && entry.expires().isBefore(horizon))
                 .forEach(entry -> held.put(entry.id(), entry));
         claims.forEach(claim -> held.remove(claim.id()));
@@ -136,28 +197,27 @@ public final class Reserver {
     }
 
     /** What the ledger already holds stays in it; the rest joins while there is room. */
-    private static Memory fit(List<Reservation> reservations, Memory before) {
-        if (reservations.size() <= LedgerStore.CAPACITY) {
-            return new Memory(reservations, List.of());
-        }
-        Set<String> recorded = Reservation.ids(before.recorded());
+    private static List<Reservation> recordedFirst(List<Reservation> reservations, View view) {
+        Set<String> recorded = Reservation.ids(view.recorded());
         List<Reservation> ordered = new ArrayList<>(reservations);
         ordered.sort(Comparator.comparing(entry -> !recorded.contains(entry.id())));
-        return new Memory(
-                ordered.subList(0, LedgerStore.CAPACITY), ordered.subList(LedgerStore.CAPACITY, ordered.size()));
+        return ordered;
     }
 
-    private List<Grant> withCaveat(Booking booking, Memory memory, boolean ledgerWasRead, String obstacle) {
-        Set<String> unrecorded = Reservation.ids(memory.unrecorded());
-        List<Grant> grants = new ArrayList<>();
-        for (Grant grant : booking.grants()) {
-            if (ledgerWasRead && !unrecorded.contains(grant.reservation())) {
-                grants.add(grant);
+    private List<Grant> overflowing(List<Grant> grants, Set<String> overflow) {
+        List<Grant> marked = new ArrayList<>();
+        for (Grant grant : grants) {
+            if (overflow.contains(grant.reservation())) {
+                metrics.fellBack(true);
+                marked.add(new Grant(grant.choice(), grant.reservation(), Optional.of(FULL)));
             } else {
-                metrics.fellBack(ledgerWasRead);
-                grants.add(new Grant(grant.choice(), grant.reservation(), Optional.of(obstacle)));
+                marked.add(grant);
             }
         }
-        return grants;
+        return marked;
+    }
+
+    private static List<Reservation> concat(List<Reservation> first, List<Reservation> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 }

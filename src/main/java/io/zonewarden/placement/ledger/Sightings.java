@@ -52,7 +52,7 @@ public final class Sightings implements Cache.Listener<Machine> {
         }
     }
 
-    /** Lends a Cluster's census, and the test of whether a reservation's Machine has been seen. Neither may be kept. */
+    /** Passes a Cluster's counts, and a test for reservations already seen. Both are valid only during the call. */
     public synchronized <T> T read(Key cluster, BiFunction<Census, Predicate<String>, T> reader) {
         Census census = censuses.get(cluster);
         return reader.apply(

@@ -2,7 +2,6 @@ package io.zonewarden.placement.rule;
 
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 
 /** How well a pool is spread. */
 public final class Balance {
@@ -10,7 +9,8 @@ public final class Balance {
 
     /**
      * How many Machines the fullest domain has beyond its share, measured against the emptiest domain that could take
-     * more. With equal weights that is the largest count less the smallest. At most 1 means even.
+     * more. With equal weights that is the largest count less the smallest. At most 1 means even. Machines
+     * whose zone is unknown could all be in the fullest domain, and count as if they were.
      */
     public static int skew(Terms terms, Census census, String pool) {
         List<String> domains = terms.domainsFor(pool).stream()
@@ -24,20 +24,17 @@ public final class Balance {
         if (least == null) {
             return 0;
         }
-        return domains.stream()
-                .mapToInt(domain -> census.inPool(pool, domain)
-                        - (int) ((long) least.machines() * terms.weight(pool, domain) / least.weight()))
-                .max()
-                .orElse(0);
+        int unknown = domains.size() > 1 ? census.inPool(pool, "") : 0;
+        return unknown
+                + domains.stream()
+                        .mapToInt(domain -> census.inPool(pool, domain)
+                                - (int) ((long) least.machines() * terms.weight(pool, domain) / least.weight()))
+                        .max()
+                        .orElse(0);
     }
 
     /** The domains whose loss would leave the control plane without a majority. */
     public static List<String> quorumDependsOn(Census census) {
-        Map<String, Integer> spread = census.spread(Group.CONTROL_PLANE);
-        int members = census.inPool(Group.CONTROL_PLANE);
-        return spread.entrySet().stream()
-                .filter(domain -> !domain.getKey().isEmpty() && members - domain.getValue() <= members / 2)
-                .map(Map.Entry::getKey)
-                .toList();
+        return Quorum.of(census).dependsOn();
     }
 }

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /**
  * One Cluster's Machines, counted by group and domain as they come and go, so that a decision's cost does not grow
- * with their number. Machines without a domain are counted under "". Not thread-safe.
+ * with their number. Machines whose zone is unknown are counted under "". Not thread-safe.
  */
 public final class Census {
     private final Map<String, Map<String, NavigableSet<Age>>> pools = new HashMap<>();
@@ -28,16 +28,16 @@ public final class Census {
         return census;
     }
 
-    /** A Machine that is being deleted does not count. */
+    /** A Machine that is detached or being deleted does not count. */
     public void add(Machine machine) {
-        if (!machine.deleting()) {
-            add(Group.of(machine), machine.domain(), age(machine));
+        if (!machine.deleting() && !machine.detached()) {
+            add(Group.of(machine), machine.zone(), age(machine));
         }
     }
 
     public void remove(Machine machine) {
-        if (!machine.deleting()) {
-            remove(Group.of(machine), machine.domain(), age(machine));
+        if (!machine.deleting() && !machine.detached()) {
+            remove(Group.of(machine), machine.zone(), age(machine));
         }
     }
 

@@ -22,19 +22,23 @@ public record Group(String pool, String revision) {
         if (machine.controlPlane()) {
             return new Group(CONTROL_PLANE, machine.outdated() ? "outdated" : "version " + machine.version());
         }
-        return new Group(workerPool(machine), machine.owner().map(Owner::uid).orElse(""));
+        return new Group(machine.pool(), machine.owner().map(Owner::uid).orElse(""));
     }
 
     public static String poolOfDeployment(String deploymentLabel) {
         return "MachineDeployment/" + deploymentLabel;
     }
 
+    /** By the label that its Machines carry, which is a hash where the name is long. */
+    public static String poolOf(MachineDeployment deployment) {
+        return poolOfDeployment(deployment.label());
+    }
+
     /** The domain of each pool whose template names one. Such a pool is not meant to be spread. */
     public static Map<String, String> templateDomains(List<MachineDeployment> deployments) {
         return deployments.stream()
                 .filter(deployment -> !deployment.templateDomain().isEmpty())
-                .collect(Collectors.toMap(
-                        deployment -> poolOfDeployment(deployment.key().name()), MachineDeployment::templateDomain));
+                .collect(Collectors.toMap(Group::poolOf, MachineDeployment::templateDomain, (one, sameHash) -> one));
     }
 
     /** A MachinePool's Machines count towards their Cluster, but their spread is not ours to judge. */
@@ -44,15 +48,5 @@ public record Group(String pool, String revision) {
 
     public boolean controlPlane() {
         return pool.equals(CONTROL_PLANE);
-    }
-
-    private static String workerPool(Machine machine) {
-        if (machine.role() == Machine.Role.MACHINE_POOL) {
-            return MACHINE_POOL;
-        }
-        if (!machine.deployment().isEmpty()) {
-            return poolOfDeployment(machine.deployment());
-        }
-        return machine.owner().map(owner -> owner.kind() + "/" + owner.name()).orElse(LOOSE_WORKERS);
     }
 }

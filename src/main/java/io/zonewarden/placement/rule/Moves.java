@@ -1,6 +1,7 @@
 package io.zonewarden.placement.rule;
 
 import io.zonewarden.capi.Machine;
+import io.zonewarden.health.DomainHealth;
 import io.zonewarden.policy.Mode;
 import io.zonewarden.text.Text;
 import java.time.Instant;
@@ -24,16 +25,20 @@ public final class Moves {
     private final Terms terms;
     private final Instant now;
     private final Census census;
-    private final Set<String> troubled;
+    private final Set<String> sick;
     private final Map<String, List<Machine>> movable = new TreeMap<>();
 
     public Moves(Terms terms, Collection<Machine> machines, Instant now) {
         this.terms = terms;
         this.now = now;
         this.census = Census.of(machines);
-        this.troubled = troubled(terms, machines);
+        this.sick = new HashSet<>(DomainHealth.withSickMachines(machines));
+        // A detached Machine may be given back, so its domain has not the room that it seems to have.
         machines.stream()
-                .filter(Moves::isMovable)
+                .filter(machine -> machine.detached() && !machine.deleting())
+                .forEach(machine -> sick.add(machine.zone()));
+        machines.stream()
+                .filter(this::isMovable)
                 .forEach(machine -> movable.computeIfAbsent(Group.of(machine).pool(), pool -> new ArrayList<>())
                         .add(machine));
     }
@@ -60,7 +65,14 @@ public final class Moves {
         return terms.domainsFor(pool).contains(domain)
                 && !terms.cordoned(domain)
                 && !terms.full(pool, domain, census.workersIn(domain))
-                && !troubled.contains(domain);
+                && !troubled(pool, domain);
+    }
+
+    /** Whether the Machine's replacement would be placed in a domain that welcomes it. */
+    public boolean hasTarget(Machine machine) {
+        return new PlacementRule(terms, Group.of(machine), List.of(census), now).choose()
+                        instanceof Choice.Placed placed
+                && welcomes(machine.pool(), placed.domain());
     }
 
     private Optional<Move> best(String pool) {
@@ -69,7 +81,7 @@ public final class Moves {
                 .sorted(Removal.order(terms, census, false))
                 .toList();
         for (Machine victim : victims) {
-            Optional<Move> move = tried.add(victim.domain()) ? moveOf(victim) : Optional.empty();
+            Optional<Move> move = tried.add(victim.zone()) ? moveOf(victim) : Optional.empty();
             if (move.isPresent()) {
                 return move;
             }
@@ -83,7 +95,7 @@ public final class Moves {
         census.remove(victim);
         Choice choice = new PlacementRule(terms, group, List.of(census), now).choose();
         census.add(victim);
-        if (!(choice instanceof Choice.Placed placed) || troubled.contains(placed.domain())) {
+        if (!(choice instanceof Choice.Placed placed) || troubled(group.pool(), placed.domain())) {
             return Optional.empty();
         }
         String to = placed.domain();
@@ -91,9 +103,9 @@ public final class Moves {
         if (target.compareTo(source) >= 0) {
             return Optional.empty();
         }
-        String reason = to + " has " + target + ", and " + victim.domain() + " would still have " + source + " (pool "
+        String reason = to + " has " + target + ", and " + victim.zone() + " would still have " + source + " (pool "
                 + counts(group.pool()) + ")";
-        return Optional.of(new Move(victim, group.pool(), victim.domain(), to, Text.printable(reason)));
+        return Optional.of(new Move(victim, group.pool(), victim.zone(), to, Text.printable(reason)));
     }
 
     private void suppose(Move move) {
@@ -112,29 +124,23 @@ public final class Moves {
                 .collect(Collectors.joining(" "));
     }
 
-    /** Nobody knows where a Machine without a domain runs, so nobody can say that moving it helps. */
-    private static boolean isMovable(Machine machine) {
+    /** A domain on trial counts: a working Machine is too much to stake on it. */
+    private boolean troubled(String pool, String domain) {
+        return sick.contains(domain) || !terms.backOffs(pool, domain).isEmpty();
+    }
+
+    /** A Machine that has no domain moves only if the policy asks, and if its zone is known. */
+    private boolean isMovable(Machine machine) {
         return machine.role() == Machine.Role.WORKER
                 && machine.owner()
                         .filter(owner -> owner.kind().equals("MachineSet"))
                         .isPresent()
-                && !machine.domain().isEmpty()
+                && !(terms.policy().surge().includeUnassigned() ? machine.zone() : machine.domain()).isEmpty()
+                && !terms.policy().domain(machine.zone()).drain()
+                && !terms.justVanished(machine.zone())
                 && !machine.deleting()
                 && !machine.paused()
                 && !Removal.stays(machine)
-                && !Mode.parse(machine.annotation("zonewarden.io/mode")).equals(Optional.of(Mode.OFF));
-    }
-
-    /** A domain on trial counts: a working Machine is too much to stake on it. */
-    private static Set<String> troubled(Terms terms, Collection<Machine> machines) {
-        Set<String> troubled = new HashSet<>();
-        terms.backOffs().forEach(backOff -> troubled.add(backOff.domain()));
-        machines.stream()
-                .filter(machine -> !machine.deleting() && !machine.healthy())
-                .filter(machine -> machine.health().hasNode()
-                        || machine.health().failed()
-                        || machine.health().checkFailed())
-                .forEach(machine -> troubled.add(machine.domain()));
-        return troubled;
+                && !Mode.of(machine).equals(Optional.of(Mode.OFF));
     }
 }

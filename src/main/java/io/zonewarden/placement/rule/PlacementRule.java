@@ -51,11 +51,14 @@ public final class PlacementRule {
         }
     }
 
-    /** The open domains less the backed-off, unless that leaves none. */
+    /** The open domains less the backed-off. If that leaves none, those that are not out, and failing that all. */
     public List<String> eligible() {
-        return ignoresBackOff()
-                ? List.copyOf(open)
-                : open.stream().filter(domain -> !avoided.containsKey(domain)).toList();
+        List<String> eligible = open.stream()
+                .filter(domain -> ignoresBackOff()
+                        ? terms.backOffs(group.pool(), domain).stream().noneMatch(BackOff::out)
+                        : !avoided.containsKey(domain))
+                .toList();
+        return eligible.isEmpty() ? List.copyOf(open) : eligible;
     }
 
     public Choice choose() {
@@ -97,23 +100,40 @@ public final class PlacementRule {
 
     private Choice noDomain() {
         String cluster = terms.cluster().key().toString();
+        if (closed.isEmpty() && terms.poolDomains().containsKey(group.pool())) {
+            return new Choice.Unplaced("Cluster " + cluster + " publishes none of the domains in " + Terms.DOMAINS
+                    + "; use some of " + Text.list(terms.cluster().domainNames()));
+        }
         if (closed.isEmpty()) {
             return new Choice.Unplaced("Cluster " + cluster + " publishes no failure domain"
                     + (group.controlPlane() ? " with controlPlane: true" : ""));
         }
-        return new Choice.Refused("PlacementPolicy " + cluster + " leaves no failure domain: " + describe(closed)
-                + ". Uncordon a domain or raise its maxMachines in spec.domains");
+        return new Choice.Refused(terms.policy().closers(closed.keySet()) + " leaves no failure domain: "
+                + describe(closed) + ". Uncordon a domain or raise its maxMachines in spec.domains");
     }
 
     private Optional<String> backOff(String domain, Instant now) {
-        for (BackOff backOff : terms.backOffs()) {
-            if (!backOff.domain().equals(domain)) {
-                continue;
+        for (BackOff backOff : terms.backOffs(group.pool(), domain)) {
+            if (backOff.out() && terms.policy().outage().replaces()) {
+                return Optional.of("is out");
+            }
+            // A control plane waits for ever on a Machine that does not launch, so one that we steer is never the
+            // trial.
+            if (group.controlPlane() && terms.policy().steersControlPlane()) {
+                return Optional.of(backOff.out() ? "is out" : "is backed off");
             }
             // Creation times are whole seconds.
             Instant until = backOff.until().truncatedTo(ChronoUnit.SECONDS);
             if (now.isBefore(backOff.until())) {
                 return Optional.of("backs off until " + until);
+            }
+            // This Machine probably replaces one that failed. As a trial it could fail again, and never reach a domain
+            // that works.
+            if (terms.policy().outage().replaces()
+                    && terms.backOffs().stream()
+                            .anyMatch(other ->
+                                    other.binds(group.pool()) && (other.out() || now.isBefore(other.until())))) {
+                return Optional.of("is not tried while another domain backs off");
             }
             if (counted.stream().anyMatch(census -> census.anyCreatedSince(domain, until))) {
                 return Optional.of("backs off while one Machine tries it");

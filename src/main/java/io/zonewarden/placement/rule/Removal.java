@@ -18,7 +18,7 @@ public final class Removal {
     /** The load that its domain would be left with: (n-1)/w of the pool. */
     static Load loadWithout(Terms terms, Census census, Machine machine) {
         String pool = Group.of(machine).pool();
-        return new Load(census.inPool(pool, machine.domain()) - 1, terms.weight(pool, machine.domain()));
+        return new Load(census.inPool(pool, machine.zone()) - 1, terms.weight(pool, machine.zone()));
     }
 
     /**
@@ -32,12 +32,12 @@ public final class Removal {
                 .thenComparing(machine -> revisionLoadWithout(terms, census, machine))
                 .reversed()
                 .thenComparing(Removal::stays)
-                .thenComparing(machine -> -census.inCluster(machine.domain()))
+                .thenComparing(machine -> -census.inCluster(machine.zone()))
                 .thenComparing(newestFirst ? oldestFirst.reversed() : oldestFirst);
     }
 
     private static Load revisionLoadWithout(Terms terms, Census census, Machine machine) {
         Group group = Group.of(machine);
-        return new Load(census.inRevision(group, machine.domain()) - 1, terms.weight(group.pool(), machine.domain()));
+        return new Load(census.inRevision(group, machine.zone()) - 1, terms.weight(group.pool(), machine.zone()));
     }
 }

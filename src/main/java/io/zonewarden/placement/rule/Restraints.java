@@ -1,12 +1,15 @@
 package io.zonewarden.placement.rule;
 
+import io.zonewarden.capi.ControlPlaneVersions;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineDeployment;
 import io.zonewarden.capi.MachineSet;
 import io.zonewarden.capi.Owner;
+import io.zonewarden.snapshot.ClusterSnapshot;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Says why a pool may not lose a Machine to rebalancing just now, as far as Cluster API's own objects tell. Whether the
@@ -19,9 +22,28 @@ import java.util.function.Function;
 public record Restraints(
         Terms terms, List<Machine> machines, List<MachineSet> sets, List<MachineDeployment> deployments) {
 
+    public static Restraints of(ClusterSnapshot snapshot) {
+        return new Restraints(Terms.of(snapshot), snapshot.machines(), snapshot.sets(), snapshot.deployments());
+    }
+
     /** Empty when nothing speaks against a move. */
     public Optional<String> on(String pool) {
-        return ofCluster().or(() -> unsettled(pool)).or(() -> setOf(pool).flatMap(this::ofTemplate));
+        return ofCluster()
+                .or(() -> unsettled(pool))
+                .or(() -> setOf(pool)
+                        .flatMap(set -> when(set.desired() < 2, "it has only one Machine")
+                                .or(() -> ofTemplate(set))
+                                .or(() -> versionSkew(set.template().version()))));
+    }
+
+    /** The same for a move that creates the replacement first. A pool of one can make that, and so can a sick Machine in a drained domain. */
+    public Optional<String> onSurge(String pool) {
+        return ofCluster()
+                .or(() -> unsettled(
+                        pool,
+                        machine -> !machine.healthy()
+                                && terms.policy().domain(machine.zone()).drain()))
+                .or(() -> setOf(pool).flatMap(this::ofTemplate));
     }
 
     /** The MachineSet that owns every Machine of the pool, if one does. */
@@ -34,7 +56,12 @@ public record Restraints(
 
     /** Why the pool is not at rest and fully available. The Machines are asked too, as a status lags behind them. */
     public Optional<String> unsettled(String pool) {
+        return unsettled(pool, machine -> false);
+    }
+
+    private Optional<String> unsettled(String pool, Predicate<Machine> excused) {
         List<Machine> members = members(pool);
+        int sick = (int) members.stream().filter(excused).count();
         Optional<MachineSet> set = setOf(pool);
         if (set.isEmpty()) {
             return Optional.of(
@@ -42,9 +69,9 @@ public record Restraints(
                             ? "it is rolling out"
                             : "it has no MachineSet to replace a Machine");
         }
-        return ofSet(set.get(), members)
-                .or(() -> first(members, Restraints::ofMember))
-                .or(() -> set.get().owner().flatMap(owner -> ofOwner(owner, set.get())));
+        return ofSet(set.get(), members, sick)
+                .or(() -> first(members, member -> ofMember(member, excused.test(member))))
+                .or(() -> set.get().owner().flatMap(owner -> ofOwner(owner, set.get(), sick)));
     }
 
     private Optional<String> ofCluster() {
@@ -55,7 +82,7 @@ public record Restraints(
             return Optional.of("its Cluster is being deleted");
         }
         return first(machines, machine -> {
-            if (machine.deleting()) {
+            if (machine.deleting() && !machine.detached()) {
                 return Optional.of("Machine " + machine.key().name() + " is being deleted");
             }
             // A MachineSet's preflight checks hold back new Machines meanwhile.
@@ -63,24 +90,24 @@ public record Restraints(
         });
     }
 
-    private static Optional<String> ofSet(MachineSet set, List<Machine> members) {
+    private static Optional<String> ofSet(MachineSet set, List<Machine> members, int excused) {
         String name = "MachineSet " + set.key().name();
         return when(set.paused(), name + " is paused")
                 .or(() -> when(set.deleting(), name + " is being deleted"))
                 .or(() -> when(set.movesMachines(), "it is being updated in place"))
                 .or(() -> when(!set.observed() || set.desired() != members.size(), "it is scaling"))
-                .or(() -> availability(set.available(), set.desired()));
+                .or(() -> availability(set.available() + excused, set.desired()));
     }
 
-    private static Optional<String> ofMember(Machine machine) {
+    private static Optional<String> ofMember(Machine machine, boolean excused) {
         String name = "Machine " + machine.key().name();
         return when(machine.deleting(), name + " is being deleted")
                 .or(() -> when(machine.markedForDeletion(), name + " is marked for deletion"))
                 .or(() -> when(machine.outdated() || machine.updatingInPlace(), "it is rolling out"))
-                .or(() -> when(!machine.healthy(), name + " has no healthy Node"));
+                .or(() -> when(!machine.healthy() && !excused, name + " has no healthy Node"));
     }
 
-    private Optional<String> ofOwner(Owner owner, MachineSet set) {
+    private Optional<String> ofOwner(Owner owner, MachineSet set, int excused) {
         if (!owner.kind().equals("MachineDeployment")) {
             return Optional.empty();
         }
@@ -99,7 +126,7 @@ public record Restraints(
                 .or(() -> when(
                         !deployment.observed() || deployment.upToDate() != desired || otherSetGrows,
                         "it is rolling out"))
-                .or(() -> availability(deployment.available(), desired));
+                .or(() -> availability(deployment.available() + excused, desired));
     }
 
     private Optional<String> ofTemplate(MachineSet set) {
@@ -107,22 +134,16 @@ public record Restraints(
                 .map(MachineDeployment::templateDomain)
                 .filter(named -> !named.isEmpty())
                 .orElse(set.template().domain());
-        return when(set.desired() < 2, "it has only one Machine")
-                .or(() -> when(!domain.isEmpty(), "its template names the failure domain " + domain))
+        return when(!domain.isEmpty(), "its template names the failure domain " + domain)
                 .or(() -> when(set.template().hasProviderId(), "its template has a providerID"))
-                .or(() -> when(!set.createsMachines(), "MachineSet " + set.key().name() + " may not create Machines"))
-                .or(() -> versionSkew(set.template().version()));
+                .or(() -> when(!set.createsMachines(), "MachineSet " + set.key().name() + " may not create Machines"));
     }
 
-    /** Which differences a MachineSet's preflight checks refuse depends on its providers, so any of them holds. */
+    /** By the control plane's Machines, which are cached. Its own object is read only just before a move. */
     private Optional<String> versionSkew(String version) {
-        return machines.stream()
-                .filter(Machine::controlPlane)
-                .map(Machine::version)
-                .filter(other -> !version.isEmpty() && !other.isEmpty() && !other.equals(version))
-                .findFirst()
-                .map(other -> "its template has version " + version + " and the control plane " + other
-                        + ", so Cluster API may refuse a replacement");
+        return first(
+                machines.stream().filter(Machine::controlPlane).toList(),
+                machine -> ControlPlaneVersions.skew(version, machine.version()));
     }
 
     private Optional<MachineDeployment> deploymentOf(MachineSet set) {
@@ -134,7 +155,7 @@ public record Restraints(
 
     private List<Machine> members(String pool) {
         return machines.stream()
-                .filter(machine -> Group.of(machine).pool().equals(pool))
+                .filter(machine -> !machine.detached() && machine.pool().equals(pool))
                 .toList();
     }
 

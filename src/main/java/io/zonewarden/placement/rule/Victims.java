@@ -3,6 +3,7 @@ package io.zonewarden.placement.rule;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineSet;
 import io.zonewarden.capi.Names;
+import io.zonewarden.health.BackOff;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
@@ -99,8 +100,11 @@ public final class Victims {
         List<String> published = terms.cluster().domainNames();
         // Marks that stand are kept: Cluster API may be acting on them this moment.
         Comparator<Machine> order = Comparator.<Machine, Boolean>comparing(machine -> !markedByUs(machine))
-                .thenComparing(machine -> published.contains(machine.domain()) && !terms.cordoned(machine.domain()))
-                .thenComparing(machine -> machine.domain().isEmpty())
+                .thenComparing(machine -> !isLost(machine, terms))
+                .thenComparing(machine -> (published.contains(machine.zone()) || terms.justVanished(machine.zone()))
+                        && !terms.cordoned(machine.zone())
+                        && !terms.excludes(machine.pool(), machine.zone()))
+                .thenComparing(machine -> machine.zone().isEmpty())
                 .thenComparing(Removal.order(terms, census, set.deletesNewestFirst()));
         List<Machine> left = new ArrayList<>(among);
         List<Machine> victims = new ArrayList<>();
@@ -111,5 +115,11 @@ public final class Victims {
             victims.add(victim);
         }
         return victims;
+    }
+
+    /** Cluster API takes an unreachable Node for healthy, and might keep it in the place of one that works. */
+    private static boolean isLost(Machine machine, Terms terms) {
+        return machine.health().node().down()
+                && terms.backOffs(machine.pool(), machine.zone()).stream().anyMatch(BackOff::out);
     }
 }

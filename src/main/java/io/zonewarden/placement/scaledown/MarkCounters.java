@@ -4,7 +4,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 
 /** Counts what balanced scale-down does. */
-record MarkCounters(Counter marked, Counter unmarked, Counter audited, Counter failures) {
+record MarkCounters(Counter marked, Counter unmarked, Counter audited, Counter failures, Counter misses) {
     MarkCounters(MeterRegistry registry) {
         this(
                 marks(registry, "marked"),
@@ -12,6 +12,9 @@ record MarkCounters(Counter marked, Counter unmarked, Counter audited, Counter f
                 marks(registry, "audited"),
                 Counter.builder("zonewarden.scale.down.failures")
                         .description("Scale-downs that went ahead without all of their marks")
+                        .register(registry),
+                Counter.builder("zonewarden.scale.down.misses")
+                        .description("Machines that were deleted in place of one that we had marked")
                         .register(registry));
     }
 

@@ -5,10 +5,10 @@ import io.zonewarden.capi.Fleet;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.Owner;
 import io.zonewarden.json.Key;
-import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Reconciler;
 import io.zonewarden.placement.rule.Victims;
 import io.zonewarden.policy.Mode;
+import io.zonewarden.snapshot.LiveSnapshots;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
@@ -16,12 +16,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 
 /** Withdraws our marks when no scale-down needs them: it was refused after we saw it, or has been undone. */
-record MarkSweeper(Fleet fleet, KubeApi api, Mode defaultMode, MarkCounters counters, Clock clock)
-        implements Reconciler {
+record MarkSweeper(Fleet fleet, LiveSnapshots live, MarkCounters counters, Clock clock) implements Reconciler {
     private static final Logger LOG = Logger.getLogger(MarkSweeper.class);
     /** Time for the request that a mark was written for to pass the other webhooks and be stored. */
     static final Duration GRACE = Duration.ofSeconds(15);
@@ -33,6 +33,15 @@ record MarkSweeper(Fleet fleet, KubeApi api, Mode defaultMode, MarkCounters coun
     @Override
     public String name() {
         return "scale-down-marks";
+    }
+
+    @Override
+    public void watch(Consumer<Key> enqueue) {
+        fleet.machines().cache().listen((key, before, after) -> {
+            if (after != null && carriesOurMark(after)) {
+                enqueue.accept(after.cluster());
+            }
+        });
     }
 
     @Override
@@ -58,8 +67,9 @@ record MarkSweeper(Fleet fleet, KubeApi api, Mode defaultMode, MarkCounters coun
         if (overdue.isEmpty() || paused) {
             return Result.UNCHANGED.recheckAfter(GRACE.dividedBy(5));
         }
-        int withdrawn = LivePools.served(api, defaultMode).stream()
-                .flatMapToInt(pools -> overdue.values().stream().mapToInt(siblings -> sweep(pools, siblings)))
+        int withdrawn = fleet.machines().resource().stream()
+                .flatMapToInt(served ->
+                        overdue.values().stream().mapToInt(siblings -> sweep(new Marks(live.api(), served), siblings)))
                 .sum();
         return (withdrawn > 0 ? Result.UPDATED : Result.UNCHANGED).recheckAfter(GRACE);
     }
@@ -71,12 +81,12 @@ record MarkSweeper(Fleet fleet, KubeApi api, Mode defaultMode, MarkCounters coun
                 .isPresent();
     }
 
-    private int sweep(LivePools pools, List<Machine> siblings) {
+    private int sweep(Marks marks, List<Machine> siblings) {
         Machine any = siblings.get(0);
         Set<String> needed = any
                 .owner()
-                .flatMap(owner -> pools.set(any.key().sibling(owner.name())))
-                .flatMap(pools::balanced)
+                .flatMap(owner -> BalancedSet.readSet(live.api(), any.key().sibling(owner.name())))
+                .flatMap(set -> BalancedSet.read(live, set))
                 .filter(pool -> pool.mode() == Mode.ASSIGN)
                 .stream()
                 .flatMap(pool -> pool.victims(pool.set().desired()).stream())
@@ -84,7 +94,7 @@ record MarkSweeper(Fleet fleet, KubeApi api, Mode defaultMode, MarkCounters coun
                 .collect(Collectors.toSet());
         int withdrawn = 0;
         for (Machine machine : siblings) {
-            if (!needed.contains(machine.uid()) && pools.marks().remove(machine)) {
+            if (!needed.contains(machine.uid()) && marks.remove(machine)) {
                 LOG.infof("withdrew our mark from Machine %s: no scale-down needs it", machine.key());
                 counters.unmarked().increment();
                 withdrawn++;

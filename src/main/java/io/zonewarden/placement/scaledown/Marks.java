@@ -2,6 +2,7 @@ package io.zonewarden.placement.scaledown;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.Cluster;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.Names;
 import io.zonewarden.json.Json;
@@ -17,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** Writes and removes our marks. Each write is a compare-and-swap, so that another's mark is never touched. */
 record Marks(KubeApi api, Resource machines) {
     private static final int ATTEMPTS = 3;
+
+    Marks(KubeApi api, Cluster cluster) {
+        this(api, cluster.version().resource("machines"));
+    }
 
     /** Whether the Machine now carries this mark. */
     boolean put(Machine machine, String mark) {

@@ -6,9 +6,10 @@ import io.zonewarden.admission.Verdict;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineSet;
 import io.zonewarden.kube.ApiException;
-import io.zonewarden.kube.KubeApi;
+import io.zonewarden.kube.Threads;
 import io.zonewarden.placement.rule.Victims;
 import io.zonewarden.policy.Mode;
+import io.zonewarden.snapshot.LiveSnapshots;
 import io.zonewarden.text.Text;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -22,9 +23,14 @@ import org.jboss.logging.Logger;
  * Marks the victims of a scale-down before it is stored, and always allows it. Marks cannot be left standing in
  * advance: they would outrank the Machine that cluster-autoscaler has just drained.
  */
-record ScaleDownReview(KubeApi api, Mode defaultMode, MarkCounters counters, Clock clock) {
+record ScaleDownReview(LiveSnapshots live, MarkCounters counters, Clock clock) {
     private static final Logger LOG = Logger.getLogger(ScaleDownReview.class);
     private static final int MAX_NAMES = 500;
+    /**
+     * Cluster API watches Machines and MachineSets apart, and acts on new replicas at once. Nothing shows when it has
+     * seen a mark, so new marks get this share of the webhook's timeout to arrive first: a second, as shipped.
+     */
+    private static final int HEAD_START_DIVISOR = 10;
 
     /** The replicas that a request lowers a MachineSet to, if it does. */
     static OptionalInt fallsTo(Review review) {
@@ -43,7 +49,7 @@ record ScaleDownReview(KubeApi api, Mode defaultMode, MarkCounters counters, Clo
             return Verdict.allow();
         }
         try {
-            return steer(api.within(review.timeout().multipliedBy(4).dividedBy(5)), review, replicas.getAsInt());
+            return steer(live.within(review.timeout().multipliedBy(4).dividedBy(5)), review, replicas.getAsInt());
         } catch (ApiException | IllegalArgumentException e) {
             counters.failures().increment();
             String warning = "this scale-down may leave the failure domains uneven: " + e.getMessage();
@@ -52,20 +58,25 @@ record ScaleDownReview(KubeApi api, Mode defaultMode, MarkCounters counters, Clo
         }
     }
 
-    private Verdict steer(KubeApi bounded, Review review, int replicas) {
-        Optional<LivePools> served = LivePools.served(bounded, defaultMode);
+    private Verdict steer(LiveSnapshots bounded, Review review, int replicas) {
+
         // A Scale says nothing of its MachineSet but the name.
         Optional<MachineSet> set = review.subResource().isEmpty()
                 ? Optional.of(MachineSet.of(review.object()))
-                : served.flatMap(pools -> pools.set(review.key()));
-        Optional<LivePools.Pool> found = served.flatMap(pools -> set.flatMap(pools::balanced));
+                : BalancedSet.readSet(bounded.api(), review.key());
+        Optional<BalancedSet> found = set.flatMap(scaled -> BalancedSet.read(bounded, scaled));
         if (found.isEmpty()) {
             return Verdict.allow();
         }
-        LivePools.Pool pool = found.get();
+        BalancedSet pool = found.get();
         List<Machine> victims = pool.victims(replicas);
         if (pool.mode() == Mode.ASSIGN) {
-            return mark(served.orElseThrow().marks(), pool, victims);
+            Verdict verdict = mark(new Marks(bounded.api(), pool.snapshot().cluster()), pool, victims);
+            // Marks that stood already get none, so a request that conflicted meanwhile passes on its next try.
+            if (!victims.stream().allMatch(Victims::markedByUs)) {
+                Threads.sleep(review.timeout().toMillis() / HEAD_START_DIVISOR);
+            }
+            return verdict;
         }
         counters.audited().increment(victims.size());
         return victims.isEmpty()
@@ -73,9 +84,9 @@ record ScaleDownReview(KubeApi api, Mode defaultMode, MarkCounters counters, Clo
                 : report(pool, "would-mark", victims).warn("Audit mode: would mark for deletion " + names(victims));
     }
 
-    private Verdict mark(Marks marks, LivePools.Pool pool, List<Machine> victims) {
+    private Verdict mark(Marks marks, BalancedSet pool, List<Machine> victims) {
         // Stale marks go first: if time runs out, too few marks do less harm than too many.
-        for (Machine machine : pool.machines()) {
+        for (Machine machine : pool.snapshot().machines()) {
             if (pool.set().owns(machine)
                     && Victims.markedByUs(machine)
                     && !victims.contains(machine)
@@ -94,15 +105,15 @@ record ScaleDownReview(KubeApi api, Mode defaultMode, MarkCounters counters, Clo
         return marked.isEmpty() ? Verdict.allow() : report(pool, "marked", marked);
     }
 
-    private static Verdict report(LivePools.Pool pool, String action, List<Machine> victims) {
+    private static Verdict report(BalancedSet pool, String action, List<Machine> victims) {
         LOG.infof("MachineSet %s scales down: %s %s", pool.set().key(), action, names(victims));
         return Verdict.allow().audit(action, names(victims));
     }
 
     private static String names(List<Machine> machines) {
         String names = machines.stream()
-                .map(machine -> machine.key().name() + " ("
-                        + (machine.domain().isEmpty() ? "no domain" : machine.domain()) + ")")
+                .map(machine ->
+                        machine.key().name() + " (" + (machine.zone().isEmpty() ? "no domain" : machine.zone()) + ")")
                 .collect(Collectors.joining(", "));
         return Text.truncate(Text.printable(names), MAX_NAMES);
     }

@@ -3,7 +3,7 @@ package io.zonewarden.podsecurity.standard;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** What single checks overlook, in one namespace. */
+/** The exemptions from single checks that hold in one namespace. */
 public interface Exemptions {
     Exemptions NONE = new Exemptions() {
         @Override
@@ -19,6 +19,6 @@ public interface Exemptions {
 
     boolean coversPod(Check check);
 
-    /** Which containers the check overlooks, if any can be. The pod's own fields are still checked. */
+    /** Matches the containers that are exempt from the check, if any are. The pod's own fields are still checked. */
     Optional<Predicate<Container>> containers(Check check);
 }

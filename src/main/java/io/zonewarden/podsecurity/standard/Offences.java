@@ -7,7 +7,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What one check has found in one pod. Nothing is worded until a check asks. */
+/** What one check has found in one pod. Messages are built only for a pod that fails. */
 final class Offences {
     private record Offence(Scope scope, String value, Fix fix) {}
 

@@ -19,6 +19,11 @@ public record Version(long minor) {
         return text.equals("latest") ? Optional.of(LATEST) : Optional.empty();
     }
 
+    /** The older of the two. */
+    public Version atMost(Version other) {
+        return minor <= other.minor ? this : other;
+    }
+
     boolean atLeast(int otherMinor) {
         return minor >= otherMinor;
     }

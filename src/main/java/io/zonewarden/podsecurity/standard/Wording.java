@@ -1,15 +1,25 @@
 package io.zonewarden.podsecurity.standard;
 
+import io.zonewarden.text.Text;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The grammar of Kubernetes' pod security messages. */
 final class Wording {
+    /** Longer than any valid name. Each check repeats the names, so a huge one would multiply. */
+    private static final int MAX_ITEM = 320;
+
     private Wording() {}
 
     static String quoted(List<String> items) {
-        return "\"" + String.join("\", \"", items) + "\"";
+        StringBuilder quoted = new StringBuilder();
+        for (String item : items) {
+            quoted.append(quoted.isEmpty() ? "\"" : ", \"")
+                    .append(Text.truncate(item, MAX_ITEM))
+                    .append('"');
+        }
+        return quoted.toString();
     }
 
     static String plural(String noun, List<String> items) {

@@ -7,6 +7,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.zonewarden.config.ConfigurationException;
 import io.zonewarden.config.Environment;
+import io.zonewarden.kube.Pem;
 import io.zonewarden.kube.certs.CertificateFiles.Source;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,8 +25,8 @@ class CertificateFilesTest {
     private final MeterRegistry registry = new SimpleMeterRegistry();
     private final CertificateFiles files = new CertificateFiles(registry, Clock.systemUTC());
     private final ServingKeys keys = new ServingKeys();
-    private final Identity first = Issuer.authority(Instant.now());
-    private final Identity expired = Issuer.authority(Instant.EPOCH);
+    private final CertifiedKey first = Issuer.authority(Instant.now());
+    private final CertifiedKey expired = Issuer.authority(Instant.EPOCH);
 
     @TempDir
     Path folder;
@@ -35,7 +36,7 @@ class CertificateFilesTest {
         write(first);
         serve();
         String alias = keys.chooseServerAlias("EC", null, null);
-        Identity second = Issuer.authority(Instant.now().plusSeconds(60));
+        CertifiedKey second = Issuer.authority(Instant.now().plusSeconds(60));
 
         Files.writeString(folder.resolve("tls.crt"), Pem.write(second.chain()));
         assertAfterReload(first, 1);
@@ -91,9 +92,10 @@ class CertificateFilesTest {
     @Test
     void theScriptRefusesABadHostAndKeepsWhatItMade() throws IOException {
         DevelopmentCa authority = new DevelopmentCa(folder.resolve("with space"));
-        Identity made = Handshakes.pairIn(authority.server("a.example", "::1"));
+        CertifiedKey made = Handshakes.pairIn(authority.server("a.example", "::1"));
 
-        assertThat(Hosts.in(made.certificate())).contains(Hosts.parse("a.example"), Hosts.parse("::1"));
+        assertThat(SubjectAltNames.in(made.certificate()))
+                .contains(SubjectAltNames.parse("a.example"), SubjectAltNames.parse("::1"));
         assertThat(authority.run("server", "a.example:443").err()).contains("leave out any scheme and port");
         assertThat(Handshakes.pairIn(authority.folder())).isEqualTo(made);
     }
@@ -102,12 +104,12 @@ class CertificateFilesTest {
         files.serve(new Source("test", "VARIABLE", folder), keys);
     }
 
-    private void write(Identity identity) throws IOException {
+    private void write(CertifiedKey identity) throws IOException {
         Files.writeString(folder.resolve("tls.crt"), Pem.write(identity.chain()));
         Files.writeString(folder.resolve("tls.key"), Pem.write(identity.key()));
     }
 
-    private void assertAfterReload(Identity served, int stale) {
+    private void assertAfterReload(CertifiedKey served, int stale) {
         files.reload();
         assertThat(keys.current()).contains(served);
         assertThat(registry.get("zonewarden.certificate.stale").gauge().value()).isEqualTo(stale);

@@ -1,5 +1,6 @@
 package io.zonewarden.kube.certs;
 
+import io.zonewarden.kube.Pem;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Service;
 import java.io.IOException;
@@ -32,8 +33,8 @@ public final class Handshakes {
                 client.isPresent() ? Optional.of(pairIn(client.get())) : Optional.empty());
     }
 
-    static Identity pairIn(Path folder) throws IOException {
-        return Identity.read(read(folder.resolve("tls.crt")), read(folder.resolve("tls.key")));
+    static CertifiedKey pairIn(Path folder) throws IOException {
+        return CertifiedKey.read(read(folder.resolve("tls.crt")), read(folder.resolve("tls.key")));
     }
 
     static Pem read(Path file) throws IOException {
@@ -78,7 +79,7 @@ public final class Handshakes {
                 .err();
     }
 
-    private static SSLContext context(List<X509Certificate> trusted, Optional<Identity> client)
+    private static SSLContext context(List<X509Certificate> trusted, Optional<CertifiedKey> client)
             throws IOException, GeneralSecurityException {
         KeyStore authorities = KeyStore.getInstance("JKS");
         authorities.load(null, null);

@@ -59,11 +59,15 @@ class OwnCertificateIT {
     @Test
     void publishesTheCaAndAnswersTheApiServer() throws Exception {
         List<X509Certificate> trusted = Handshakes.read(servers.authorityFile()).certificates();
+        eventually(() -> assertThat(service.metric("zonewarden_registration_broken", "reason=missing"))
+                .isEqualTo(2));
         installation.register(service.url(), "");
 
         eventually(() -> assertThat(SelfIssuedIT.bundles(plane)).containsOnly(trusted));
         eventually(() ->
                 assertThat(Handshakes.apiServerCall(plane, service, trusted)).contains(Handshakes.ANSWERED));
+        eventually(() ->
+                assertThat(service.metric("zonewarden_registration_broken")).isZero());
         assertThat(plane.kubectl("get", "secrets", "-n", Installation.NAMESPACE))
                 .isEmpty();
     }

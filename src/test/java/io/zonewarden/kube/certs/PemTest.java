@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.zonewarden.kube.Pem;
+import io.zonewarden.kube.UnusableCertificateException;
 import io.zonewarden.testing.Prerequisites;
 import io.zonewarden.testing.Subprocess;
 import java.nio.file.Files;
@@ -19,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PemTest {
-    private final Identity identity = Issuer.authority(Instant.now());
+    private final CertifiedKey identity = Issuer.authority(Instant.now());
     private final String certificate = Pem.write(identity.chain());
     private final String key = Pem.write(identity.key());
 
@@ -69,7 +71,7 @@ class PemTest {
                 both.replace("\n", " \n").strip().getBytes(UTF_8),
                 ("Bag Attributes\n  friendlyName: x\n\n" + both + "\n\n").getBytes(UTF_8))) {
             Pem file = Pem.decode("both.pem", saved);
-            assertThat(Identity.read(file, file)).isEqualTo(identity);
+            assertThat(CertifiedKey.read(file, file)).isEqualTo(identity);
         }
     }
 
@@ -96,8 +98,8 @@ class PemTest {
                 .hasMessageContaining("line breaks");
     }
 
-    private static Identity read(String certificate, String key) {
-        return Identity.read(new Pem("tls.crt", certificate), new Pem("tls.key", key));
+    private static CertifiedKey read(String certificate, String key) {
+        return CertifiedKey.read(new Pem("tls.crt", certificate), new Pem("tls.key", key));
     }
 
     private static String openssl(String arguments, String input) {

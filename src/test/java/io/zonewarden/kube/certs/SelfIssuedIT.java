@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
+import io.zonewarden.kube.Pem;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
@@ -36,7 +37,7 @@ class SelfIssuedIT {
             plane.startApiServer();
             replicas.forEach(Service::awaitReady);
 
-            SelfIssued first = stored(plane);
+            SelfIssuedCertificates first = stored(plane);
             X509Certificate serving = first.serving().orElseThrow().certificate();
             for (Service replica : replicas) {
                 assertThat(Handshakes.served(replica.webhookPort(), first.trusted()))
@@ -73,19 +74,21 @@ class SelfIssuedIT {
         });
     }
 
-    private static SelfIssued stored(ControlPlane plane) {
+    private static SelfIssuedCertificates stored(ControlPlane plane) {
         return read(plane.api().get(Resource.SECRETS.at(SECRET)).orElseThrow());
     }
 
-    static SelfIssued read(JsonNode secret) {
+    static SelfIssuedCertificates read(JsonNode secret) {
         return SecretFormat.read(secret, problem -> {
             throw new AssertionError(problem);
         });
     }
 
     static List<List<X509Certificate>> bundles(ControlPlane plane) {
-        return Registrations.KINDS.stream()
-                .map(kind -> plane.api().get(kind.at(Registrations.KEY)).orElseThrow())
+        return WebhookConfigurations.KINDS.stream()
+                .map(kind -> plane.api()
+                        .get(kind.at(Key.clusterScoped("zonewarden")))
+                        .orElseThrow())
                 .flatMap(registration -> registration.path("webhooks").valueStream())
                 .map(webhook -> Json.text(webhook.at("/clientConfig/caBundle")))
                 .distinct()

@@ -25,11 +25,12 @@ class SelfIssuedTest {
     private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
     private static final List<GeneralName> HOSTS = hosts("");
 
-    private final SelfIssued first = SelfIssued.NOTHING.renew(HOSTS, false, START);
+    private final SelfIssuedCertificates first = SelfIssuedCertificates.NOTHING.renew(HOSTS, false, START);
 
     @Test
     void coversTheServiceAndExtraHosts() throws Exception {
-        SelfIssued state = SelfIssued.NOTHING.renew(hosts("127.0.0.1, Webhook.Example\n::1,"), false, START);
+        SelfIssuedCertificates state =
+                SelfIssuedCertificates.NOTHING.renew(hosts("127.0.0.1, Webhook.Example\n::1,"), false, START);
         assertThat(serving(state).getSubjectAlternativeNames())
                 .<Object>extracting(name -> name.get(1))
                 .containsExactly(
@@ -51,19 +52,19 @@ class SelfIssuedTest {
     @Test
     void renewsInTheLastThirdUnderTheSameCa() {
         assertThat(first.renew(HOSTS, true, day(59))).isEqualTo(first);
-        SelfIssued renewed = first.renew(HOSTS, false, day(61));
+        SelfIssuedCertificates renewed = first.renew(HOSTS, false, day(61));
         assertThat(serving(renewed).getNotAfter()).hasSameTimeAs(Date.from(day(151)));
         assertThat(renewed.trusted()).isEqualTo(first.trusted());
     }
 
     @Test
     void changesCaInThreeSteps() {
-        SelfIssued added = first.withoutAuthority().renew(HOSTS, true, day(1));
+        SelfIssuedCertificates added = first.withoutAuthority().renew(HOSTS, true, day(1));
         assertThat(added.trusted()).hasSize(2).endsWith(first.trusted().get(0));
         assertThat(added.serving()).isEqualTo(first.serving());
         assertThat(added.renew(HOSTS, false, day(2))).isEqualTo(added);
 
-        SelfIssued switched = added.renew(HOSTS, true, day(2));
+        SelfIssuedCertificates switched = added.renew(HOSTS, true, day(2));
         assertThat(switched.rotating()).isFalse();
         assertThat(switched.renew(HOSTS, true, day(2).plusSeconds(3_599))).isEqualTo(switched);
 
@@ -73,7 +74,7 @@ class SelfIssuedTest {
 
     @Test
     void replicasWithDifferentHostsSettle() {
-        SelfIssued both = first.renew(hosts("a"), true, START).renew(hosts("b"), true, START);
+        SelfIssuedCertificates both = first.renew(hosts("a"), true, START).renew(hosts("b"), true, START);
         assertThat(both.renew(hosts("a"), true, START)).isEqualTo(both);
         assertThat(both.renew(hosts("b"), true, START)).isEqualTo(both);
     }
@@ -81,7 +82,7 @@ class SelfIssuedTest {
     @ParameterizedTest
     @ValueSource(ints = {-30, 100, 4_000})
     void recoversAtOnceFromAWrongClockOrALongOutage(int days) throws Exception {
-        SelfIssued state = first.renew(HOSTS, false, day(days));
+        SelfIssuedCertificates state = first.renew(HOSTS, false, day(days));
         serving(state).checkValidity(Date.from(day(days)));
         assertThat(state.rotating()).isFalse();
         assertThat(state.renew(HOSTS, true, day(days))).isEqualTo(state);
@@ -92,9 +93,9 @@ class SelfIssuedTest {
     void noStepBreaksTrust() {
         Random random = new Random(3);
         Set<X509Certificate> authorities = new HashSet<>();
-        SelfIssued state = first;
+        SelfIssuedCertificates state = first;
         for (int days = 0; days < 8 * 365; days += 1 + random.nextInt(7)) {
-            SelfIssued next = state.renew(HOSTS, !state.rotating() || random.nextInt(4) > 0, day(days));
+            SelfIssuedCertificates next = state.renew(HOSTS, !state.rotating() || random.nextInt(4) > 0, day(days));
             if (!next.equals(state)) {
                 assertThat(issuers(state))
                         .contains(serving(next).getIssuerX500Principal().getName());
@@ -113,7 +114,7 @@ class SelfIssuedTest {
     void theSecretKeepsItsFormatAndWhatLaterReleasesAdd() {
         ObjectNode existing = SecretFormat.empty(new Key("ns", SecretFormat.NAME));
         existing.putObject("data").put("later", "eA==");
-        SelfIssued rotating = first.withoutAuthority().renew(HOSTS, false, day(1));
+        SelfIssuedCertificates rotating = first.withoutAuthority().renew(HOSTS, false, day(1));
         ObjectNode secret = SecretFormat.write(existing, rotating);
         List<String> problems = new ArrayList<>();
 
@@ -126,13 +127,13 @@ class SelfIssuedTest {
         assertThat(problems).isEmpty();
     }
 
-    private static List<String> issuers(SelfIssued state) {
+    private static List<String> issuers(SelfIssuedCertificates state) {
         return state.trusted().stream()
                 .map(authority -> authority.getSubjectX500Principal().getName())
                 .toList();
     }
 
-    private static X509Certificate serving(SelfIssued state) {
+    private static X509Certificate serving(SelfIssuedCertificates state) {
         return state.serving().orElseThrow().certificate();
     }
 
@@ -140,7 +141,13 @@ class SelfIssuedTest {
         return START.plus(Duration.ofDays(days));
     }
 
+    @Test
+    void aNameThatNoServiceCouldHaveIsRefused() {
+        assertThatThrownBy(() -> SubjectAltNames.wanted("ns", new Environment(Map.of("ZONEWARDEN_NAME", "a/b"))))
+                .hasMessageContainingAll("ZONEWARDEN_NAME", "the name of the Service");
+    }
+
     private static List<GeneralName> hosts(String extra) {
-        return Hosts.wanted("ns", new Environment(Map.of(Hosts.VARIABLE, extra)));
+        return SubjectAltNames.wanted("ns", new Environment(Map.of(SubjectAltNames.VARIABLE, extra)));
     }
 }

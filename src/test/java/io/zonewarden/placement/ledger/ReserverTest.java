@@ -1,5 +1,6 @@
 package io.zonewarden.placement.ledger;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -34,6 +36,9 @@ class ReserverTest implements LedgerStore, LiveMachines {
     private Terms terms = terms("a", "b", "c");
     private boolean forbidden;
     private boolean alwaysConflicts;
+    private CompletableFuture<Void> writesEnd = CompletableFuture.completedFuture(null);
+    private Runnable whileDeciding = () -> {};
+    private int reads;
     private int serial;
 
     @Test
@@ -61,10 +66,10 @@ class ReserverTest implements LedgerStore, LiveMachines {
                 clock.instant().plusSeconds(5));
 
         List<Grant> grants =
-                reserver.reserve(CLUSTER, List.of(dryRun, claim("first"), claim(""), claim(""), claim("")));
+                Batches.reserve(reserver, List.of(dryRun, claim("first"), claim(""), claim(""), claim("")));
 
         assertThat(grants).extracting(ReserverTest::domain).containsExactly("a", "a", "b", "c", "a");
-        reserver.reserve(CLUSTER, List.of(dryRun, claim("")));
+        Batches.reserve(reserver, List.of(dryRun, claim("")));
         assertThat(held()).hasSize(5);
     }
 
@@ -80,9 +85,7 @@ class ReserverTest implements LedgerStore, LiveMachines {
     @Test
     void aDeletedMachineDoesNotCountAgainThroughItsReservation() {
         Grant grant = reserve("first");
-        ObjectNode object = Capi.in("a", Capi.LATEST.machine(CLUSTER, "first"));
-        object.withObject("/metadata/annotations").put(Reservation.ANNOTATION, grant.reservation());
-        Machine machine = Machine.of(object);
+        Machine machine = stored(grant, "first");
         sightings.changed(machine.key(), null, machine);
         sightings.changed(machine.key(), machine, null);
 
@@ -105,8 +108,8 @@ class ReserverTest implements LedgerStore, LiveMachines {
 
     @Test
     void aFullLedgerLosesNoEntryAndStillSpreads() {
-        reserver.reserve(
-                CLUSTER, Stream.generate(() -> claim("")).limit(CAPACITY).toList());
+        Batches.reserve(
+                reserver, Stream.generate(() -> claim("")).limit(CAPACITY).toList());
         List<Reservation> full = held();
 
         List<Grant> overflow = List.of(reserve(""), reserve(""));
@@ -147,11 +150,7 @@ class ReserverTest implements LedgerStore, LiveMachines {
         scheduled.remove(0).run();
 
         assertThat(grants).extracting(grant -> domain(grant.getNow(null))).containsExactly("a", "b", "c");
-        assertThat(registry.get("zonewarden.ledger.writes")
-                        .tag("result", "written")
-                        .counter()
-                        .count())
-                .isEqualTo(1);
+        assertThat(writes()).isEqualTo(1);
         assertThat(scheduled).isEmpty();
     }
 
@@ -169,6 +168,139 @@ class ReserverTest implements LedgerStore, LiveMachines {
         assertThat(late.join().caveat()).isPresent();
         assertThat(fresh.join().caveat()).isEmpty();
         assertThat(held()).extracting(Reservation::domain).containsExactly("a", "b");
+    }
+
+    @Test
+    void aReplicaThatWritesAloneSkipsTheRead() {
+        assertThat(List.of(reserve(""), reserve("")))
+                .extracting(ReserverTest::domain)
+                .containsExactly("a", "b");
+        assertThat(reads).isZero();
+
+        Batches.reserve(newReplica(), List.of(claim("")));
+
+        assertThat(domain(reserve(""))).isEqualTo("a");
+        assertThat(held()).extracting(Reservation::domain).containsExactly("a", "b", "c", "a");
+    }
+
+    @Test
+    void aWriteInFlightHoldsNoThreadAndAClaimBehindItIsAnsweredAtItsDeadline() {
+        writesEnd = new CompletableFuture<>();
+        ClaimQueue queue = new ClaimQueue(reserver, Runnable::run);
+        CompletableFuture<Grant> writing = queue.submit(claim(""));
+        Claim hurried = new Claim(
+                "hurried",
+                terms,
+                claim("").group(),
+                "",
+                "",
+                true,
+                clock.instant().plusMillis(20));
+
+        Grant late = queue.submit(hurried).join();
+
+        assertThat(writing).isNotDone();
+        assertThat(late.caveat()).isPresent();
+        writesEnd.complete(null);
+        assertThat(List.of(writing.join(), late, reserve("")))
+                .extracting(ReserverTest::domain)
+                .containsExactly("a", "b", "c");
+        assertThat(held()).hasSize(3);
+    }
+
+    @Test
+    void clustersBeyondTheLimitWaitForAWriteToEndAndTheirClaimsShareTheNext() {
+        writesEnd = new CompletableFuture<>();
+        ClaimQueue queue = new ClaimQueue(reserver, Runnable::run);
+        Terms ours = terms;
+        for (int i = 0; i < ClaimQueue.ATTEMPTS_AT_ONCE; i++) {
+            terms = new Terms(
+                    Cluster.of(Capi.LATEST.cluster(CLUSTER.sibling("other-" + i), "a")),
+                    PlacementPolicy.NONE,
+                    List.of());
+            queue.submit(claim(""));
+        }
+        terms = ours;
+
+        List<CompletableFuture<Grant>> grants =
+                Stream.generate(() -> queue.submit(claim(""))).limit(3).toList();
+        writesEnd.complete(null);
+
+        assertThat(grants).extracting(grant -> domain(grant.getNow(null))).containsExactly("a", "b", "c");
+        assertThat(writes()).isEqualTo(ClaimQueue.ATTEMPTS_AT_ONCE + 1);
+    }
+
+    @Test
+    void aBatchIsDecidedAgainIfAClaimFellBackMeanwhile() {
+        whileDeciding = () -> reserver.fallBack(CLUSTER, claim(""), "late");
+
+        assertThat(domain(reserve(""))).isEqualTo("b");
+        assertThat(held()).extracting(Reservation::domain).containsExactlyInAnyOrder("a", "b");
+    }
+
+    @Test
+    void anAttemptThatFailsGivesBackItsPlace() {
+        forbidden = true;
+        ClaimQueue queue = new ClaimQueue(reserver, Runnable::run);
+
+        assertThat(Stream.generate(() -> queue.submit(claim(""))).limit(2 * ClaimQueue.ATTEMPTS_AT_ONCE))
+                .allMatch(grant -> grant.join().caveat().orElseThrow().equals("forbidden"));
+    }
+
+    @Test
+    void aNewReplicaDoesNotCountTheReservationOfADeletedMachine() {
+        Machine first = stored(reserve("first"), "first");
+        reserve("second");
+        reserve("third");
+
+        new LedgerPruner(this, Runnable::run, clock).changed(first.key(), first, null);
+
+        assertThat(Batches.reserve(newReplica(), List.of(claim(""))))
+                .singleElement()
+                .satisfies(grant -> assertThat(grant.choice().reason()).contains("a=0"));
+        assertThat(held()).extracting(Reservation::machineName).containsExactly("second", "third", "");
+    }
+
+    @Test
+    void theLongestNamesFillALedgerAtOneMebibyteAndItIsStillWritten() {
+        terms = terms("a".repeat(256), "b".repeat(256), "\u00e9".repeat(128));
+
+        List<Grant> grants = Batches.reserve(
+                reserver,
+                IntStream.range(0, CAPACITY)
+                        .mapToObj(i -> claim("%0253d".formatted(i)))
+                        .toList());
+
+        int bytes = LedgerFormat.write(held()).path("reservations").asText().getBytes(UTF_8).length;
+        assertThat(bytes).isBetween((1 << 20) - 2_048, (1 << 20) - 512);
+        assertThat(held()).hasSizeGreaterThan(1_900);
+        assertThat(grants.subList(0, held().size()))
+                .allMatch(grant -> grant.caveat().isEmpty());
+        assertThat(grants.subList(held().size(), CAPACITY))
+                .isNotEmpty()
+                .allMatch(grant -> grant.caveat().orElseThrow().contains("1 MiB"));
+    }
+
+    private double writes() {
+        return registry.get("zonewarden.ledger.writes")
+                .tag("result", "written")
+                .counter()
+                .count();
+    }
+
+    private Reserver newReplica() {
+        return new Reserver(
+                this,
+                new Bookkeeper(new Sightings(clock), this, cluster -> List.of(), clock),
+                new LedgerMetrics(registry),
+                clock);
+    }
+
+    private Machine stored(Grant grant, String name) {
+        ObjectNode object = Capi.in(domain(grant), Capi.LATEST.machine(CLUSTER, name));
+        object.withObject("/metadata").put("creationTimestamp", clock.instant().toString());
+        object.withObject("/metadata/annotations").put(Reservation.ANNOTATION, grant.reservation());
+        return Machine.of(object);
     }
 
     private double fallbacks(String reason) {
@@ -194,7 +326,7 @@ class ReserverTest implements LedgerStore, LiveMachines {
     }
 
     private Grant reserve(String name) {
-        return reserver.reserve(CLUSTER, List.of(claim(name))).get(0);
+        return Batches.reserve(reserver, List.of(claim(name))).get(0);
     }
 
     private List<Reservation> held() {
@@ -210,20 +342,33 @@ class ReserverTest implements LedgerStore, LiveMachines {
         if (forbidden) {
             throw new ApiException(403, "forbidden");
         }
+        reads++;
         return ledgers.read(cluster, timeout);
     }
 
     @Override
     public boolean compareAndSwap(Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
+        return write(cluster, revision, reservations, timeout).join().isPresent();
+    }
+
+    @Override
+    public CompletableFuture<Optional<String>> write(
+            Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
+        if (forbidden) {
+            return CompletableFuture.failedFuture(new ApiException(403, "forbidden"));
+        }
         if (alwaysConflicts) {
             clock.advance(Duration.ofSeconds(1));
-            return false;
+            return CompletableFuture.completedFuture(Optional.empty());
         }
-        return ledgers.compareAndSwap(cluster, revision, reservations, timeout);
+        return writesEnd.thenCompose(go -> ledgers.write(cluster, revision, reservations, timeout));
     }
 
     @Override
     public boolean cacheIsFresh() {
+        Runnable meanwhile = whileDeciding;
+        whileDeciding = () -> {};
+        meanwhile.run();
         return true;
     }
 

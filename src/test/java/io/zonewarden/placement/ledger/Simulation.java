@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
@@ -132,9 +133,7 @@ final class Simulation {
         Replica replica = replicas.get(index);
         replica.busy = true;
         try {
-            List<Grant> grants = claims.isEmpty()
-                    ? List.of()
-                    : replica.reserver.reserve(terms.cluster().key(), claims);
+            List<Grant> grants = claims.isEmpty() ? List.of() : Batches.reserve(replica.reserver, claims);
             for (int i = 0; i < grants.size(); i++) {
                 deliver(askers.get(i), claims.get(i), grants.get(i));
             }
@@ -244,13 +243,21 @@ final class Simulation {
 
         @Override
         public boolean compareAndSwap(Key cluster, String revision, List<Reservation> entries, Duration timeout) {
-            boolean won = request(() -> store.compareAndSwap(cluster, revision, entries, timeout));
+            return write(cluster, revision, entries, timeout).join().isPresent();
+        }
+
+        @Override
+        public CompletableFuture<Optional<String>> write(
+                Key cluster, String revision, List<Reservation> entries, Duration timeout) {
+            CompletableFuture<Optional<String>> written =
+                    request(() -> store.write(cluster, revision, entries, timeout));
+            boolean won = written.join().isPresent();
             note(won ? "write" : "conflict");
             if (won && faults && random.nextInt(2_000) == 0) {
                 note("lost answer");
                 throw new ApiException(0, "the connection broke after the write");
             }
-            return won;
+            return written;
         }
 
         @Override

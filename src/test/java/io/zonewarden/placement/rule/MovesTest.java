@@ -27,6 +27,7 @@ class MovesTest {
             aaabbbccc | {}                                      | ''
             aabbc     | {}                                      | ''
             a         | {}                                      | ''
+            abzzzz    | {}                                      | ''
             aa        | {}                                      | a>b
             aaaabbcc  | {domains: [{name: a, weight: 2}]}       | ''
             aaaaacccc | {domains: [{name: b, cordoned: true}]}  | ''

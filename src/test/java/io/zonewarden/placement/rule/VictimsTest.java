@@ -10,6 +10,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.Names;
+import io.zonewarden.health.BackOff;
 import io.zonewarden.placement.PoolObjects;
 import io.zonewarden.testing.Capi;
 import java.time.Instant;
@@ -48,7 +49,8 @@ class VictimsTest {
                         4,
                         "c5 a0",
                         pool -> pool.policy.set("spec", yaml("{domains: [{name: c, cordoned: true}]}"))),
-                row("unpublished first", "aaabz", 4, "z4", pool -> {}),
+                row("a domain that has just vanished is as any other", "aaabz", 4, "a0", pool -> {}),
+                row("long unpublished first", "aaabz", 4, "z4", pool -> pool.gone.add("z")),
                 row("no domain before a published one", "aaabc", 4, "c4", pool -> Capi.in("", pool.machines.get(4))),
                 row(
                         "the set's own order within a domain",
@@ -62,7 +64,10 @@ class VictimsTest {
                         3,
                         "a1",
                         pool -> annotate(pool.machines.get(0), Removal.STAY, "")),
-                row("unpublished before none", "czaa", 3, "z1", pool -> Capi.in("", pool.machines.get(0))),
+                row("long unpublished before none", "czaa", 3, "z1", pool -> {
+                    pool.gone.add("z");
+                    Capi.in("", pool.machines.get(0));
+                }),
                 row(
                         "the Cluster's fullest breaks a tie",
                         "aabb",
@@ -127,6 +132,13 @@ class VictimsTest {
                                 .get(3)
                                 .withArray("/status/conditions")
                                 .add(yaml("{type: NodeHealthy, status: Unknown}"))),
+                row("the dead of a domain that is out", "aabbcc", 4, "b2 b3", pool -> {
+                    pool.backOffs.add(new BackOff("b", Instant.MAX, 1, "out", BackOff.Scope.CLUSTER, true));
+                    pool.machines
+                            .subList(2, 4)
+                            .forEach(machine -> machine.withArray("/status/conditions")
+                                    .add(yaml("{type: NodeHealthy, status: Unknown}")));
+                }),
                 row("an unhealthy Node", "aaab", 3, "", pool -> fail(pool.machines.get(3), "NodeHealthy")),
                 row(
                         "a failed health check",

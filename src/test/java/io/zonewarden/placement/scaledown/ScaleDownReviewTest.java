@@ -11,6 +11,7 @@ import io.zonewarden.json.Json;
 import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.policy.Mode;
+import io.zonewarden.snapshot.LiveSnapshots;
 import io.zonewarden.testing.FakeClock;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -48,8 +49,9 @@ class ScaleDownReviewTest {
             throw new ApiException(503, "unavailable");
         });
 
-        Verdict verdict =
-                new ScaleDownReview(down, Mode.ASSIGN, counters, new FakeClock()).review(update("scale", "{}"));
+        Verdict verdict = new ScaleDownReview(
+                        new LiveSnapshots(down, "ours", Mode.ASSIGN, new FakeClock()), counters, new FakeClock())
+                .review(update("scale", "{}"));
 
         assertThat(verdict.allowed()).isTrue();
         assertThat(verdict.warnings())

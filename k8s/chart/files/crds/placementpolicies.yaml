@@ -1,0 +1,217 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: placementpolicies.zonewarden.io
+  labels:
+    # clusterctl move looks only at kinds with this label, and takes the objects that a Cluster owns.
+    clusterctl.cluster.x-k8s.io: ""
+spec:
+  group: zonewarden.io
+  scope: Namespaced
+  names:
+    kind: PlacementPolicy
+    listKind: PlacementPolicyList
+    plural: placementpolicies
+    singular: placementpolicy
+    categories: [zonewarden]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - {name: Mode, type: string, jsonPath: .spec.mode}
+        - {name: Scale-down, type: string, jsonPath: .spec.scaleDown}
+        - {name: Rebalance, type: boolean, jsonPath: .spec.rebalance.enabled}
+        - {name: Cordoned, type: string, jsonPath: .status.cordoned}
+        - {name: Drain, type: string, jsonPath: .status.drain}
+        - {name: Until, type: string, jsonPath: .status.until}
+        - {name: Backed-off, type: string, jsonPath: .status.backedOff}
+        - {name: Out, type: string, jsonPath: .status.out}
+        - {name: Valid, type: string, jsonPath: '.status.conditions[?(@.type=="Valid")].status'}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+      schema:
+        openAPIV3Schema:
+          description: Steers the placement of one Cluster's Machines. It has the name and namespace of that Cluster.
+          type: object
+          properties:
+            apiVersion: {type: string}
+            kind: {type: string}
+            metadata: {type: object}
+            spec:
+              description: What the operator asks of placement.
+              type: object
+              properties:
+                mode:
+                  description: >-
+                    Assign sets failure domains. NewPools does too, but leaves alone a pool that has a running Machine
+                    with no domain of ours. Audit decides and reports, and changes and denies nothing. "Off", in quotes,
+                    does nothing. It beats ZONEWARDEN_PLACEMENT_MODE; a Machine's annotation zonewarden.io/mode beats both.
+                  type: string
+                  enum: [Assign, NewPools, Audit, "Off"]
+                domains:
+                  description: Settings by failure domain. An unlisted domain has weight 1, no cap and no cordon.
+                  type: array
+                  maxItems: 100
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [name]
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name:
+                        description: A name in the Cluster's status.failureDomains.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      weight:
+                        description: The domain's share of workers, relative to the others. Defaults to 1.
+                        type: integer
+                        format: int32
+                        minimum: 1
+                        maximum: 1000
+                      maxMachines:
+                        description: No worker is placed here once the Cluster has this many workers here.
+                        type: integer
+                        format: int32
+                        minimum: 0
+                        maximum: 1000000
+                      cordoned:
+                        description: No Machine is placed here. Those already here stay.
+                        type: boolean
+                      drain:
+                        description: A cordon, and the workers that are here are moved out, each replacement first.
+                        type: boolean
+                      until:
+                        description: The cordon or drain ends by itself at this time, such as 2027-01-05T06:00:00Z.
+                        type: string
+                        format: date-time
+                      reason:
+                        description: Why the domain is cordoned or drained. It is shown in statuses and Events.
+                        type: string
+                        maxLength: 256
+                outage:
+                  description: What to do when most of a domain's Nodes are down while another domain is well.
+                  type: object
+                  properties:
+                    action:
+                      description: >-
+                        Report, the default, only tells. Hold also keeps health checks from deleting the domain's Machines.
+                        Replace also has its workers replaced elsewhere until it is back, and tries failed launches elsewhere.
+                      type: string
+                      enum: [Report, Hold, Replace]
+                    after:
+                      description: How long a domain must be out before we act, and back before we undo it. Defaults to 2m.
+                      type: string
+                      maxLength: 32
+                      pattern: '^([0-9]{1,6}(s|m|h))+$'
+                    keepFor:
+                      description: After this long a held Machine goes back to its health check, and a detached one is deleted. Defaults to 4h.
+                      type: string
+                      maxLength: 32
+                      pattern: '^([0-9]{1,6}(s|m|h))+$'
+                      x-kubernetes-validations:
+                        - rule: self.matches('[1-9]')
+                          message: must be above zero, or a Machine would be deleted as soon as it is detached
+                    maxDetached:
+                      description: The most Machines that may be detached at once. A number, or a share of the Cluster's desired workers, rounded up. Defaults to 50%.
+                      x-kubernetes-int-or-string: true
+                      minimum: 0
+                      maximum: 1000000
+                      maxLength: 7
+                      pattern: '^([0-9]{1,6}|(100|[0-9]{1,2})%)$'
+                controlPlane:
+                  description: >-
+                    Steer gives a new control plane Machine another domain when the one that its provider asks for is
+                    cordoned, backed off or out. Keep, the default, never does.
+                  type: string
+                  enum: [Keep, Steer]
+                scaleDown:
+                  description: Balanced marks the Machines whose removal keeps a pool even. Default leaves it to Cluster API.
+                  type: string
+                  enum: [Default, Balanced]
+                rebalance:
+                  description: Replaces workers, where their replacements would even out the pool.
+                  type: object
+                  properties:
+                    enabled:
+                      description: Defaults to false.
+                      type: boolean
+                    strategy:
+                      description: Delete, the default, deletes a worker first. Surge deletes it once its replacement is Ready.
+                      type: string
+                      enum: [Delete, Surge]
+                    maxConcurrent:
+                      description: The most Surge moves and drains at once in the Cluster. Defaults to 1.
+                      type: integer
+                      format: int32
+                      minimum: 1
+                      maximum: 1000
+                    includeUnassigned:
+                      description: Also moves running Machines that have no domain, where their zone is known, and always by Surge.
+                      type: boolean
+                    minInterval:
+                      description: The least time between two moves in the Cluster, such as 10m or 1h30m. Defaults to 10m.
+                      type: string
+                      maxLength: 32
+                      pattern: '^([0-9]{1,6}(s|m|h))+$'
+            status:
+              description: What Zonewarden made of the spec.
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status describes.
+                  type: integer
+                  format: int64
+                unknownDomains:
+                  description: Names in spec.domains that the Cluster does not publish.
+                  type: array
+                  items: {type: string}
+                cordoned:
+                  description: The cordoned domains, separated by commas.
+                  type: string
+                drain:
+                  description: Each drained domain, with the workers that are left there.
+                  type: string
+                until:
+                  description: When the first of the cordons and drains ends.
+                  type: string
+                backedOff:
+                  description: The domains that new Machines avoid after failures, separated by commas.
+                  type: string
+                out:
+                  description: The domains where most Nodes are down, separated by commas.
+                  type: string
+                domains:
+                  description: Each cordon, drain, back-off and outage of the Cluster, whichever policy asks for it.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name: {type: string}
+                      state:
+                        description: Cordoned, Draining, DrainBlocked, Drained, BackedOff or Out.
+                        type: string
+                      message: {type: string}
+                sources:
+                  description: The policies that bear on the Cluster, the one that wins first.
+                  type: array
+                  items: {type: string}
+                conditions:
+                  description: >-
+                    Valid is False while the Cluster is missing, or does not publish a listed domain. Drained is there
+                    during a drain, and True once no worker is left.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status, reason, lastTransitionTime]
+                    properties:
+                      type: {type: string}
+                      status: {type: string, enum: ["True", "False", Unknown]}
+                      reason: {type: string}
+                      message: {type: string}
+                      lastTransitionTime: {type: string, format: date-time}
+                      observedGeneration: {type: integer, format: int64}

@@ -1,0 +1,43 @@
+{{- if index .Values.components "zonal-pools" }}
+{{- $name := include "zonewarden.fullname" . }}
+{{- $namespace := include "zonewarden.namespace" . }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}-zonal-pools
+  labels:
+    {{- include "zonewarden.labels" . | nindent 4 }}
+rules:
+  # patch: the finalizer, and the owner reference that takes a pool along with its Cluster. We never delete a
+  # pool, but the admission plugin OwnerReferencesPermissionEnforcement asks for that verb too.
+  - apiGroups: [zonewarden.io]
+    resources: [zonalpools]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: [zonewarden.io]
+    resources: [zonalpools/status]
+    verbs: [patch]
+  # For blockOwnerDeletion, where the API server enforces permissions on owner references.
+  - apiGroups: [zonewarden.io]
+    resources: [zonalpools/finalizers]
+    verbs: [update]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machinedeployments]
+    verbs: [get, list, watch, create, patch, delete]
+  # May a pool's author create its children, and take over those that it adopts?
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}-zonal-pools
+  labels:
+    {{- include "zonewarden.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}-zonal-pools}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ quote $namespace }} }
+{{- end }}

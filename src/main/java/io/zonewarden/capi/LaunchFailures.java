@@ -1,0 +1,46 @@
+package io.zonewarden.capi;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Set;
+
+/**
+ * How providers say that a Machine could not be launched. In both versions of its API, Cluster API copies the reason
+ * and message of an InfraMachine's condition Ready into the Machine's InfrastructureReady.
+ */
+final class LaunchFailures {
+    private static final Set<String> REASONS = Set.of(
+            // AWS and OCI
+            "InstanceProvisionFailed",
+            // Azure
+            "Failed",
+            // Hetzner
+            "ServerCreateFailedReason",
+            "ServerCreateFailedIrrecoverableError",
+            // OpenStack
+            "InstanceCreateFailed",
+            "InstanceStateError",
+            // vSphere, on its v1beta1
+            "CloningFailed",
+            "PoweringOnFailed",
+            "TaskFailure");
+
+    /** On its v1beta2, vSphere's reason is always NotReady, and only the message names a failed task. */
+    private static final String VSPHERE_TASK = "TaskFailed";
+
+    private LaunchFailures() {}
+
+    /** The provider's reason, or "". */
+    static String of(JsonNode machine) {
+        return Condition.find(machine, "InfrastructureReady")
+                .filter(Condition::isFalse)
+                .map(LaunchFailures::reasonIn)
+                .orElse("");
+    }
+
+    private static String reasonIn(Condition condition) {
+        if (REASONS.contains(condition.reason())) {
+            return condition.reason();
+        }
+        return condition.message().endsWith("VirtualMachineProvisioned: " + VSPHERE_TASK) ? VSPHERE_TASK : "";
+    }
+}

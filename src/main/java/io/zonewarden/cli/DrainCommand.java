@@ -1,0 +1,151 @@
+package io.zonewarden.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.json.Json;
+import io.zonewarden.kube.ApiException;
+import io.zonewarden.kube.Threads;
+import io.zonewarden.policy.PolicySource;
+import io.zonewarden.snapshot.ClusterContext;
+import io.zonewarden.snapshot.ClusterSnapshot;
+import io.zonewarden.snapshot.LiveSnapshots;
+import io.zonewarden.text.Text;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "drain",
+        description = "Cordon a domain and move its workers out, each replacement first, for one Cluster or many. The"
+                + " service does the work, so the drain goes on if you interrupt this. Exits 1 if workers stay behind.")
+@SuppressWarnings("NullAway.Init")
+final class DrainCommand implements Callable<Integer> {
+    private static final Duration MIN_PAUSE = Duration.ofSeconds(2);
+
+    @Spec
+    private CommandSpec command;
+
+    @Mixin
+    private CordonOptions options = new CordonOptions();
+
+    @Mixin
+    private CordonTermsOptions terms = new CordonTermsOptions();
+
+    @Option(names = "--dry-run", description = "Show what would become of each Machine, and change nothing.")
+    private boolean dryRun;
+
+    @Option(names = "--no-wait", description = "Begin the drain, and return at once.")
+    private boolean noWait;
+
+    @Override
+    public Integer call() {
+        CordonEdit edit = terms.edit(options.domain(), CordonEdit.Action.DRAIN);
+        CordonTarget target = options.target();
+        options.requireDomain(target.read());
+        LiveSnapshots live = options.live();
+        DrainReport plan = DrainReport.of(
+                options.domain(),
+                read(live, target).stream()
+                        .map(snapshot -> supposing(edit, snapshot))
+                        .toList(),
+                Optional.of(live.api()));
+        plan.requireSomewhereToGo();
+        if (dryRun) {
+            checkLeader();
+            return finish(
+                    target.toJson().put("domain", options.domain()).put("dryRun", true),
+                    plan,
+                    plan.plan(),
+                    ExitCode.FINE);
+        }
+        CordonEdit.Outcome outcome = target.write(edit);
+        ObjectNode json = options.toJson(target, outcome);
+        say(List.of(options.sentence(target, outcome)));
+        checkLeader();
+        if (noWait) {
+            return finish(json, plan, plan.plan(), ExitCode.FINE);
+        }
+        say(List.of("The drain goes on if you interrupt this; uncordon ends it."));
+        DrainReport last = follow(live, target);
+        return finish(json, last, last.result(), last.workersLeft() == 0 ? ExitCode.FINE : ExitCode.FINDINGS);
+    }
+
+    private DrainReport follow(LiveSnapshots live, CordonTarget target) {
+        DrainReport shown = new DrainReport(options.domain(), List.of());
+        while (true) {
+            long began = System.nanoTime();
+            try {
+                DrainReport report = DrainReport.of(options.domain(), read(live, target), Optional.of(live.api()));
+                say(report.changesSince(shown));
+                if (!report.underWay()) {
+                    return report;
+                }
+                shown = report;
+                checkLeader();
+            } catch (ApiException e) {
+                if (!e.isTransient()) {
+                    throw e;
+                }
+                options.warn("trying again after: " + e.getMessage());
+            }
+            // A large fleet takes long to list, and is listed less often.
+            Threads.sleep(Math.max(
+                    MIN_PAUSE.toMillis(),
+                    3 * Duration.ofNanos(System.nanoTime() - began).toMillis()));
+        }
+    }
+
+    private void checkLeader() {
+        options.checkLeader("no Machine is moved until it has one");
+    }
+
+    private List<ClusterSnapshot> read(LiveSnapshots live, CordonTarget target) {
+        return live.readAll(target.selection(), options::warn).stream()
+                .filter(snapshot -> target.includes(snapshot.cluster())
+                        && !snapshot.cluster().deleting()
+                        && snapshot.has(options.domain()))
+                .toList();
+    }
+
+    private static ClusterSnapshot supposing(CordonEdit edit, ClusterSnapshot snapshot) {
+        ObjectNode spec = Json.object();
+        edit.applyTo(spec.putArray("domains"));
+        ClusterContext context = snapshot.context();
+        return new ClusterSnapshot(
+                new ClusterContext(
+                        context.cluster(),
+                        context.policy().with(List.of(new PolicySource("this drain", spec)), edit.now()),
+                        context.defaultMode(),
+                        context.records(),
+                        context.now()),
+                snapshot.machines(),
+                snapshot.sets(),
+                snapshot.deployments());
+    }
+
+    private int finish(ObjectNode json, DrainReport report, List<String> lines, int exitCode) {
+        say(lines);
+        if (options.json()) {
+            command.commandLine()
+                    .getOut()
+                    .println(options.withLeader(json)
+                            .set("machines", report.toJson())
+                            .toPrettyString());
+        }
+        return exitCode;
+    }
+
+    /** Standard output has only the JSON, when that is asked for. */
+    private void say(List<String> lines) {
+        PrintWriter to = options.json()
+                ? command.commandLine().getErr()
+                : command.commandLine().getOut();
+        lines.forEach(line -> to.println(Text.printable(line)));
+    }
+}

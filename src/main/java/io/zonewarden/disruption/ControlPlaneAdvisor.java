@@ -1,0 +1,104 @@
+package io.zonewarden.disruption;
+
+import io.zonewarden.capi.ApiVersion;
+import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.Owner;
+import io.zonewarden.placement.Annotations;
+import io.zonewarden.placement.rule.Census;
+import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.Quorum;
+import io.zonewarden.placement.rule.Terms;
+import io.zonewarden.snapshot.ClusterSnapshot;
+import io.zonewarden.text.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** We never remove a control plane Machine. Where one should go, this gives the user the command. */
+final class ControlPlaneAdvisor implements Proposer {
+    private static final Duration NEW = Duration.ofMinutes(1);
+
+    @Override
+    public Proposal propose(ClusterSnapshot snapshot, Replacements replacements) {
+        List<Machine> members =
+                snapshot.machines().stream().filter(Machine::controlPlane).toList();
+        Terms terms = Terms.of(snapshot.context());
+        List<Notice> notices = new ArrayList<>();
+        members.stream()
+                .filter(machine -> !machine.annotation(Annotations.STEERED_FROM).isEmpty()
+                        && machine.created().plus(NEW).isAfter(snapshot.now()))
+                .max(Comparator.comparing(Machine::created))
+                .ifPresent(machine -> notices.add(Notice.normal(
+                        "ControlPlaneSteered",
+                        "Machine " + machine.key().name() + " was placed in " + machine.domain() + ", as "
+                                + machine.annotation(Annotations.STEERED_FROM)
+                                + ", which its provider asked for, was cordoned, backed off or out")));
+        stuck(members, terms).ifPresent(notices::add);
+        if (terms.policy().steersControlPlane()) {
+            uneven(members, terms).ifPresent(notices::add);
+        }
+        return new Proposal(List.of(), notices, Optional.empty(), Optional.empty());
+    }
+
+    private static Optional<Notice> stuck(List<Machine> members, Terms terms) {
+        boolean othersHaveNodes =
+                members.stream().anyMatch(machine -> machine.health().hasNode());
+        String steer = terms.policy().steersControlPlane()
+                ? ""
+                : "set controlPlane: Steer in the PlacementPolicy "
+                        + terms.cluster().key() + ", and ";
+        return members.stream()
+                .filter(machine -> !machine.health().hasNode()
+                        && !machine.deleting()
+                        && (othersHaveNodes || !machine.hasProviderId())
+                        && !terms.backOffs(machine.pool(), machine.zone()).isEmpty())
+                .findFirst()
+                .map(machine -> Notice.warning(
+                        "ControlPlaneMachineStuck",
+                        "Machine " + machine.key().name() + " has no Node, and " + machine.zone()
+                                + " is backed off. Its control plane waits for it. To have it created elsewhere, "
+                                + steer + "run: kubectl delete machine.cluster.x-k8s.io -n "
+                                + machine.key().namespace() + " "
+                                + machine.key().name()));
+    }
+
+    /** The control plane is whole, would not survive the loss of a domain, and a fit domain has no member. */
+    private static Optional<Notice> uneven(List<Machine> members, Terms terms) {
+        Quorum quorum = Quorum.of(Census.of(members));
+        List<String> fit = terms.domainsFor(Group.CONTROL_PLANE).stream()
+                .filter(domain -> terms.objection(Group.CONTROL_PLANE, domain).isEmpty())
+                .toList();
+        boolean atRest =
+                members.stream().allMatch(machine -> machine.healthy() && !machine.deleting() && !machine.outdated());
+        if (!atRest
+                || members.size() < 3
+                || members.size() % 2 == 0
+                || fit.size() < 3
+                || quorum.dependsOn().isEmpty()) {
+            return Optional.empty();
+        }
+        return members.get(0)
+                .owner()
+                .map(owner -> Notice.warning(
+                        "ControlPlaneUneven",
+                        "The control plane would lose its quorum with " + Text.list(quorum.dependsOn()) + ", though "
+                                + fit.size() + " domains are fit. " + rollOut(owner, terms.cluster())));
+    }
+
+    /** How to have a control plane's Machines replaced, and so spread again. */
+    static String rollOut(Owner controlPlane, Cluster cluster) {
+        if (!controlPlane.kind().equals("KubeadmControlPlane")) {
+            return "Roll out the " + controlPlane.kind() + " " + controlPlane.name() + " to spread it again";
+        }
+        String now = "\"'$(date -u +%FT%TZ)'\"";
+        return "To spread it again, run: kubectl patch kubeadmcontrolplane -n "
+                + cluster.key().namespace() + " " + controlPlane.name() + " --type merge -p '{\"spec\":"
+                + (cluster.version() == ApiVersion.V1BETA1
+                        ? "{\"rolloutAfter\":" + now + "}"
+                        : "{\"rollout\":{\"after\":" + now + "}}")
+                + "}'";
+    }
+}

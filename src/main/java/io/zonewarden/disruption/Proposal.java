@@ -1,0 +1,25 @@
+package io.zonewarden.disruption;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What one proposer wants for one Cluster. Any of its commands may be left out without harm to the others.
+ *
+ * @param notices how things stand: why it holds back, or what it would do in Audit mode
+ * @param recheck when to ask again even if nothing changes
+ * @param rebalancing the state of rebalancing, from that proposer
+ */
+record Proposal(
+        List<Command> commands,
+        List<Notice> notices,
+        Optional<Duration> recheck,
+        Optional<RebalanceStep.State> rebalancing) {
+    static final Proposal NONE = new Proposal(List.of(), List.of(), Optional.empty(), Optional.empty());
+
+    /** From a proposer that waits for some time to pass, and so is asked again soon. */
+    static Proposal timed(List<Command> commands, List<Notice> notices) {
+        return new Proposal(commands, Notice.merged(notices), Optional.of(Duration.ofSeconds(2)), Optional.empty());
+    }
+}

@@ -1,0 +1,231 @@
+package io.zonewarden.disruption;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.MachineSet;
+import io.zonewarden.health.DomainHealth;
+import io.zonewarden.health.HealthSettings;
+import io.zonewarden.json.Json;
+import io.zonewarden.placement.ledger.Reservation;
+import io.zonewarden.placement.rule.Removal;
+import io.zonewarden.snapshot.ClusterSnapshot;
+import io.zonewarden.text.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Sees surge moves through, whether a drain or rebalancing began them. The old Machine is deleted once its replacement
+ * is Ready, and given back if that does not come.
+ */
+record SurgeProposer(HealthSettings settings) implements Proposer {
+    static final String MOVED = "MachinesMoved";
+    static final String FAILED = "MoveFailed";
+
+    /** On a Machine that was given back: when. Its pool's moves pause, so that a failure is not repeated at once. */
+    private static final String FAILED_AT = "zonewarden.io/move-failed";
+
+    private static final Duration PAUSE = Duration.ofMinutes(30);
+
+    /** Why the pool's moves are paused. */
+    static Optional<String> pause(List<Machine> machines, String pool, Instant now) {
+        return machines.stream()
+                .filter(machine -> pausedUntil(machine).filter(now::isBefore).isPresent()
+                        && machine.pool().equals(pool))
+                .findFirst()
+                .map(machine -> "a move of its pool has failed, and the next waits until "
+                        + pausedUntil(machine).orElseThrow() + "; to try sooner, remove the annotation " + FAILED_AT
+                        + " from Machine " + machine.key().name());
+    }
+
+    static Proposal endPauses(ClusterSnapshot snapshot) {
+        List<Command> commands = snapshot.machines().stream()
+                .filter(machine -> machine.annotations().containsKey(FAILED_AT)
+                        && !machine.paused()
+                        && pausedUntil(machine).filter(snapshot.now()::isBefore).isEmpty())
+                .map(machine -> Command.silent(new Action.Annotate(machine, Map.of(FAILED_AT, ""))))
+                .toList();
+        return new Proposal(commands, List.of(), Optional.empty(), Optional.empty());
+    }
+
+    @Override
+    public Proposal propose(ClusterSnapshot snapshot, Replacements replacements) {
+        Map<String, List<Machine>> moving = new Pools(snapshot).detached(Detachment::isMove);
+        if (moving.isEmpty()) {
+            return Proposal.NONE;
+        }
+        List<Command> commands = new ArrayList<>();
+        if (!DomainHealth.of(snapshot).blind()) {
+            Set<String> pools = new HashSet<>();
+            moving.forEach((set, originals) -> {
+                // One set of a pool at a time, as two would each count the same spare Machine.
+                List<Command> its = follow(set, originals, snapshot);
+                if (!its.isEmpty() && pools.add(originals.get(0).pool())) {
+                    commands.addAll(its);
+                }
+            });
+        }
+        return Proposal.timed(commands, List.of());
+    }
+
+    private List<Command> follow(String setName, List<Machine> originals, ClusterSnapshot snapshot) {
+        Pools pools = new Pools(snapshot);
+        Detachment first = originals.stream()
+                .flatMap(machine -> Detachment.of(machine).stream())
+                .min(Comparator.comparing(Detachment::since))
+                .orElseThrow();
+        MachineSet set = pools.currentSet(setName).orElse(null);
+        List<Machine> calledOff = originals.stream()
+                .filter(machine -> !isWanted(machine, snapshot))
+                .toList();
+        if (set != null && !calledOff.isEmpty()) {
+            return giveBack(
+                    snapshot,
+                    set,
+                    calledOff,
+                    member -> false,
+                    Map.of(),
+                    Notice.normal(
+                            "MoveCancelled",
+                            "The policy no longer asks for their move, so these are back in MachineSet " + setName));
+        }
+        Predicate<Machine> misplaced = member -> isMisplaced(member, originals, first.since());
+        if (set != null && pools.members(set).stream().anyMatch(misplaced)) {
+            return fail(snapshot, set, originals, misplaced, true, "Zonewarden was not asked to place the replacement");
+        }
+        long finished = finished(originals, pools.poolOf(originals.get(0), first), snapshot);
+        if (finished > 0) {
+            // One that is called off and has no set to go back to is the rollout's surplus, unless it must stay.
+            return originals.stream()
+                    .filter(machine -> !Removal.stays(machine))
+                    .sorted(Comparator.comparing(Pools::isReady))
+                    .limit(finished)
+                    .map(SurgeProposer::finish)
+                    .toList();
+        }
+        if (set == null) {
+            return List.of();
+        }
+        Vacancies vacancies = new Vacancies(snapshot, settings);
+        Optional<Machine> stranded = pools.members(set).stream()
+                .filter(member -> !member.deleting() && vacancies.isStranded(member))
+                .findFirst();
+        if (stranded.isPresent()) {
+            return fail(
+                    snapshot,
+                    set,
+                    originals.subList(0, 1),
+                    vacancies::isStranded,
+                    false,
+                    "The replacement has no Node, and " + stranded.get().zone() + " is backed off");
+        }
+        return first.since().plus(settings.progressDeadline()).isAfter(snapshot.now())
+                ? List.of()
+                : fail(
+                        snapshot,
+                        set,
+                        originals,
+                        member -> false,
+                        true,
+                        "No replacement was Ready within " + Text.duration(settings.progressDeadline())
+                                + (set.blocked().isEmpty() ? "" : " (" + set.blocked() + ")"));
+    }
+
+    /** How many of the originals the pool can do without. A dead one need not wait for the places of others that are still to be moved. */
+    private static long finished(List<Machine> originals, String pool, ClusterSnapshot snapshot) {
+        int spare = originals.size() - new Pools(snapshot).shortfall(pool);
+        long stillToMove = snapshot.machines().stream()
+                .filter(member -> !member.deleting()
+                        && !member.detached()
+                        && member.health().node().down()
+                        && snapshot.policy().domain(member.zone()).drain()
+                        && member.pool().equals(pool))
+                .count();
+        return Math.max(
+                spare,
+                Math.min(
+                        originals.stream()
+                                .filter(original -> !Pools.isReady(original))
+                                .count(),
+                        spare + stillToMove));
+    }
+
+    /** A replacement that we were not asked to place, and that may be no better off than the Machine that it replaces. */
+    private static boolean isMisplaced(Machine member, List<Machine> originals, Instant since) {
+        return !member.deleting()
+                && !member.detached()
+                && !member.created().isBefore(since)
+                && !(member.health().node().up()
+                        && member.health().node().since().isBefore(since))
+                && member.annotation(Reservation.ANNOTATION).isEmpty()
+                && (member.domain().isEmpty()
+                        || originals.stream()
+                                .anyMatch(original -> original.zone().equals(member.zone())));
+    }
+
+    private static boolean isWanted(Machine machine, ClusterSnapshot snapshot) {
+        boolean asked = Detachment.of(machine).orElseThrow().cause() == Detachment.Cause.DRAIN
+                ? snapshot.policy().domain(machine.zone()).drain()
+                : snapshot.policy().rebalance();
+        return asked && snapshot.context().modeOf(machine).assigns() && !Removal.stays(machine);
+    }
+
+    private static Command finish(Machine machine) {
+        String reason = Detachment.of(machine).orElseThrow().cause() == Detachment.Cause.DRAIN ? MOVED : "Rebalanced";
+        return Command.of(
+                Notice.normal(reason, "Their replacements are Ready, so these leave " + machine.zone()),
+                new Action.Delete(machine));
+    }
+
+    /** @param pauses false when the next try will differ, because the domain that failed is backed off */
+    private static List<Command> fail(
+            ClusterSnapshot snapshot,
+            MachineSet set,
+            List<Machine> originals,
+            Predicate<Machine> unwanted,
+            boolean pauses,
+            String why) {
+        return giveBack(
+                snapshot,
+                set,
+                originals,
+                unwanted,
+                pauses
+                        ? Map.of(
+                                FAILED_AT,
+                                snapshot.now().truncatedTo(ChronoUnit.SECONDS).toString())
+                        : Map.of(),
+                Notice.warning(
+                        FAILED,
+                        why + ", so the replacement is removed"
+                                + (pauses ? ", the pool's moves pause for " + Text.duration(PAUSE) : "")
+                                + ", and these stay"));
+    }
+
+    private static List<Command> giveBack(
+            ClusterSnapshot snapshot,
+            MachineSet set,
+            List<Machine> originals,
+            Predicate<Machine> unwanted,
+            Map<String, String> annotations,
+            Notice notice) {
+        return new Swap(snapshot, set, originals)
+                .actions(unwanted, annotations).map(actions -> Command.of(notice.about(originals), actions)).stream()
+                        .toList();
+    }
+
+    private static Optional<Instant> pausedUntil(Machine machine) {
+        return Optional.ofNullable(machine.annotations().get(FAILED_AT))
+                .map(TextNode::valueOf)
+                .flatMap(Json::instant)
+                .map(at -> at.plus(PAUSE));
+    }
+}

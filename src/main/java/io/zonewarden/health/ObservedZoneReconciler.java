@@ -1,0 +1,72 @@
+package io.zonewarden.health;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
+import io.zonewarden.kube.Reconciler;
+import io.zonewarden.snapshot.ClusterSnapshot;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Notes on a running Machine the zone that only its Node's label tells. Only the leader reads Nodes, and the annotation
+ * shows the zone to the other replicas and to the commands.
+ */
+record ObservedZoneReconciler(HealthContext context) implements Reconciler {
+    @Override
+    public String name() {
+        return "observed-zones";
+    }
+
+    @Override
+    public void watch(Consumer<Key> enqueue) {
+        context.snapshots().listenToContexts(enqueue);
+    }
+
+    @Override
+    public Collection<Key> keys() {
+        return context.settings().readWorkloadClusters() ? context.snapshots().clusters() : List.of();
+    }
+
+    @Override
+    public Result reconcile(Key key) {
+        ClusterSnapshot snapshot = context.snapshots()
+                .read(key)
+                .filter(found -> HealthContext.isChecked(found.cluster()))
+                .orElse(null);
+        if (snapshot == null) {
+            return Result.UNCHANGED;
+        }
+        NodeObservation observation =
+                context.observations().apply(snapshot.cluster()).orElseGet(NodeObservation.FromMachines::new);
+        List<Machine> due = snapshot.machines().stream()
+                .filter(machine ->
+                        machine.zone().isEmpty() && !observation.zoneOf(machine).isEmpty())
+                .filter(machine -> !machine.deleting() && !machine.paused())
+                .filter(machine -> snapshot.context().modeOf(machine).assigns())
+                .toList();
+        due.forEach(machine -> annotate(snapshot, machine, observation.zoneOf(machine)));
+        return due.isEmpty() ? Result.UNCHANGED : Result.UPDATED;
+    }
+
+    private void annotate(ClusterSnapshot snapshot, Machine machine, String zone) {
+        ObjectNode patch = Json.object();
+        // The UID keeps the write off a new Machine of the same name.
+        patch.putObject("metadata")
+                .put("uid", machine.uid())
+                .putObject("annotations")
+                .put(Machine.OBSERVED_ZONE, zone);
+        try {
+            context.api()
+                    .mergePatch(
+                            snapshot.cluster().version().resource("machines").at(machine.key()), patch);
+        } catch (ApiException e) {
+            if (!e.isNotFound()) {
+                throw e;
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.zonewarden.placement.ledger;
+
+import io.zonewarden.placement.rule.Census;
+import io.zonewarden.placement.rule.Choice;
+import io.zonewarden.placement.rule.PlacementRule;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * A batch of claims, decided in order against the stored Machines plus the reservations whose Machine is not among
+ * them.
+ *
+ * @param grants one for each claim
+ * @param reservations what the ledger should hold afterwards, oldest first
+ */
+record Batch(List<Grant> grants, List<Reservation> reservations) {
+
+    /** @param seen whether {@code stored} accounts for the reservation with this id */
+    static Batch of(List<Claim> claims, List<Reservation> held, Census stored, Predicate<String> seen, Instant now) {
+        Builder builder = new Builder(stored, seen, now);
+        held.forEach(builder::hold);
+        List<Grant> grants = new ArrayList<>();
+        claims.forEach(claim -> grants.add(builder.decide(claim)));
+        return new Batch(grants, List.copyOf(builder.byId.values()));
+    }
+
+    private static final class Builder {
+        private final Map<String, Reservation> byId = new LinkedHashMap<>();
+        private final Map<String, Reservation> unseenByName = new LinkedHashMap<>();
+        private final Census unseen = new Census();
+        private final Census stored;
+        private final Predicate<String> seen;
+        private final Instant now;
+
+        Builder(Census stored, Predicate<String> seen, Instant now) {
+            this.stored = stored;
+            this.seen = seen;
+            this.now = now;
+        }
+
+        Grant decide(Claim claim) {
+            // Only one Machine of a name can be stored, so a retry takes the place of its earlier attempt.
+            Optional<Reservation> earlier = Optional.ofNullable(unseenByName.get(claim.machineName()));
+            earlier.ifPresent(this::release);
+            PlacementRule rule = new PlacementRule(claim.terms(), claim.group(), List.of(stored, unseen), now);
+            Optional<Reservation> kept = earlier.filter(attempt ->
+                    attempt.group().equals(claim.group()) && rule.eligible().contains(attempt.domain()));
+            Choice choice = kept.<Choice>map(attempt -> rule.placed(attempt.domain(), "reserved by an earlier attempt"))
+                    .orElseGet(rule::choose);
+            if (!claim.binding() || !(choice instanceof Choice.Placed placed)) {
+                earlier.ifPresent(this::hold);
+                return new Grant(choice, "", Optional.empty());
+            }
+            String id = kept.map(Reservation::id).orElse(claim.id());
+            Instant expires = now.truncatedTo(ChronoUnit.SECONDS).plus(Reservation.LIFETIME);
+            hold(new Reservation(id, claim.group(), placed.domain(), claim.machineName(), claim.controller(), expires));
+            return new Grant(choice, id, Optional.empty());
+        }
+
+        void hold(Reservation reservation) {
+            byId.put(reservation.id(), reservation);
+            if (!seen.test(reservation.id())) {
+                unseen.add(reservation.group(), reservation.domain(), reservation.age());
+                if (!reservation.machineName().isEmpty()) {
+                    unseenByName.put(reservation.machineName(), reservation);
+                }
+            }
+        }
+
+        private void release(Reservation reservation) {
+            byId.remove(reservation.id());
+            unseenByName.remove(reservation.machineName());
+            unseen.remove(reservation.group(), reservation.domain(), reservation.age());
+        }
+    }
+}

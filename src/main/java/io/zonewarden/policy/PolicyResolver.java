@@ -1,0 +1,155 @@
+package io.zonewarden.policy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.capi.Cluster;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
+import io.zonewarden.kube.Cache;
+import io.zonewarden.kube.Informer;
+import io.zonewarden.kube.KubeApi;
+import io.zonewarden.kube.Manager;
+import io.zonewarden.kube.Resource;
+import io.zonewarden.kube.Selection;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The one place that knows which policies bear on a Cluster, and so which Clusters a change to one of them wakes. */
+public final class PolicyResolver {
+    private final List<Consumer<Key>> listeners = new CopyOnWriteArrayList<>();
+    private final Policies policies;
+    private final Informer<FleetPolicy> fleetPolicies;
+    private final Informer<Map<String, String>> namespaces;
+    private final Cache<Cluster> clusters;
+    private final Mode defaultMode;
+    private final Clock clock;
+    private Instant lastLook;
+
+    public PolicyResolver(Manager manager, Policies policies, Cache<Cluster> clusters, Mode defaultMode, Clock clock) {
+        this.policies = policies;
+        this.clusters = clusters;
+        this.defaultMode = defaultMode;
+        this.clock = clock;
+        lastLook = clock.instant();
+        fleetPolicies = manager.inform(List.of(FleetPolicy.RESOURCE), Selection.ALL, new Cache<>(FleetPolicy::of));
+        namespaces = manager.inform(
+                List.of(Resource.NAMESPACES), Selection.ALL.onlyMetadata(), new Cache<>(PolicyResolver::labelsOf));
+        policies.informer().cache().listen((key, before, after) -> wake(key));
+        fleetPolicies.cache().listen((key, before, after) -> fleetPolicyChanged(before, after));
+        namespaces.cache().listen((key, before, after) -> namespaceChanged(key.name()));
+        manager.every(Duration.ofSeconds(1), this::wakeWhereCordonsEnded);
+    }
+
+    public Policies policies() {
+        return policies;
+    }
+
+    public Cache<FleetPolicy> fleetPolicies() {
+        return fleetPolicies.cache();
+    }
+
+    public Mode defaultMode() {
+        return defaultMode;
+    }
+
+    /** The Cluster's effective policy now, from the caches. Its cost grows with the FleetPolicies alone. */
+    public PlacementPolicy resolve(Cluster cluster) {
+        return PolicyMerge.forCluster(
+                cluster, policies.of(cluster.key()), fleetPolicies().values(), namespaceOf(cluster), clock.instant());
+    }
+
+    /** The same, for decisions that a cache's lag would spoil. */
+    public static PlacementPolicy live(KubeApi api, Cluster cluster, Instant now) {
+        List<FleetPolicy> fleet = liveFleetPolicies(api);
+        Map<String, String> namespace = fleet.stream().anyMatch(FleetPolicy::needsNamespace)
+                ? api.get(Resource.NAMESPACES.at(Key.clusterScoped(cluster.key().namespace())))
+                        .map(PolicyResolver::labelsOf)
+                        .orElse(Map.of())
+                : Map.of();
+        return PolicyMerge.forCluster(cluster, Policies.live(api, cluster.key()), fleet, namespace, now);
+    }
+
+    public List<Cluster> selectedBy(FleetPolicy policy) {
+        return clusters.values().stream()
+                .filter(cluster -> policy.selects(cluster, namespaceOf(cluster)))
+                .toList();
+    }
+
+    /** Tells of each Cluster whose effective policy may have changed, other than by a change of the Cluster. */
+    public void listen(Consumer<Key> listener) {
+        listeners.add(listener);
+    }
+
+    public boolean fresh() {
+        return policies.informer().fresh() && fleetPolicies.fresh() && namespaces.fresh();
+    }
+
+    static Map<String, String> labelsOf(JsonNode namespace) {
+        return Json.stringMap(namespace.at("/metadata/labels"));
+    }
+
+    Cache<Map<String, String>> namespaces() {
+        return namespaces.cache();
+    }
+
+    /** No object changes when an {@code until} passes, so no watch would tell. */
+    void wakeWhereCordonsEnded() {
+        Instant before = lastLook;
+        Instant now = clock.instant();
+        lastLook = now;
+        Predicate<Cordon> ended = cordon -> cordon.holdsAt(before) && !cordon.holdsAt(now);
+        policies.informer().cache().keys().stream()
+                .filter(key -> policies.of(key).cordons().stream().anyMatch(ended))
+                .forEach(this::wake);
+        fleetPolicies().values().stream()
+                .filter(policy -> policy.source().cordons().stream().anyMatch(ended))
+                .forEach(this::wakeSelected);
+    }
+
+    private static List<FleetPolicy> liveFleetPolicies(KubeApi api) {
+        try {
+            return api.list(FleetPolicy.RESOURCE, Selection.ALL, FleetPolicy::of);
+        } catch (ApiException e) {
+            // A role from before the kind existed gets 403, and not 404, while its CRD is missing too.
+            if (e.isNotFound()
+                    || (e.isForbidden()
+                            && api.firstServed(List.of(FleetPolicy.RESOURCE)).isEmpty())) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+
+    private Map<String, String> namespaceOf(Cluster cluster) {
+        return namespaces().get(Key.clusterScoped(cluster.key().namespace())).orElse(Map.of());
+    }
+
+    /** A change of its status alone wakes nothing. */
+    private void fleetPolicyChanged(@Nullable FleetPolicy before, @Nullable FleetPolicy after) {
+        if (before == null || after == null || !before.source().equals(after.source())) {
+            Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after)).forEach(this::wakeSelected);
+        }
+    }
+
+    private void namespaceChanged(String name) {
+        if (fleetPolicies().values().stream().anyMatch(FleetPolicy::needsNamespace)) {
+            clusters.keys().stream().filter(key -> key.namespace().equals(name)).forEach(this::wake);
+        }
+    }
+
+    private void wakeSelected(FleetPolicy policy) {
+        selectedBy(policy).forEach(cluster -> wake(cluster.key()));
+    }
+
+    private void wake(Key cluster) {
+        listeners.forEach(listener -> listener.accept(cluster));
+    }
+}

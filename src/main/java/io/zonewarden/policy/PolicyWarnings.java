@@ -1,0 +1,58 @@
+package io.zonewarden.policy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.admission.Review;
+import io.zonewarden.admission.Verdict;
+import io.zonewarden.capi.Cluster;
+import io.zonewarden.json.Json;
+import io.zonewarden.kube.Cache;
+import io.zonewarden.text.Text;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** {@code /validate/policies}: tells whoever applies a policy what in it will have no effect. It never denies. */
+record PolicyWarnings(PolicyResolver resolver, Cache<Cluster> clusters, Clock clock) {
+    Verdict review(Review review) {
+        JsonNode spec = review.object().path("spec");
+        if (review.operation() == Review.Operation.DELETE
+                || spec.equals(review.oldObject().path("spec"))) {
+            return Verdict.allow();
+        }
+        boolean fleet = review.kind().equals(FleetPolicy.KIND);
+        List<Cluster> affected = fleet
+                ? resolver.selectedBy(FleetPolicy.of(review.object()))
+                : clusters.get(review.key()).stream().toList();
+        List<String> published = Cluster.domainNamesOf(affected);
+        List<String> warnings = new ArrayList<>();
+        if (affected.isEmpty()) {
+            warnings.add(
+                    fleet
+                            ? "spec: it selects no Cluster yet"
+                            : "metadata.name: there is no Cluster " + review.key() + " yet");
+        }
+        JsonNode domains = spec.path("domains");
+        for (int i = 0; i < domains.size(); i++) {
+            String field = "spec.domains[" + i + "]";
+            String name = Json.text(domains.get(i), "name");
+            // A new Cluster publishes its domains some time after it and its policy are applied.
+            if (!published.isEmpty() && !published.contains(name)) {
+                warnings.add(field + ".name: \"" + name + "\" is not a failure domain of "
+                        + (fleet ? "any selected Cluster" : "Cluster " + review.key()) + "; use one of "
+                        + Text.list(published));
+            }
+            idleUntil(domains.get(i)).ifPresent(problem -> warnings.add(field + ".until: " + problem));
+        }
+        return Verdict.allow().warn(warnings);
+    }
+
+    private Optional<String> idleUntil(JsonNode entry) {
+        Optional<Cordon> cordon = Cordon.of(entry, "");
+        if (cordon.isEmpty() && entry.has("until")) {
+            return Optional.of("it ends only a cordon or a drain; set cordoned or drain");
+        }
+        return cordon.filter(found -> !found.holdsAt(clock.instant()))
+                .map(ended -> Json.text(entry, "until") + " has passed, so the domain is open");
+    }
+}

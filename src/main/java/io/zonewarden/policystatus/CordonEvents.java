@@ -1,0 +1,119 @@
+package io.zonewarden.policystatus;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.ClusterRecord;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.RecordKind;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.Events;
+import io.zonewarden.kube.KubeApi;
+import io.zonewarden.kube.Reconciler;
+import io.zonewarden.snapshot.CachedSnapshots;
+import io.zonewarden.snapshot.ClusterContext;
+import io.zonewarden.snapshot.Records;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * Leaves an Event on a Cluster whenever a cordon or a drain begins, finishes or ends. A record holds what was last said
+ * of each domain, so a new leader repeats nothing, and tells of an {@code until} that passed while none ran.
+ */
+record CordonEvents(KubeApi api, String namespace, CachedSnapshots snapshots, Events events) implements Reconciler {
+    private static final RecordKind<Map<String, String>> ANNOUNCED = Records.CORDONS.as(
+            CordonEvents::read,
+            said -> Json.object().put("announced", Json.MAPPER.valueToTree(said).toString()));
+
+    @Override
+    public String name() {
+        return "cordons";
+    }
+
+    @Override
+    public void watch(Consumer<Key> enqueue) {
+        snapshots.listenToContexts(enqueue);
+        snapshots.fleet().machines().cache().listenBy(Machine::cluster, cluster -> {
+            if (snapshots.recordsOf(cluster).containsKey(ANNOUNCED.name())) {
+                enqueue.accept(cluster);
+            }
+        });
+    }
+
+    @Override
+    public Duration debounce() {
+        return BURST;
+    }
+
+    @Override
+    public Collection<Key> keys() {
+        return snapshots.clusters();
+    }
+
+    @Override
+    public Result reconcile(Key key) {
+        ClusterContext context = snapshots.context(key).orElse(null);
+        if (context == null || context.cluster().deleting()) {
+            return Result.UNCHANGED;
+        }
+        Cluster cluster = context.cluster();
+        List<DomainState> states = DomainState.of(context, snapshots).stream()
+                .filter(state ->
+                        state.kind().isCordon() && cluster.domainNames().contains(state.domain()))
+                .toList();
+        Map<String, String> before = context.recorded(ANNOUNCED).orElse(Map.of());
+        Map<String, String> after = new TreeMap<>();
+        states.forEach(state -> after.put(state.domain(), message(state)));
+        Optional<ClusterRecord<Map<String, String>>> stored = context.stored(ANNOUNCED);
+        if (after.isEmpty() ? stored.isEmpty() : after.equals(before)) {
+            return Result.UNCHANGED;
+        }
+        if (after.isEmpty()) {
+            stored.orElseThrow().delete(api);
+        } else {
+            ANNOUNCED.store(api, namespace, cluster, after, stored);
+        }
+        states.stream()
+                .filter(state -> !message(state).equals(before.get(state.domain())))
+                .forEach(state -> announce(cluster, state));
+        before.keySet().stream()
+                .filter(domain -> !after.containsKey(domain))
+                .forEach(domain -> events.normal(cluster.subject(), "DomainUncordoned", ending(context, domain)));
+        return Result.UPDATED;
+    }
+
+    /** The Machines that block a drain get an Event from whatever moves the others. */
+    private void announce(Cluster cluster, DomainState state) {
+        DomainState.Kind kind =
+                state.kind() == DomainState.Kind.DRAIN_BLOCKED ? DomainState.Kind.DRAINING : state.kind();
+        events.normal(cluster.subject(), "Domain" + kind.label(), message(state));
+    }
+
+    private static String message(DomainState state) {
+        return state.message() + (state.kind() == DomainState.Kind.DRAINED ? "; no worker is left there" : "");
+    }
+
+    private static String ending(ClusterContext context, String domain) {
+        return domain + " is no longer cordoned"
+                + context.policy().sources().stream()
+                        .flatMap(source -> source.cordons().stream())
+                        .filter(cordon -> cordon.domain().equals(domain) && !cordon.holdsAt(context.now()))
+                        .findFirst()
+                        .map(ended -> "; it was " + ended.describe())
+                        .orElse("");
+    }
+
+    private static Optional<Map<String, String>> read(JsonNode data) {
+        try {
+            return Optional.of(Json.stringMap(Json.parse(Json.text(data, "announced"))));
+        } catch (UncheckedIOException damaged) {
+            return Optional.empty();
+        }
+    }
+}

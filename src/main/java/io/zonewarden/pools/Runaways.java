@@ -1,0 +1,56 @@
+package io.zonewarden.pools;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.Names;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.MergePatch;
+import io.zonewarden.kube.Events;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Mends MachineDeployments that were given Cluster API's own labels by a pasted template. Cluster API hands the mended
+ * selector to their MachineSets, which then find their Machines and delete the surplus.
+ */
+final class Runaways {
+    private static final String REASON = "RepairingSelector";
+
+    private Runaways() {}
+
+    /**
+     * Present until the repair has reached every MachineSet. One that is deleted sooner leaves its Machines without an
+     * owner, and then neither they nor their Cluster can be deleted.
+     */
+    static Optional<Blocker> stop(Children children, List<Child> found, Events events) {
+        List<Child> living = found.stream().filter(child -> !child.deleting()).toList();
+        for (Child child : living) {
+            ObjectNode repair = repairOf(child);
+            if (!repair.isEmpty()) {
+                children.patch(child, repair);
+                events.warning(
+                        children.pool().subject(),
+                        REASON,
+                        "Took labels that Cluster API manages off " + child.name() + " and out of its selector.");
+            }
+        }
+        return children.below(living, "machinesets", set -> set).stream()
+                .filter(set -> ManagedKeys.runsAway(set, deploymentOf(set)))
+                .findFirst()
+                .map(set -> new Blocker(
+                        REASON,
+                        "Waiting for Cluster API to give the MachineSets of %s its mended selector. It must not be paused."
+                                .formatted(deploymentOf(set))));
+    }
+
+    /** A merge patch; empty for a sound child. */
+    static ObjectNode repairOf(Child child) {
+        ObjectNode mended = child.object().deepCopy();
+        ManagedKeys.dropLabels(mended, child.name());
+        return MergePatch.between(child.object(), mended);
+    }
+
+    private static String deploymentOf(JsonNode set) {
+        return Json.text(set.at("/metadata/labels"), Names.DEPLOYMENT_NAME);
+    }
+}

@@ -1,0 +1,132 @@
+package io.zonewarden.snapshot;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.capi.Cluster;
+import io.zonewarden.capi.Kinds;
+import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.MachineDeployment;
+import io.zonewarden.capi.MachineReader;
+import io.zonewarden.capi.MachineSet;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
+import io.zonewarden.kube.KubeApi;
+import io.zonewarden.kube.Resource;
+import io.zonewarden.kube.Selection;
+import io.zonewarden.policy.FleetPolicy;
+import io.zonewarden.policy.Mode;
+import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.policy.PolicyResolver;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Loads Clusters from the API server, for decisions that a cache's lag would spoil and for commands.
+ *
+ * @param serviceNamespace where the records are; "" has {@link #readAll} leave them out
+ */
+public record LiveSnapshots(KubeApi api, String serviceNamespace, Mode defaultMode, Clock clock) {
+    /** The same loader, whose requests must all end within the given time from now. */
+    public LiveSnapshots within(Duration total) {
+        return new LiveSnapshots(api.within(total), serviceNamespace, defaultMode, clock);
+    }
+
+    /** Empty when the Cluster does not exist. The records are read first, so a write to one proves that nobody has acted since. */
+    public Optional<ClusterSnapshot> read(Key key) {
+        Map<String, JsonNode> records = new HashMap<>();
+        Records.KINDS.forEach(kind -> api.get(Resource.CONFIG_MAPS.at(kind.keyOf(serviceNamespace, key)))
+                .ifPresent(configMap -> records.put(kind.name(), configMap)));
+        return context(key, records).map(this::complete);
+    }
+
+    /** Reads the Cluster and its policy, and takes the records as given. */
+    public Optional<ClusterContext> context(Key key, Map<String, JsonNode> records) {
+        return cluster(key)
+                .map(cluster -> new ClusterContext(
+                        cluster,
+                        PolicyResolver.live(api, cluster, clock.instant()),
+                        defaultMode,
+                        records,
+                        clock.instant()));
+    }
+
+    public Optional<Cluster> cluster(Key key) {
+        return api.firstServed(Kinds.CLUSTERS)
+                .flatMap(clusters -> api.get(clusters.at(key)))
+                .map(Cluster::of);
+    }
+
+    /** Adds the Machines and pools. */
+    public ClusterSnapshot complete(ClusterContext context) {
+        Cluster cluster = context.cluster();
+        return new ClusterSnapshot(
+                context,
+                members(cluster, "machines", Machine::of),
+                members(cluster, "machinesets", MachineSet::of),
+                members(cluster, "machinedeployments", MachineDeployment::of));
+    }
+
+    public <T> List<T> members(Cluster cluster, String plural, Function<JsonNode, T> projection) {
+        return MachineReader.list(api, cluster.version().resource(plural), cluster.key(), "", projection);
+    }
+
+    /** Many Clusters without their Machines and records. */
+    public List<ClusterContext> readContexts(Selection selection, Consumer<String> warnings) {
+        return clustersAndPolicies(selection, warnings).snapshots(defaultMode, clock.instant()).stream()
+                .map(ClusterSnapshot::context)
+                .toList();
+    }
+
+    /** Many Clusters in one list for each kind. A user who may not read our own objects gets a warning, and the rest. */
+    public List<ClusterSnapshot> readAll(Selection selection, Consumer<String> warnings) {
+        Dump dump = clustersAndPolicies(selection, warnings);
+        Stream.of(Kinds.MACHINES, Kinds.MACHINE_SETS, Kinds.MACHINE_DEPLOYMENTS)
+                .forEach(versions -> list(versions, selection, dump));
+        if (!serviceNamespace.isEmpty()) {
+            try {
+                api.forEach(Resource.CONFIG_MAPS, Records.allIn(serviceNamespace), dump::addRecord);
+            } catch (ApiException e) {
+                warnings.accept("back-offs and moves are left out, as they could not be read: " + e.getMessage());
+            }
+        }
+        return dump.snapshots(defaultMode, clock.instant());
+    }
+
+    private Dump clustersAndPolicies(Selection selection, Consumer<String> warnings) {
+        Dump dump = new Dump(warnings);
+        list(Kinds.CLUSTERS, selection, dump);
+        ifAllowed("PlacementPolicies", warnings, () -> list(List.of(PlacementPolicy.RESOURCE), selection, dump));
+        ifAllowed("FleetPolicies", warnings, () -> list(List.of(FleetPolicy.RESOURCE), Selection.ALL, dump));
+        if (!dump.missingNamespaces().isEmpty()) {
+            Selection namespaces =
+                    selection.namespace().isEmpty() ? Selection.ALL : Selection.ALL.named(selection.namespace());
+            ifAllowed(
+                    "Namespaces",
+                    warnings,
+                    () -> api.forEach(Resource.NAMESPACES, namespaces.onlyMetadata(), dump::addNamespace));
+        }
+        return dump;
+    }
+
+    private void list(List<Resource> versions, Selection selection, Dump dump) {
+        api.firstServed(versions)
+                .ifPresent(resource -> api.forEach(resource, selection, object -> dump.add(object, "")));
+    }
+
+    private static void ifAllowed(String what, Consumer<String> warnings, Runnable read) {
+        try {
+            read.run();
+        } catch (ApiException e) {
+            if (!e.isForbidden()) {
+                throw e;
+            }
+            warnings.accept(what + " are left out, as you may not list them");
+        }
+    }
+}

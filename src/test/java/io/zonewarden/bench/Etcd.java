@@ -1,0 +1,43 @@
+package io.zonewarden.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+
+/** Stores Machines behind the API server's back, which is many times faster. Its watches show them all the same. */
+record Etcd(String url, HttpClient client) {
+    Etcd(String url) {
+        this(url, HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build());
+    }
+
+    /** @param machines at most 128, each shaped as the API server has stored one */
+    void put(List<? extends JsonNode> machines) {
+        ObjectNode transaction = Json.object();
+        for (JsonNode machine : machines) {
+            transaction
+                    .withArrayProperty("success")
+                    .addObject()
+                    .putObject("requestPut")
+                    .put(
+                            "key",
+                            ("/registry/cluster.x-k8s.io/machines/" + Key.of(machine)).getBytes(StandardCharsets.UTF_8))
+                    .put("value", Json.bytes(machine));
+        }
+        HttpRequest request = HttpRequest.newBuilder(URI.create(url + "/v3/kv/txn"))
+                .POST(HttpRequest.BodyPublishers.ofByteArray(Json.bytes(transaction)))
+                .build();
+        assertThat(client.sendAsync(request, HttpResponse.BodyHandlers.ofString())
+                        .join()
+                        .body())
+                .contains("\"succeeded\":true");
+    }
+}

@@ -1,0 +1,327 @@
+package io.zonewarden.cli;
+
+import static io.zonewarden.testing.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.capi.ApiVersion;
+import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.placement.Machines;
+import io.zonewarden.placement.PoolObjects;
+import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.ControlPlane;
+import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.Service;
+import io.zonewarden.testing.Subprocess;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** An operator's way from a first survey to planned maintenance, on a real API server. The steps build on each other. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class FleetIT {
+    private static final Capi CAPI = Capi.LATEST;
+    /** No full reconciliation may make up for a missed change. */
+    private static final Map<String, String> VARIABLES = Map.of("ZONEWARDEN_RESYNC_PERIOD", "1h");
+
+    @AutoClose
+    private static ControlPlane plane;
+
+    private static Machines machines;
+    private static Installation installation;
+    private static Service service;
+    private static Path stranger;
+
+    @BeforeAll
+    static void start() throws IOException {
+        plane = new ControlPlane();
+        plane.installClusterApi(ApiVersion.V1BETA2);
+        machines = new Machines(plane.api(), CAPI);
+        kubectl("create serviceaccount stranger");
+        kubectl("create clusterrole reader --verb=list --resource=clusters,machines,machinesets,machinedeployments");
+        kubectl("create clusterrolebinding reader --clusterrole=reader --serviceaccount=default:stranger");
+        stranger =
+                plane.kubeconfig(plane.url(), kubectl("create token stranger").strip(), "default");
+    }
+
+    @Test
+    @Order(1)
+    void aStrangerSurveysAFleetWhereNothingOfOursIsInstalled() {
+        Key risky = cluster("risky", "us", "a", "b");
+        List.of("a", "a").forEach(in -> machines.create(Capi.in(in, CAPI.worker(risky, "w-", "md"))));
+
+        eventually(() -> assertThat(runAs(stranger, "survey -A"))
+                .returns("", Subprocess.Result::err)
+                .returns(1, Subprocess.Result::exitCode)
+                .satisfies(result -> assertThat(result.out()).containsPattern("risky +no +a +2 of 2 in md")));
+    }
+
+    @Test
+    @Order(2)
+    void theServiceRunsWithoutTheFleetPolicyCrdAndGivesTheSameVerdict() throws IOException {
+        installation = new Installation(plane);
+        kubectl("delete crd fleetpolicies.zonewarden.io");
+        service = installation.serve(VARIABLES);
+
+        assertThat(machines.create(CAPI.controlPlane(cluster("early", "us", "a", "b"), "cp-", "v1.34.0")))
+                .isEqualTo("a");
+        eventually(() -> assertThat(
+                        service.metric("zonewarden_cluster_at_risk", "cluster=risky", "risk=pool-in-one-domain"))
+                .isOne());
+        assertThat(run("cordon --fleet a").err()).contains("the FleetPolicy CRD is not installed");
+
+        kubectl("apply -f k8s/crds/fleetpolicies.yaml");
+        plane.awaitCrds();
+        Subprocess.Result survey = runAs(stranger, "survey risky");
+        assertThat(survey.exitCode()).isOne();
+        assertThat(survey.err()).contains("PlacementPolicies are left out", "FleetPolicies are left out");
+    }
+
+    @Test
+    @Order(3)
+    void aFleetCordonHoldsForTheSelectedClustersAndNewOnesToo() {
+        Key paris = cluster("paris", "eu", "a", "b");
+        cluster("lacking", "eu", "x");
+
+        assertThat(run("cordon --fleet a -l region=eu --reason power").orThrow())
+                .isEqualTo("a of the Clusters with region=eu cordoned (power)\n");
+        Key rome = cluster("rome", "eu", "a", "b");
+
+        eventually(() -> assertThat(kubectl("get fleetpolicies --no-headers"))
+                .containsPattern("maintenance-\\w+ +3 +0 +a +True"));
+        assertThat(machines.create(CAPI.worker(rome, "w-", "md"))).isEqualTo("b");
+        assertThat(machines.create(CAPI.controlPlane(paris, "cp-", "v1.34.0"))).isEqualTo("b");
+        assertThat(machines.create(CAPI.worker(cluster("boston", "us", "a", "b"), "w-", "md")))
+                .isEqualTo("a");
+        assertThat(run("status rome").orThrow())
+                .containsPattern("a is cordoned by FleetPolicy maintenance-\\w+ \\(power\\)");
+        eventually(
+                () -> assertThat(events("rome")).singleElement().asString().startsWith("DomainCordoned a is cordoned"));
+        assertThat(events("lacking")).isEmpty();
+    }
+
+    @Test
+    @Order(4)
+    void aFleetCordonIsLiftedOnlyForTheFleet() {
+        Subprocess.Result one = run("uncordon rome a");
+        assertThat(one.exitCode()).isEqualTo(2);
+        assertThat(one.err()).contains("is still cordoned by FleetPolicy maintenance-");
+
+        run("uncordon --fleet a").orThrow();
+
+        assertThat(kubectl("get fleetpolicies -o name")).isEmpty();
+        eventually(() -> assertThat(events("rome")).contains("DomainUncordoned a is no longer cordoned"));
+    }
+
+    @Test
+    @Order(5)
+    void aMisspeltDomainIsWarnedOfAndSettingsSayWhereTheyCameFrom() {
+        kubectl("label namespace default tier=gold");
+        Subprocess.Result applied = plane.tryApply("""
+                apiVersion: zonewarden.io/v1alpha1
+                kind: FleetPolicy
+                metadata: {name: gold}
+                spec:
+                  namespaceSelector: {matchExpressions: [{key: tier, operator: Exists}]}
+                  scaleDown: Balanced
+                  domains: [{name: a, weight: 2}, {name: bb}]
+                ---
+                apiVersion: zonewarden.io/v1alpha1
+                kind: PlacementPolicy
+                metadata: {name: rome}
+                spec: {domains: [{name: a, weight: 3}, {name: aa}]}
+                """);
+
+        applied.orThrow();
+        assertThat(applied.err())
+                .contains(
+                        "Warning: spec.domains[1].name: \"aa\" is not a failure domain of Cluster default/rome; use one of a, b");
+        assertThat(run("status rome").orThrow())
+                .contains(
+                        "From PlacementPolicy default/rome: domains[a].weight=3\n",
+                        "From FleetPolicy gold: scaleDown=Balanced\n");
+        eventually(() -> assertThat(kubectl("get fleetpolicy gold -o jsonpath={.status.unknownDomains}"))
+                .isEqualTo("[\"bb\"]"));
+        assertThat(plane.tryApply("""
+                apiVersion: zonewarden.io/v1alpha1
+                kind: FleetPolicy
+                metadata: {name: all}
+                spec: {domains: [{name: z}]}
+                """).err())
+                .contains("Warning: spec.domains[0].name: \"z\" is not a failure domain of any selected Cluster");
+    }
+
+    @Test
+    @Order(6)
+    void aCordonEndsOnTimeWithNobodyWatchingAndAcrossARestart() {
+        cluster("timed", "us", "a", "b", "c");
+        run("cordon timed b --for 1h").orThrow();
+        run("cordon timed a --for 3s").orThrow();
+        eventually(() -> assertThat(kubectl("get placementpolicy timed --no-headers"))
+                .containsPattern("^timed +b +20\\S+Z +True"));
+        eventually(() -> assertThat(events("timed")).anyMatch(event -> event.startsWith("DomainCordoned b ")));
+        run("cordon timed c").orThrow();
+        eventually(() -> assertThat(events("timed")).anyMatch(event -> event.startsWith("DomainCordoned c ")));
+
+        service.close();
+        kubectl("delete lease zonewarden-leader -n " + Installation.NAMESPACE);
+        run("cordon timed b --for 1s").orThrow();
+        service = installation.serve(VARIABLES);
+
+        eventually(() -> assertThat(events("timed"))
+                .anyMatch(event -> event.startsWith("DomainUncordoned b is no longer cordoned; it was cordoned by")));
+        assertThat(events("timed"))
+                .filteredOn(event -> event.startsWith("DomainCordoned c "))
+                .hasSize(1);
+        assertThat(Json.parse(run("status timed -o json").orThrow())
+                        .at("/clusters/0/policy/cordons")
+                        .findValuesAsText("domain"))
+                .containsExactly("c");
+    }
+
+    @Test
+    @Order(7)
+    void mistakesChangeNothingAndNameTheRemedy() {
+        Map.of(
+                        "cordon rome", "give either CLUSTER DOMAIN, or --fleet DOMAIN",
+                        "cordon rome a -l region=eu", "give either CLUSTER DOMAIN, or --fleet DOMAIN",
+                        "cordon rome --fleet a", "give either CLUSTER DOMAIN, or --fleet DOMAIN",
+                        "cordon --fleet a -l region=ue", "no Cluster is selected",
+                        "cordon --fleet a -n other", "no Cluster is selected",
+                        "cordon --fleet c -l region=eu", "no selected Cluster publishes \"c\"; use one of [a, b, x]",
+                        "cordon rome a --for 2d", "--for: \"2d\" is not a duration")
+                .forEach((command, message) -> assertThat(run(command))
+                        .returns(2, Subprocess.Result::exitCode)
+                        .satisfies(result -> assertThat(result.err()).contains(message)));
+        assertThat(run("status rome").orThrow()).doesNotContain("ordoned");
+    }
+
+    @Test
+    @Order(8)
+    void drainRefusesTheLastDomainAndADryRunChangesNothing() {
+        PoolObjects pool = new PoolObjects(CAPI, "pool", "{}", "abcc");
+        PoolObjects.annotate(pool.machines.get(3), "zonewarden.io/stay", "true");
+        pool.create(plane.api());
+        machines.create(Capi.in("c", CAPI.controlPlane(pool.key, "pool-cp", "v1.34.0")));
+
+        assertThat(run("drain lacking x").err())
+                .contains("nothing was changed, as x is the last eligible domain of default/lacking");
+        assertThat(run("drain --fleet x").exitCode()).isEqualTo(2);
+        assertThat(run("drain pool c --dry-run").orThrow())
+                .containsPattern("pool-c2 +(next|waiting)")
+                .containsPattern("pool-c3 +unmovable .*stay")
+                .containsPattern("pool-cp +unmovable .*control plane")
+                .endsWith("1 Machine to move out of c in 1 Cluster; 2 cannot be moved.\n");
+        assertThat(run("status").orThrow()).doesNotContain("drained");
+    }
+
+    @Test
+    @Order(9)
+    void drainFollowsItsMachinesAndExitsOneWhileAWorkerStays() {
+        CompletableFuture<Subprocess.Result> drain = CompletableFuture.supplyAsync(() -> run("drain pool c"));
+        eventually(() -> assertThat(kubectl("get placementpolicy pool")).contains("c: 2 left"));
+        assertThat(drain).isNotDone();
+
+        // No MachineSet controller runs here to make a replacement.
+        kubectl("delete machine pool-c2");
+
+        assertThat(drain.join())
+                .returns(1, Subprocess.Result::exitCode)
+                .satisfies(result -> assertThat(result.out()).endsWith("1 worker stayed in c.\n"));
+        kubectl("delete machine pool-c3");
+        assertThat(Json.parse(run("drain pool c -o json").orThrow()).findValuesAsText("name"))
+                .containsExactly("pool-cp");
+        kubectl("wait placementpolicy/pool --for=condition=Drained --timeout=60s");
+        eventually(() -> assertThat(events("pool"))
+                .map(event -> event.split(" ")[0])
+                .containsExactlyInAnyOrder("DomainDraining", "DomainDrained"));
+    }
+
+    @Test
+    @Order(10)
+    void aWorkerOfUnknownZoneKeepsADrainFromLookingDone() {
+        PoolObjects pool = new PoolObjects(CAPI, "old", "{mode: 'Off'}", "ab");
+        pool.machines
+                .get(0)
+                .withObject("/spec")
+                .put("providerID", "vsphere://1")
+                .remove("failureDomain");
+        pool.create(plane.api());
+
+        assertThat(run("drain old c --service-namespace " + Installation.NAMESPACE))
+                .returns(1, Subprocess.Result::exitCode)
+                .satisfies(result -> assertThat(result.out())
+                        .containsPattern("old-a0 +unmovable +its zone is unknown")
+                        .endsWith("1 worker may have stayed in c.\n"));
+        eventually(() -> assertThat(kubectl("get placementpolicy old")).contains("c: 1 left"));
+        run("uncordon old c --service-namespace " + Installation.NAMESPACE).orThrow();
+    }
+
+    @Test
+    @Order(11)
+    void aDomainThatVanishesInMidDrainIsNotTakenForEmpty() {
+        PoolObjects pool = new PoolObjects(CAPI, "hiccup", "{mode: Audit}", "abc").create(plane.api());
+        CompletableFuture<Subprocess.Result> drain = CompletableFuture.supplyAsync(() -> run("drain hiccup c"));
+        eventually(() -> assertThat(kubectl("get placementpolicy hiccup")).contains("c: 1 left"));
+
+        Capi.patchStatus(
+                plane.api(), pool.cluster, CAPI.cluster(pool.key, "a", "b").path("status"));
+        kubectl("annotate machine hiccup-c2 zonewarden.io/stay=true");
+
+        assertThat(drain.join()).returns(1, Subprocess.Result::exitCode);
+    }
+
+    @ParameterizedTest
+    @Order(12)
+    @ValueSource(strings = {"PlacementPolicy", "FleetPolicy"})
+    void aKeepForOfZeroIsRefused(String kind) {
+        String policy = "{apiVersion: zonewarden.io/v1alpha1, kind: " + kind
+                + ", metadata: {name: brief}, spec: {outage: {keepFor: %s}}}";
+
+        assertThat(plane.tryApply("---\n" + policy.formatted("0h0s")).err()).contains("spec.outage.keepFor");
+        plane.apply("---\n" + policy.formatted("0h10s"));
+    }
+
+    private static Key cluster(String name, String region, String... domains) {
+        Key key = new Key("default", name);
+        ObjectNode cluster = CAPI.cluster(key, domains);
+        cluster.withObject("/metadata/labels").put("region", region);
+        Capi.create(plane.api(), cluster);
+        return key;
+    }
+
+    /** Those about cordons and drains, each as its reason and its message. */
+    private static List<String> events(String cluster) {
+        return Json.parse(kubectl("get events -o json --field-selector involvedObject.name=" + cluster))
+                .path("items")
+                .valueStream()
+                .map(event -> Json.text(event, "reason") + " " + Json.text(event, "message"))
+                .filter(event -> event.startsWith("Domain"))
+                .toList();
+    }
+
+    private static String kubectl(String command) {
+        return plane.kubectl(command.split(" "));
+    }
+
+    private static Subprocess.Result run(String command) {
+        return runAs(plane.kubeconfig(), command);
+    }
+
+    private static Subprocess.Result runAs(Path kubeconfig, String command) {
+        return InProcess.run(Stream.concat(Stream.of(command.split(" ")), Stream.of("--kubeconfig=" + kubeconfig))
+                .toArray(String[]::new));
+    }
+}

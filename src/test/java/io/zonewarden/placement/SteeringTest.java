@@ -1,0 +1,42 @@
+package io.zonewarden.placement;
+
+import static io.zonewarden.testing.Yaml.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.json.Key;
+import io.zonewarden.snapshot.Caches;
+import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.FakeClock;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SteeringTest {
+    private static final Key PROD = new Key("default", "prod");
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {controlPlane: Steer, domains: [{name: b, cordoned: true}]}               | true  | c
+            {controlPlane: Steer, domains: [{name: b, drain: true}], mode: NewPools}  | true  | c
+            {controlPlane: Steer, domains: [{name: b, cordoned: true}]}               | false | b
+            {controlPlane: Steer, domains: [{name: b, cordoned: true}], mode: Audit}  | true  | b
+            {controlPlane: Steer, domains: [{name: a, cordoned: true}]}               | true  | b
+            {domains: [{name: b, cordoned: true}]}                                    | true  | b
+            {controlPlane: Steer, domains: [{name: a, cordoned: true}, {name: b, cordoned: true}, {name: c, cordoned: true}]} | true | b
+            """)
+    void aProvidersChoiceIsChangedOnlyWhenAskedAndWhereAnotherDomainIsFit(
+            String policy, boolean byProvider, String domain) {
+        FakeClock clock = new FakeClock();
+        Caches caches = new Caches(clock);
+        Admission admission = new Admission(caches.snapshots, clock);
+        caches.put(Capi.LATEST.cluster(PROD, "a", "b", "c"));
+        caches.put(yaml("{kind: PlacementPolicy, metadata: {namespace: default, name: prod}, spec: %s}", policy));
+        ObjectNode running = Capi.in("a", Capi.LATEST.controlPlane(PROD, "first", "v1"));
+        running.withObject("/spec").put("providerID", "x");
+        caches.put(running);
+        ObjectNode next = Capi.in("b", Capi.LATEST.controlPlane(PROD, "next", "v1"));
+
+        assertThat(admission.domainOf(byProvider ? Capi.LATEST.ownedBy("KubeadmControlPlane", "cp", "1", next) : next))
+                .isEqualTo(domain);
+    }
+}

@@ -1,0 +1,12 @@
+package io.zonewarden.scenarios;
+
+/** What the rig's cloud does in a zone. */
+enum ZoneState {
+    OK,
+    /** New Machines never boot. */
+    FULL,
+    /** As full, and its Nodes are unreachable. */
+    DOWN,
+    /** As down, and deleting a Machine there hangs. */
+    DARK
+}
