@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineDeployment;
 import io.zonewarden.disruption.Preview;
+import io.zonewarden.disruption.RebalancePreview;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.placement.rule.Age;
@@ -64,9 +65,10 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools, Optiona
         }
         List<Move> moves =
                 question.lost().isEmpty() ? Moves.plan(terms, snapshot.machines(), snapshot.now()) : List.of();
+        RebalancePreview rebalancing = preview.rebalancing();
         List<PoolPlan> plans = pools.stream()
                 .filter(pool -> question.covers(pool, snapshot.deployments()))
-                .map(pool -> plan(snapshot, terms, pool, question, moves, preview))
+                .map(pool -> plan(snapshot, terms, pool, question, moves, rebalancing))
                 .toList();
         List<String> notes = notes(snapshot, Quorum.of(before), question);
         if (snapshot.cluster().domainNames().contains(question.lost())) {
@@ -76,7 +78,7 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools, Optiona
                 snapshot.cluster().key(),
                 notes,
                 plans,
-                preview.nextMove().filter(move -> question.lost().isEmpty()),
+                rebalancing.nextMove().filter(move -> question.lost().isEmpty()),
                 OutageReport.of(snapshot, preview));
     }
 
@@ -135,7 +137,12 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools, Optiona
     }
 
     private static PoolPlan plan(
-            ClusterSnapshot snapshot, Terms terms, String pool, Question question, List<Move> moves, Preview preview) {
+            ClusterSnapshot snapshot,
+            Terms terms,
+            String pool,
+            Question question,
+            List<Move> moves,
+            RebalancePreview rebalancing) {
         List<Machine> members = snapshot.machines().stream()
                 .filter(machine -> !machine.deleting()
                         && !machine.detached()
@@ -177,7 +184,7 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools, Optiona
                 next,
                 PoolSpread.of(terms, census, pool, snapshot.now()),
                 moves.stream().filter(move -> move.pool().equals(pool)).toList(),
-                preview.hindrance(pool));
+                rebalancing.hindrance(pool));
     }
 
     private static List<String> notes(ClusterSnapshot snapshot, Quorum quorum, Question question) {

@@ -5,6 +5,7 @@ import io.zonewarden.capi.MachineSet;
 import io.zonewarden.capi.Names;
 import io.zonewarden.placement.rule.Removal;
 import io.zonewarden.placement.rule.Restraints;
+import io.zonewarden.placement.rule.Terms;
 import io.zonewarden.policy.Mode;
 import io.zonewarden.snapshot.ClusterSnapshot;
 import java.time.Duration;
@@ -55,6 +56,10 @@ final class Detacher {
 
     static boolean audits(Machine machine, MachineSet set, ClusterSnapshot snapshot) {
         return modes(machine, set, snapshot).contains(Mode.AUDIT);
+    }
+
+    Terms terms() {
+        return budget.view().terms();
     }
 
     /** Empty when it may be detached, which then counts against the budget. */

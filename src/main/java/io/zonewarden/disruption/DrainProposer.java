@@ -86,7 +86,7 @@ record DrainProposer(HealthSettings settings) implements Proposer {
         int room = budget.surges(deletions);
         List<Draining> all = new ArrayList<>();
         for (Machine machine : left) {
-            Optional<Draining> settled = withoutUs(machine, snapshot, replacements);
+            Optional<Draining> settled = withoutUs(machine, snapshot, view.terms(), replacements);
             if (settled.isPresent()) {
                 all.add(settled.get());
                 continue;
@@ -113,7 +113,8 @@ record DrainProposer(HealthSettings settings) implements Proposer {
     }
 
     /** A Machine that is on its way already, or that no move of ours could take out. */
-    private static Optional<Draining> withoutUs(Machine machine, ClusterSnapshot snapshot, Replacements replacements) {
+    private static Optional<Draining> withoutUs(
+            Machine machine, ClusterSnapshot snapshot, Terms terms, Replacements replacements) {
         Pools pools = new Pools(snapshot);
         if (machine.deleting() || (machine.detached() && !Removal.stays(machine))) {
             return Optional.of(new Draining(
@@ -132,9 +133,7 @@ record DrainProposer(HealthSettings settings) implements Proposer {
                                 .orElse(", and replace it"))
                 : Detacher.exemption(machine, snapshot)
                         .or(() -> Optional.of("its pool has no other domain; add one to " + Terms.DOMAINS)
-                                .filter(only -> Terms.of(snapshot)
-                                                .domainsFor(machine.pool())
-                                                .equals(List.of(machine.zone()))
+                                .filter(only -> terms.domainsFor(machine.pool()).equals(List.of(machine.zone()))
                                         && snapshot.cluster().domains().size() > 1))
                         .or(() -> pools.setOf(machine).flatMap(set -> replacements.objection(machine, set)));
         return why.map(reason -> new Draining(machine, Draining.State.UNMOVABLE, reason));

@@ -95,10 +95,9 @@ record OutageProposer(HealthSettings settings) implements Proposer {
             Detacher detacher,
             List<Command> commands,
             List<Notice> notices) {
-        // Until placement avoids the domain, the replacement could land there. Its back-off is stored within seconds,
-        // so
-        // a hold would only double the writes.
-        Terms terms = Terms.of(snapshot.context());
+        // Until placement avoids the domain, the replacement could land there. Its back-off is stored within
+        // seconds, so a hold would only double the writes.
+        Terms terms = detacher.terms();
         if (terms.cluster().domainNames().contains(machine.zone())
                 && terms.backOffs(machine.pool(), machine.zone()).stream().noneMatch(BackOff::out)) {
             return snapshot.now().isBefore(due.plus(BACK_OFF_IS_STORED));

@@ -9,7 +9,6 @@ import io.zonewarden.config.InstallName;
 import io.zonewarden.health.HealthSettings;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.placement.Pins;
-import io.zonewarden.placement.rule.Move;
 import io.zonewarden.snapshot.ClusterContext;
 import io.zonewarden.snapshot.ClusterSnapshot;
 import io.zonewarden.text.Text;
@@ -22,8 +21,6 @@ import java.util.stream.Stream;
 /** What the service would do to a Cluster's Machines now. It asks the service's own proposers, and writes nothing. */
 public final class Preview {
     private final ClusterSnapshot snapshot;
-    private final Rebalancing rebalancing;
-    private final RebalanceStep step;
     private final Proposer.Replacements replacements;
     private final HealthSettings settings;
 
@@ -41,8 +38,6 @@ public final class Preview {
                                         snapshot))
                                 .orElse(new Dumped(snapshot)),
                         snapshot.now());
-        this.rebalancing = Rebalancing.of(snapshot, replacements);
-        this.step = RebalanceProposer.next(snapshot, rebalancing);
     }
 
     /** Every Machine that is or may be in this drained domain, and what becomes of it. */
@@ -105,30 +100,8 @@ public final class Preview {
         return lines;
     }
 
-    public Optional<Move> nextMove() {
-        return step instanceof RebalanceStep.Start start ? Optional.of(start.move()) : Optional.empty();
-    }
-
-    /** Why rebalancing would not begin a move in the pool now; "" when it would. */
-    public String hindrance(String pool) {
-        if (!snapshot.policy().rebalance()) {
-            return "rebalance.enabled is not true in the Cluster's policy";
-        }
-        if (step instanceof RebalanceStep.Start start) {
-            return start.move().pool().equals(pool)
-                    ? ""
-                    : rebalancing.restraint(pool).orElse(start.move().pool() + " goes first");
-        }
-        if (!(step instanceof RebalanceStep.Rest rest)) {
-            return "the last move has not been closed yet";
-        }
-        return switch (rest.state()) {
-            case WAITING ->
-                "rebalance.minInterval has " + Text.duration(rest.recheck().orElseThrow()) + " to run";
-            case MOVING -> "a move is in flight: " + rest.reason();
-            case STOPPED -> "rebalancing has stopped, as its last move did not help";
-            default -> rebalancing.restraint(pool).orElse(rest.reason());
-        };
+    public RebalancePreview rebalancing() {
+        return new RebalancePreview(snapshot, replacements);
     }
 
     /** What a dump can tell about replacements. */

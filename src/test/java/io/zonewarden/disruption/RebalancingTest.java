@@ -194,7 +194,8 @@ class RebalancingTest {
         uneven.cluster.withObject("/spec/topology").put("version", topology);
         ObjectNode object = hostedControlPlane(uneven, controlPlane);
 
-        Preview preview = new Preview(uneven.snapshot(clock.instant(), object), Optional.empty());
+        RebalancePreview preview =
+                new Preview(uneven.snapshot(clock.instant(), object), Optional.empty()).rebalancing();
 
         assertThat(preview.nextMove().isPresent()).isEqualTo(hindrance.isEmpty());
         assertThat(preview.hindrance("MachineDeployment/p")).contains(hindrance);
