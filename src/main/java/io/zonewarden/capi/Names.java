@@ -13,6 +13,7 @@ public final class Names {
     public static final String TEMPLATE_HASH = "machine-template-hash";
 
     public static final String AUTOSCALER_MIN = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
+    public static final String AUTOSCALER_MAX = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
 
     private Names() {}
 }

@@ -1,6 +1,7 @@
 package io.zonewarden.capi;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.zonewarden.json.Json;
 import java.util.Optional;
 
@@ -14,5 +15,21 @@ public record Owner(String kind, String name, String uid) {
             }
         }
         return Optional.empty();
+    }
+
+    /**
+     * Makes this object of Cluster API the controller among an object's ownerReferences, in place of any other. It leaves
+     * blockOwnerDeletion to the MachineSet, since setting that takes a permission on the owner.
+     */
+    public void takeControl(ArrayNode references, ApiVersion version) {
+        references
+                .removeIf(owner -> owner.path("controller").booleanValue()
+                        || Json.text(owner, "uid").equals(uid))
+                .addObject()
+                .put("apiVersion", version.apiVersion())
+                .put("kind", kind)
+                .put("name", name)
+                .put("uid", uid)
+                .put("controller", true);
     }
 }

@@ -45,6 +45,11 @@ public final class ProviderKinds {
         return memory.resource();
     }
 
+    /** Empty if the object does not exist, or its kind is not served. */
+    public Optional<JsonNode> get(KubeApi api, Reference reference) {
+        return resolve(api, reference).flatMap(kind -> api.get(kind.at(reference.key())));
+    }
+
     private static Optional<Resource> lookUp(KubeApi api, Kind kind) {
         Optional<Resource> named =
                 kind.version().isEmpty() ? Optional.empty() : api.discover(kind.group(), kind.version(), kind.kind());

@@ -80,6 +80,20 @@ public record RecordKind<T>(
         return read(api.update(Resource.CONFIG_MAPS.at(Key.of(configMap)), configMap));
     }
 
+    /** Stores the contents if they differ, or deletes the record if none are wanted. Returns whether it wrote. */
+    public boolean sync(
+            KubeApi api, String namespace, Cluster cluster, Optional<T> wanted, Optional<ClusterRecord<T>> last) {
+        if (wanted.isEmpty()) {
+            last.ifPresent(record -> record.delete(api));
+            return last.isPresent();
+        }
+        boolean differs = !wanted.equals(last.flatMap(record -> record.about(cluster)));
+        if (differs) {
+            store(api, namespace, cluster, wanted.get(), last);
+        }
+        return differs;
+    }
+
     private String label() {
         return "zonewarden.io/" + name;
     }

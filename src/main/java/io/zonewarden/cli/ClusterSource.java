@@ -10,7 +10,6 @@ import io.zonewarden.snapshot.ClusterSnapshot;
 import io.zonewarden.snapshot.Dump;
 import io.zonewarden.snapshot.LiveSnapshots;
 import io.zonewarden.text.Text;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -106,8 +105,7 @@ class ClusterSource {
             throw new CommandFailure(
                     "this cluster does not serve Cluster API; use --context for the management cluster");
         }
-        return new LiveSnapshots(
-                        lists.apply(api), serviceNamespace(), Mode.defaultIn(Environment.system()), Clock.systemUTC())
+        return LiveSnapshots.forCommand(lists.apply(api), serviceNamespace())
                 .readAll(allNamespaces.selection(cluster), this::warn);
     }
 

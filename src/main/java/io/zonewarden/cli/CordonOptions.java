@@ -2,15 +2,12 @@ package io.zonewarden.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Cluster;
-import io.zonewarden.config.Environment;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.LabelSelector;
 import io.zonewarden.policy.Cordon;
-import io.zonewarden.policy.Mode;
 import io.zonewarden.snapshot.ClusterContext;
 import io.zonewarden.snapshot.LiveSnapshots;
 import io.zonewarden.text.Text;
-import java.time.Clock;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -69,8 +66,7 @@ final class CordonOptions {
     }
 
     private LiveSnapshots live(String serviceNamespace) {
-        return new LiveSnapshots(
-                options.api(), serviceNamespace, Mode.defaultIn(Environment.system()), Clock.systemUTC());
+        return LiveSnapshots.forCommand(options.api(), serviceNamespace);
     }
 
     CordonTarget target() {

@@ -11,7 +11,6 @@ import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.KubeApi;
-import io.zonewarden.policy.Mode;
 import io.zonewarden.snapshot.LiveSnapshots;
 import io.zonewarden.text.Text;
 import java.io.PrintWriter;
@@ -89,8 +88,7 @@ final class HealthCommand implements Callable<Integer> {
 
     /** The check itself needs no permission for policies and MachineSets, so without them this part is left out. */
     private Optional<OutageReport> outage(Key key) {
-        LiveSnapshots live =
-                new LiveSnapshots(options.api(), "", Mode.defaultIn(Environment.system()), Clock.systemUTC());
+        LiveSnapshots live = LiveSnapshots.forCommand(options.api(), "");
         try {
             return live.context(key, Map.of())
                     .map(live::complete)

@@ -81,20 +81,11 @@ sealed interface Action {
         return patch;
     }
 
-    /** It leaves blockOwnerDeletion to the MachineSet, since setting that takes a permission on the owner. */
+    /** A merge patch replaces a list whole, so it repeats the other owners. */
     private static ObjectNode controlledBy(ObjectNode patch, JsonNode stored, Cluster cluster, Owner controller) {
         ArrayNode owners = patch.withArray("/metadata/ownerReferences");
-        stored.at("/metadata/ownerReferences")
-                .valueStream()
-                .filter(owner -> !owner.path("controller").booleanValue()
-                        && !Json.text(owner, "uid").equals(controller.uid()))
-                .forEach(owners::add);
-        owners.addObject()
-                .put("apiVersion", cluster.version().apiVersion())
-                .put("kind", controller.kind())
-                .put("name", controller.name())
-                .put("uid", controller.uid())
-                .put("controller", true);
+        stored.at("/metadata/ownerReferences").forEach(owners::add);
+        controller.takeControl(owners, cluster.version());
         return patch;
     }
 }

@@ -22,11 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/**
- * Decides one Cluster's next step.
- *
- *
- */
+/** Decides one Cluster's next step. */
 record Rebalancing(Restraints view, Mode defaultMode, Proposer.Replacements replacements, Instant now) {
     /** A deletion that has not shown by now never will: its request has timed out. */
     static final Duration DELETION_TIMEOUT = Duration.ofSeconds(90);

@@ -79,7 +79,7 @@ record ReplacementCheck(KubeApi api, ProviderKinds providerKinds, Pins pins, Ins
                     .flatMap(kind ->
                             api.get(kind.at(reference.key())).map(ofObject).orElse(Optional.of(missing)));
         } catch (ApiException e) {
-            if (e.code() != 403) {
+            if (!e.isForbidden()) {
                 throw e;
             }
             return ifForbidden;

@@ -72,6 +72,10 @@ final class Evidence {
         return providerKinds.resolve(api, reference);
     }
 
+    Optional<JsonNode> get(Reference reference) {
+        return providerKinds.get(api, reference);
+    }
+
     Optional<Install> install() {
         List<Install> found = installs.get();
         if (found.size() > 1) {
@@ -141,7 +145,7 @@ final class Evidence {
 
     private List<Install> readInstalls() {
         List<Install> found = new ArrayList<>();
-        api.forEach(Install.DEPLOYMENTS, Selection.in(namespace.orElse("")), deployment -> {
+        api.forEach(Resource.DEPLOYMENTS, Selection.in(namespace.orElse("")), deployment -> {
             Install install = new Install(deployment);
             if (install.isOurs()) {
                 found.add(install);

@@ -6,7 +6,6 @@ import io.zonewarden.config.Environment;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.LabelSelector;
-import io.zonewarden.kube.Resource;
 import io.zonewarden.kube.Selection;
 import java.time.Instant;
 import java.util.HashMap;
@@ -15,7 +14,7 @@ import java.util.Optional;
 
 /** What our Deployment, or one of its ReplicaSets, says about the install. */
 record Install(JsonNode deployment) {
-    static final Resource DEPLOYMENTS = new Resource("apps", "v1", "deployments");
+
     static final String CERTIFICATE_FOLDER = "ZONEWARDEN_CERT_DIR";
 
     /** Names and labels are the user's to choose, so it is known by what it runs. */

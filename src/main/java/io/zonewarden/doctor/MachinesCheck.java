@@ -24,14 +24,13 @@ import java.util.stream.Collectors;
 /** The webhooks fail open, so a call that failed leaves no trace but a Machine without a domain. */
 record MachinesCheck(Evidence evidence, Install install) {
     private static final String MODE = "ZONEWARDEN_PLACEMENT_MODE";
-    private static final Resource REPLICA_SETS = new Resource("apps", "v1", "replicasets");
 
     Finding run(Instant now, Duration lately) {
         Instant since = Collections.max(List.of(now.minus(lately), install.created()));
         List<Machine> missed = missedSince(since);
         if (!missed.isEmpty()) {
             Instant began = placingSince(
-                    install, evidence.api().list(REPLICA_SETS, install.members(), Install::new), firstStart());
+                    install, evidence.api().list(Resource.REPLICA_SETS, install.members(), Install::new), firstStart());
             missed = missed.stream()
                     .filter(machine -> !machine.created().isBefore(began))
                     .toList();
@@ -131,8 +130,7 @@ record MachinesCheck(Evidence evidence, Install install) {
     private boolean isPinned(UnplacedMachine unplaced, ClusterContext context) {
         Pins pins = Pins.in(install.environment());
         return unplaced.infrastructure()
-                .flatMap(reference -> evidence.resolve(reference)
-                        .flatMap(kind -> evidence.api().get(kind.at(reference.key())))
+                .flatMap(reference -> evidence.get(reference)
                         .flatMap(object -> pins.objection(reference, object, unplaced.domains(context))))
                 .isPresent();
     }

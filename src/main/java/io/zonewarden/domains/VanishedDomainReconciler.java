@@ -1,5 +1,7 @@
 package io.zonewarden.domains;
 
+import static java.util.function.Predicate.not;
+
 import io.zonewarden.capi.ClusterRecord;
 import io.zonewarden.domains.VanishedDomains.Absence;
 import io.zonewarden.json.Key;
@@ -48,14 +50,10 @@ record VanishedDomainReconciler(
         Map<String, Absence> before =
                 snapshot.context().recorded(VanishedDomains.RECORDS).orElse(Map.of());
         Map<String, Absence> after = VanishedDomains.in(snapshot, gracePeriod);
-        if (after.isEmpty()) {
-            stored.ifPresent(record -> record.delete(api));
-            return stored.isPresent() ? Result.UPDATED : Result.UNCHANGED;
-        }
-        if (after.equals(before)) {
+        if (!VanishedDomains.RECORDS.sync(
+                api, namespace, snapshot.cluster(), Optional.of(after).filter(not(Map::isEmpty)), stored)) {
             return Result.UNCHANGED;
         }
-        VanishedDomains.RECORDS.store(api, namespace, snapshot.cluster(), after, stored);
         after.forEach((domain, absence) -> {
             if (!before.containsKey(domain)) {
                 events.warning(

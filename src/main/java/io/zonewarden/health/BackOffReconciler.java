@@ -1,5 +1,7 @@
 package io.zonewarden.health;
 
+import static java.util.function.Predicate.not;
+
 import io.zonewarden.capi.Cluster;
 import io.zonewarden.capi.ClusterRecord;
 import io.zonewarden.json.Key;
@@ -77,9 +79,9 @@ record BackOffReconciler(HealthContext context, LaunchTracker launches, String n
                 context.settings(),
                 snapshot.now());
         List<BackOffEntry> after = decision.entries();
-        boolean differs = after.isEmpty() ? stored.isPresent() : !after.equals(before);
+        boolean differs = BackOffFormat.RECORDS.sync(
+                context.api(), namespace, cluster, Optional.of(after).filter(not(List::isEmpty)), stored);
         if (differs) {
-            store(cluster, stored, after);
             decision.changes().forEach(change -> announce(cluster, change));
         }
         context.metrics().backingOff(key, after);
@@ -89,15 +91,6 @@ record BackOffReconciler(HealthContext context, LaunchTracker launches, String n
                 || members.stream()
                         .anyMatch(member -> member.joining() || member.node().down());
         return waiting ? result.recheckAfter(RECHECK) : result;
-    }
-
-    private void store(
-            Cluster cluster, Optional<ClusterRecord<List<BackOffEntry>>> stored, List<BackOffEntry> entries) {
-        if (entries.isEmpty()) {
-            stored.ifPresent(record -> record.delete(context.api()));
-        } else {
-            BackOffFormat.RECORDS.store(context.api(), namespace, cluster, entries, stored);
-        }
     }
 
     private void announce(Cluster cluster, BackOffDecision.Change change) {

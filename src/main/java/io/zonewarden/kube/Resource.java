@@ -12,6 +12,8 @@ public record Resource(String group, String version, String plural) {
     public static final Resource NODES = new Resource("", "v1", "nodes");
     public static final Resource SECRETS = new Resource("", "v1", "secrets");
     public static final Resource CRDS = new Resource("apiextensions.k8s.io", "v1", "customresourcedefinitions");
+    public static final Resource DEPLOYMENTS = new Resource("apps", "v1", "deployments");
+    public static final Resource REPLICA_SETS = new Resource("apps", "v1", "replicasets");
 
     public String apiVersion() {
         return group.isEmpty() ? version : group + "/" + version;

@@ -54,9 +54,9 @@ record ApiState(
     public Optional<JsonNode> infrastructure(Reference reference, Duration timeout) {
         KubeApi bounded = live.api().within(timeout);
         try {
-            return providerKinds.resolve(bounded, reference).flatMap(kind -> bounded.get(kind.at(reference.key())));
+            return providerKinds.get(bounded, reference);
         } catch (ApiException e) {
-            if (e.code() == 403 && forbiddenKinds.add(reference.group() + "/" + reference.kind())) {
+            if (e.isForbidden() && forbiddenKinds.add(reference.group() + "/" + reference.kind())) {
                 LOG.warnf("Machines are placed as if they had no pin: %s", reference.forbidden());
             }
             LOG.debugf("taking the InfraMachine as not pinned: %s", e.getMessage());

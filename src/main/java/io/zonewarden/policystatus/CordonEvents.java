@@ -1,8 +1,9 @@
 package io.zonewarden.policystatus;
 
+import static java.util.function.Predicate.not;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.capi.Cluster;
-import io.zonewarden.capi.ClusterRecord;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.RecordKind;
 import io.zonewarden.json.Json;
@@ -70,14 +71,9 @@ record CordonEvents(KubeApi api, String namespace, CachedSnapshots snapshots, Ev
         Map<String, String> before = context.recorded(ANNOUNCED).orElse(Map.of());
         Map<String, String> after = new TreeMap<>();
         states.forEach(state -> after.put(state.domain(), message(state)));
-        Optional<ClusterRecord<Map<String, String>>> stored = context.stored(ANNOUNCED);
-        if (after.isEmpty() ? stored.isEmpty() : after.equals(before)) {
+        if (!ANNOUNCED.sync(
+                api, namespace, cluster, Optional.of(after).filter(not(Map::isEmpty)), context.stored(ANNOUNCED))) {
             return Result.UNCHANGED;
-        }
-        if (after.isEmpty()) {
-            stored.orElseThrow().delete(api);
-        } else {
-            ANNOUNCED.store(api, namespace, cluster, after, stored);
         }
         states.stream()
                 .filter(state -> !message(state).equals(before.get(state.domain())))

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** The range within which cluster-autoscaler owns a child's replicas. */
 record Autoscaling(int min, int max) {
     static final String MIN = Names.AUTOSCALER_MIN;
-    static final String MAX = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
+    static final String MAX = Names.AUTOSCALER_MAX;
     /** The labels that the Nodes of an empty group would have, as {@code key=value,key=value}. */
     static final String NODE_LABELS = "capacity.cluster-autoscaler.kubernetes.io/labels";
 

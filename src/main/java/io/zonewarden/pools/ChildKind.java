@@ -10,7 +10,7 @@ import java.util.List;
 enum ChildKind {
     DEPLOYMENT(
             "Deployment",
-            List.of(new Resource("apps", "v1", "deployments")),
+            List.of(Resource.DEPLOYMENTS),
             "/spec/template/spec/nodeSelector",
             "topology.kubernetes.io/zone"),
     MACHINE_DEPLOYMENT("MachineDeployment", Kinds.MACHINE_DEPLOYMENTS, "/spec/template/spec", "failureDomain");

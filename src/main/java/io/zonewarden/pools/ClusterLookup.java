@@ -134,8 +134,6 @@ record ClusterLookup(
     }
 
     private JsonNode get(Reference reference) {
-        return kinds.resolve(api, reference)
-                .flatMap(resource -> api.get(resource.at(reference.key())))
-                .orElse(MissingNode.getInstance());
+        return kinds.get(api, reference).orElse(MissingNode.getInstance());
     }
 }

@@ -7,6 +7,7 @@ import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineDeployment;
 import io.zonewarden.capi.MachineReader;
 import io.zonewarden.capi.MachineSet;
+import io.zonewarden.config.Environment;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.KubeApi;
@@ -32,6 +33,11 @@ import java.util.stream.Stream;
  * @param serviceNamespace where the records are; "" has {@link #readAll} leave them out
  */
 public record LiveSnapshots(KubeApi api, String serviceNamespace, Mode defaultMode, Clock clock) {
+    /** For a command, which takes the default mode from its user's own environment. */
+    public static LiveSnapshots forCommand(KubeApi api, String serviceNamespace) {
+        return new LiveSnapshots(api, serviceNamespace, Mode.defaultIn(Environment.system()), Clock.systemUTC());
+    }
+
     /** The same loader, whose requests must all end within the given time from now. */
     public LiveSnapshots within(Duration total) {
         return new LiveSnapshots(api.within(total), serviceNamespace, defaultMode, clock);

@@ -4,10 +4,10 @@ import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineSet;
 import io.zonewarden.capi.Names;
 import io.zonewarden.capi.NodeStatus;
+import io.zonewarden.capi.Owner;
 import io.zonewarden.disruption.Detachment;
 import io.zonewarden.disruption.Pools;
 import io.zonewarden.disruption.Swap;
-import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.placement.rule.Removal;
 import io.zonewarden.snapshot.ClusterSnapshot;
@@ -107,8 +107,8 @@ final class HandBack {
                 chosen.stream().filter(machine -> !spared.contains(machine)).toList();
         surplus.addAll(going);
 
-        // A set with one Machine too many takes any marked one, so those that stay come first, the Ready before the
-        // rest.
+        // A set with one Machine too many takes any marked one, so those that stay come first, the Ready
+        // before the rest.
         Comparator<Machine> order = Comparator.<Machine, Boolean>comparing(going::contains)
                 .thenComparing(machine -> !Pools.isReady(machine));
         Stream.concat(
@@ -134,15 +134,10 @@ final class HandBack {
     private Edit giveBack(Machine machine, MachineSet set) {
         return object -> {
             Detachment.labels(machine).forEach(object.withObject("/metadata/labels")::put);
-            object.withArray("/metadata/ownerReferences")
-                    .removeIf(owner -> owner.path("controller").booleanValue()
-                            || Json.text(owner, "uid").equals(set.uid()))
-                    .addObject()
-                    .put("apiVersion", snapshot.cluster().version().apiVersion())
-                    .put("kind", "MachineSet")
-                    .put("name", set.key().name())
-                    .put("uid", set.uid())
-                    .put("controller", true);
+            new Owner("MachineSet", set.key().name(), set.uid())
+                    .takeControl(
+                            object.withArray("/metadata/ownerReferences"),
+                            snapshot.cluster().version());
             return List.of("give back to its MachineSet");
         };
     }

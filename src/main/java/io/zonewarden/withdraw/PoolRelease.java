@@ -22,10 +22,9 @@ import java.util.TreeMap;
 /** Makes the ZonalPools' children stand alone, so that they run on when the pools and their CRD are deleted. */
 final class PoolRelease {
     private static final Resource POOLS = new Resource("zonewarden.io", "v1alpha1", "zonalpools");
-    private static final Kind DEPLOYMENTS = new Kind("Deployment", new Resource("apps", "v1", "deployments"));
-    private static final Kind REPLICA_SETS = new Kind("ReplicaSet", new Resource("apps", "v1", "replicasets"));
-    private static final List<String> AUTOSCALER_RANGE =
-            List.of(Names.AUTOSCALER_MIN, "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size");
+    private static final Kind DEPLOYMENTS = new Kind("Deployment", Resource.DEPLOYMENTS);
+    private static final Kind REPLICA_SETS = new Kind("ReplicaSet", Resource.REPLICA_SETS);
+    private static final List<String> AUTOSCALER_RANGE = List.of(Names.AUTOSCALER_MIN, Names.AUTOSCALER_MAX);
 
     private static final int CONTROLLER_POLLS = 60;
     private static final int POLL_MILLIS = 500;

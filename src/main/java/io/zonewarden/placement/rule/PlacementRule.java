@@ -117,8 +117,8 @@ public final class PlacementRule {
             if (backOff.out() && terms.policy().outage().replaces()) {
                 return Optional.of("is out");
             }
-            // A control plane waits for ever on a Machine that does not launch, so one that we steer is never the
-            // trial.
+            // A control plane waits for ever on a Machine that does not launch, so one that we steer is
+            // never the trial.
             if (group.controlPlane() && terms.policy().steersControlPlane()) {
                 return Optional.of(backOff.out() ? "is out" : "is backed off");
             }
