@@ -20,13 +20,13 @@ class ExistingFleetScenario extends Scenario {
         awaitObservedInA(prod);
         assertAtRisk("2 of 2 in prod-md");
 
-        List<String> first = names(prod);
+        List<String> first = prod.workerNames();
         prod.rollOut();
-        await(() -> assertThat(names(prod)).doesNotContainAnyElementsOf(first));
+        await(() -> assertThat(prod.workerNames()).doesNotContainAnyElementsOf(first));
         prod.expectSettled("2/0/0");
         awaitObservedInA(prod);
 
-        List<String> second = names(prod);
+        List<String> second = prod.workerNames();
         prod.patchPool("{spec: {template: {metadata: {annotations: {zonewarden.io/mode: Assign}}}}}");
         await(() -> assertThat(prod.workers())
                 .allMatch(worker -> worker.annotation("zonewarden.io/mode").equals("Assign")));
@@ -50,9 +50,5 @@ class ExistingFleetScenario extends Scenario {
                 .map(worker -> worker.annotation("zonewarden.io/observed-zone"))
                 .containsOnly("a"));
         assertThat(cluster.workers()).map(SeenMachine::domain).containsOnly("");
-    }
-
-    private static List<String> names(WorkloadCluster cluster) {
-        return cluster.workers().stream().map(SeenMachine::name).toList();
     }
 }

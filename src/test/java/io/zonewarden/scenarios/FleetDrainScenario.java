@@ -16,24 +16,8 @@ class FleetDrainScenario extends Scenario {
                 inEurope("classy").fromClusterClass().create(),
                 inEurope("zonal").workers(0).create());
         WorkloadCluster other = cluster("other").zones("a", "c").workers(2).create();
+        selected.get(2).createPool("pool", "replicas: 3");
         apply("""
-                apiVersion: zonewarden.io/v1alpha1
-                kind: ZonalPool
-                metadata: {name: pool}
-                spec:
-                  clusterName: zonal
-                  replicas: 3
-                  template:
-                    apiVersion: cluster.x-k8s.io/v1beta2
-                    kind: MachineDeployment
-                    spec:
-                      template:
-                        spec:
-                          version: v1.34.0
-                          bootstrap:
-                            configRef: {apiGroup: bootstrap.cluster.x-k8s.io, kind: KubeadmConfigTemplate, name: zonal}
-                          infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: DevMachineTemplate, name: zonal}
-                ---
                 apiVersion: zonewarden.io/v1alpha1
                 kind: FleetPolicy
                 metadata: {name: %1$s}
@@ -42,7 +26,7 @@ class FleetDrainScenario extends Scenario {
                   rebalance: {enabled: true, strategy: Surge, minInterval: 1s}
                 """.formatted(namespace));
         selected.forEach(cluster -> cluster.expectSettled("1/1/1"));
-        List<String> untouched = names(other.expectSettled("1/1"));
+        List<String> untouched = other.expectSettled("1/1").workerNames();
         List<IntSupplier> lowest =
                 selected.stream().map(WorkloadCluster::lowestReady).toList();
 
@@ -62,7 +46,7 @@ class FleetDrainScenario extends Scenario {
         selected.forEach(cluster -> cluster.expectSettled("1/1/1"));
         assertThat(events("DomainUncordoned")).hasSize(3).allMatch(event -> event.contains(" until "));
         assertThat(lowest).map(IntSupplier::getAsInt).containsOnly(3);
-        assertThat(names(other)).isEqualTo(untouched);
+        assertThat(other.workerNames()).isEqualTo(untouched);
     }
 
     private ClusterBuilder inEurope(String name) {
@@ -74,9 +58,5 @@ class FleetDrainScenario extends Scenario {
 
     private Subprocess.Result drain(String duration, String option) {
         return cli("drain", "--fleet", "$c", "-l", "region=eu", "-n", namespace, duration, option);
-    }
-
-    private static List<String> names(WorkloadCluster cluster) {
-        return cluster.workers().stream().map(SeenMachine::name).toList();
     }
 }

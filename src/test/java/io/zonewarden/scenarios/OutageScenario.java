@@ -39,7 +39,7 @@ class OutageScenario extends Scenario {
     void aDarkZonesWorkersAreReplacedAndComeBack(Setup setup) {
         WorkloadCluster prod =
                 cluster(setup).workers(9).policy(REPLACE).create().expectSettled("3/3/3");
-        List<String> originals = names(prod);
+        List<String> originals = prod.stayingWorkerNames();
 
         zone("b", DARK);
 
@@ -54,7 +54,7 @@ class OutageScenario extends Scenario {
         zone("b", OK);
 
         expectClean(prod.expectSettled("3/3/3"));
-        assertThat(names(prod)).isEqualTo(originals);
+        assertThat(prod.stayingWorkerNames()).isEqualTo(originals);
         assertThat(lowest.getAsInt()).isEqualTo(9);
         assertThat(kubectl("get", "machinedeployment", prod.pool(), "-o", "jsonpath={.spec.replicas}"))
                 .isEqualTo("9");
@@ -87,11 +87,13 @@ class OutageScenario extends Scenario {
                 .policy("{outage: {action: Hold, after: 2s, keepFor: 45s}}")
                 .create()
                 .expectSettled("1/1/1");
-        List<String> originals = names(prod);
+        List<String> originals = prod.stayingWorkerNames();
 
         zone("b", DOWN);
 
-        holds(Duration.ofSeconds(40), () -> assertThat(names(prod)).isEqualTo(originals));
+        holds(
+                Duration.ofSeconds(40),
+                () -> assertThat(prod.stayingWorkerNames()).isEqualTo(originals));
         await(() -> assertThat(prod.readyWorkers()).isIn("2/0/1", "1/0/2"));
         expectClean(prod);
     }
@@ -101,7 +103,7 @@ class OutageScenario extends Scenario {
         WorkloadCluster prod = cluster().policy(REPLACE).create().expectSettled("1/1/1");
         zone("b", DOWN);
         await(() -> assertThat(prod.readyWorkers()).isIn("2/0/1", "1/0/2"));
-        List<String> old = names(prod);
+        List<String> old = prod.stayingWorkerNames();
 
         prod.rollOut();
         await(() -> assertThat(
@@ -203,13 +205,6 @@ class OutageScenario extends Scenario {
         ClusterBuilder builder =
                 setup == Setup.PLAIN ? cluster() : cluster().healthCheck(Duration.ofSeconds(30), NEVER);
         return setup == Setup.CLUSTER_CLASS ? builder.fromClusterClass() : builder;
-    }
-
-    static List<String> names(WorkloadCluster cluster) {
-        return cluster.workers().stream()
-                .filter(worker -> !worker.isDeleting())
-                .map(SeenMachine::name)
-                .toList();
     }
 
     static void expectClean(WorkloadCluster cluster) {

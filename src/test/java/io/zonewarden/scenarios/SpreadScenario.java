@@ -23,7 +23,7 @@ class SpreadScenario extends Scenario {
     @Test
     void aRolloutEndsEven() {
         WorkloadCluster prod = cluster().workers(6).create().expectSettled("2/2/2");
-        List<String> old = prod.workers().stream().map(SeenMachine::name).toList();
+        List<String> old = prod.workerNames();
 
         prod.patchPool("{spec: {rollout: {strategy: {rollingUpdate: {maxSurge: 2}}}}}");
         prod.rollOut();

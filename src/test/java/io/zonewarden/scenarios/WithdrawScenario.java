@@ -19,23 +19,7 @@ class WithdrawScenario extends Scenario {
     void anUninstallInMidOutageKeepsEveryWorkingMachineAndLeavesNoTrace() throws IOException {
         WorkloadCluster prod = cluster().policy(REPLACE).create();
         WorkloadCluster zonal = cluster("zonal").workers(0).policy(REPLACE).create();
-        apply("""
-                apiVersion: zonewarden.io/v1alpha1
-                kind: ZonalPool
-                metadata: {name: p}
-                spec:
-                  clusterName: zonal
-                  template:
-                    apiVersion: cluster.x-k8s.io/v1beta2
-                    kind: MachineDeployment
-                    spec:
-                      template:
-                        spec:
-                          version: v1.34.0
-                          bootstrap:
-                            configRef: {apiGroup: bootstrap.cluster.x-k8s.io, kind: KubeadmConfigTemplate, name: zonal}
-                          infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: DevMachineTemplate, name: zonal}
-                """);
+        zonal.createPool("p", "");
         forgetTheScenariosOwnWrites();
         List<WorkloadCluster> both = List.of(prod, zonal);
         both.forEach(cluster -> cluster.expectSettled("1/1/1"));
@@ -43,7 +27,7 @@ class WithdrawScenario extends Scenario {
         both.forEach(cluster -> await(() -> assertThat(cluster.readyWorkers()).isIn("2/0/1", "1/0/2")));
         List<IntSupplier> lowest =
                 both.stream().map(WorkloadCluster::lowestReady).toList();
-        List<String> children = zonal.workers().stream().map(SeenMachine::name).toList();
+        List<String> children = zonal.workerNames();
 
         zonewarden().stop();
         String said = Uninstall.run(server());

@@ -57,6 +57,28 @@ final class WorkloadCluster {
         scenario.api().apply(Capi.resourceOf(policy).at(key), "scenario", policy);
     }
 
+    /** Applies a ZonalPool of Machines from this Cluster's templates, with these further fields in its spec. */
+    void createPool(String name, String spec) {
+        createPool(name, spec, yaml("""
+                apiVersion: cluster.x-k8s.io/v1beta2
+                kind: MachineDeployment
+                spec:
+                  template:
+                    spec:
+                      version: v1.34.0
+                      bootstrap:
+                        configRef: {apiGroup: bootstrap.cluster.x-k8s.io, kind: KubeadmConfigTemplate, name: %1$s}
+                      infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: DevMachineTemplate, name: %1$s}
+                """, key.name()));
+    }
+
+    void createPool(String name, String spec, JsonNode template) {
+        ObjectNode pool = yaml(
+                "{apiVersion: zonewarden.io/v1alpha1, kind: ZonalPool, metadata: {name: %s}, spec: {%s}}", name, spec);
+        pool.withObject("/spec").put("clusterName", key.name()).set("template", template);
+        scenario.apply(pool.toString());
+    }
+
     /** Scales the pool, through the topology if the Cluster has one. */
     void scale(int replicas) {
         if (get().path("spec").has("topology")) {
@@ -85,6 +107,18 @@ final class WorkloadCluster {
 
     List<SeenMachine> workers() {
         return machines().stream().filter(SeenMachine::isWorker).toList();
+    }
+
+    List<String> workerNames() {
+        return workers().stream().map(SeenMachine::name).toList();
+    }
+
+    /** Of the workers that are not being deleted. */
+    List<String> stayingWorkerNames() {
+        return workers().stream()
+                .filter(worker -> !worker.isDeleting())
+                .map(SeenMachine::name)
+                .toList();
     }
 
     String readyWorkers() {

@@ -40,7 +40,7 @@ class ZonalPoolScenario extends Scenario {
         pasted.withObject("/spec/template/spec").remove("failureDomain");
         pasted.remove("status");
 
-        createPool("p", "replicas: 3", pasted);
+        prod.createPool("p", "replicas: 3", pasted);
 
         prod.expectSettled("2/1/1");
         holds(Duration.ofSeconds(15), () -> assertThat(prod.workers()).hasSize(4));
@@ -52,7 +52,7 @@ class ZonalPoolScenario extends Scenario {
     void childrenThatRunAwayAreStoppedAndEverythingCanBeDeleted() {
         WorkloadCluster prod = cluster().workers(0).create();
         for (String pool : List.of("kept", "deleted", "lost")) {
-            createPool(pool, "replicas: 0, domains: [a]", template());
+            prod.createPool(pool, "replicas: 0, domains: [a]");
             expectState(pool, "Reconciled");
         }
         await(() -> assertThat(prod.machines()).anyMatch(SeenMachine::isReady));
@@ -81,15 +81,15 @@ class ZonalPoolScenario extends Scenario {
     @Test
     void aZoneThatIsUnpublishedForAMinuteLosesNoMachine() {
         WorkloadCluster prod = withPool();
-        List<String> before = names(prod);
+        List<String> before = prod.stayingWorkerNames();
 
         publish("$a,$b");
 
         expectState("p", "DomainVanished");
-        holds(Duration.ofMinutes(1), () -> assertThat(names(prod)).isEqualTo(before));
+        holds(Duration.ofMinutes(1), () -> assertThat(prod.stayingWorkerNames()).isEqualTo(before));
         publish("$a,$b,$c");
         expectState("p", "Reconciled");
-        assertThat(names(prod)).isEqualTo(before);
+        assertThat(prod.stayingWorkerNames()).isEqualTo(before);
     }
 
     @Test
@@ -118,7 +118,7 @@ class ZonalPoolScenario extends Scenario {
         zone("c", OK);
 
         prod.expectSettled("1/1/1");
-        assertThat(names(prod)).contains(own);
+        assertThat(prod.stayingWorkerNames()).contains(own);
         assertThat(lowest.getAsInt()).isEqualTo(3);
     }
 
@@ -132,27 +132,29 @@ class ZonalPoolScenario extends Scenario {
                 })
                 .create()
                 .expectSettled("0/2/0");
-        List<String> adopted = names(prod);
+        List<String> adopted = prod.stayingWorkerNames();
 
-        createPool("p", "replicas: 3, domains: [$b, $c], adopt: [prod-md]", template());
+        prod.createPool("p", "replicas: 3, domains: [$b, $c], adopt: [prod-md]");
 
         prod.expectSettled("0/2/1");
         await(() -> assertThat(prod.workers())
                 .allMatch(worker -> worker.label("zonewarden.io/pool").equals("p")));
-        List<String> all = names(prod);
+        List<String> all = prod.stayingWorkerNames();
         assertThat(all).containsAll(adopted);
 
         kubectl("delete", "zonalpool", "p", "--cascade=orphan");
-        createPool("p", "replicas: 3, domains: [$b, $c], adopt: [prod-md, p-$c]", template());
+        prod.createPool("p", "replicas: 3, domains: [$b, $c], adopt: [prod-md, p-$c]");
 
         expectState("p", "Reconciled");
-        holds(Duration.ofSeconds(15), () -> assertThat(names(prod)).isEqualTo(all));
+        holds(
+                Duration.ofSeconds(15),
+                () -> assertThat(prod.stayingWorkerNames()).isEqualTo(all));
     }
 
     @Test
     void aChildThatPreflightHoldsBackCostsNoMachineAndFollowingTheControlPlaneFreesIt() {
         WorkloadCluster prod = cluster().workers(0).create();
-        createPool("p", "replicas: 2, domains: [a]", template());
+        prod.createPool("p", "replicas: 2, domains: [a]");
         IntSupplier lowest = prod.expectSettled("2/0/0").lowestReady();
         kubectl(
                 "patch",
@@ -177,29 +179,8 @@ class ZonalPoolScenario extends Scenario {
     /** A Cluster whose only workers are a pool p of three. */
     private WorkloadCluster withPool() {
         WorkloadCluster prod = cluster().workers(0).create();
-        createPool("p", "replicas: 3", template());
+        prod.createPool("p", "replicas: 3");
         return prod.expectSettled("1/1/1");
-    }
-
-    private static JsonNode template() {
-        return yaml("""
-                apiVersion: cluster.x-k8s.io/v1beta2
-                kind: MachineDeployment
-                spec:
-                  template:
-                    spec:
-                      version: v1.34.0
-                      bootstrap:
-                        configRef: {apiGroup: bootstrap.cluster.x-k8s.io, kind: KubeadmConfigTemplate, name: prod}
-                      infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: DevMachineTemplate, name: prod}
-                """);
-    }
-
-    private void createPool(String name, String spec, JsonNode template) {
-        ObjectNode pool = yaml(
-                "{apiVersion: zonewarden.io/v1alpha1, kind: ZonalPool, metadata: {name: %s}, spec: {%s}}", name, spec);
-        pool.withObject("/spec").put("clusterName", "prod").set("template", template);
-        apply(pool.toString());
     }
 
     private void patchPool(String spec) {
@@ -241,14 +222,6 @@ class ZonalPoolScenario extends Scenario {
     private static List<SeenMachine> machinesOf(WorkloadCluster cluster, String deployment) {
         return cluster.workers().stream()
                 .filter(worker -> worker.pool().equals(deployment))
-                .toList();
-    }
-
-    /** Of the workers that are not being deleted. */
-    private static List<String> names(WorkloadCluster cluster) {
-        return cluster.workers().stream()
-                .filter(worker -> !worker.isDeleting())
-                .map(SeenMachine::name)
                 .toList();
     }
 }
