@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntSupplier;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -82,11 +83,14 @@ class OutageScenario extends Scenario {
 
     @Test
     void aHoldKeepsTheHealthCheckAwayUntilKeepForIsUp() {
+        // Three members, so that one is always in b.
         WorkloadCluster prod = cluster()
+                .controlPlane(3)
                 .healthCheck(Duration.ofSeconds(20), NEVER)
                 .policy("{outage: {action: Hold, after: 2s, keepFor: 45s}}")
                 .create()
                 .expectSettled("1/1/1");
+        await(() -> assertThat(prod.spread(SeenMachine::isReady)).isEqualTo("2/2/2"));
         List<String> originals = prod.stayingWorkerNames();
 
         zone("b", DOWN);
@@ -95,6 +99,17 @@ class OutageScenario extends Scenario {
                 Duration.ofSeconds(40),
                 () -> assertThat(prod.stayingWorkerNames()).isEqualTo(originals));
         await(() -> assertThat(prod.readyWorkers()).isIn("2/0/1", "1/0/2"));
+        Predicate<SeenMachine> memberInB =
+                machine -> !machine.isWorker() && machine.domain().equals(zone("b"));
+        expectClean(prod, memberInB.negate());
+        assertThat(prod.machines().stream().filter(memberInB))
+                .singleElement()
+                .satisfies(member -> assertThat(marks(member))
+                        .contains("hold-expired")
+                        .doesNotContain("detached", "skip-remediation", "delete-machine"));
+
+        zone("b", OK);
+
         expectClean(prod);
     }
 
@@ -208,12 +223,19 @@ class OutageScenario extends Scenario {
     }
 
     static void expectClean(WorkloadCluster cluster) {
-        await(() -> assertThat(cluster.machines()).allSatisfy(machine -> {
-            assertThat(machine.json().at("/metadata/annotations").toString()
-                            + machine.json().at("/metadata/labels"))
-                    .doesNotContain("detached", "skip-remediation", "delete-machine", "hold-expired");
+        expectClean(cluster, machine -> true);
+    }
+
+    private static void expectClean(WorkloadCluster cluster, Predicate<SeenMachine> which) {
+        await(() -> assertThat(cluster.machines().stream().filter(which)).allSatisfy(machine -> {
+            assertThat(marks(machine)).doesNotContain("detached", "skip-remediation", "delete-machine", "hold-expired");
             assertThat(Json.text(machine.json().at("/metadata/ownerReferences/0/kind")))
                     .isNotEqualTo("Cluster");
         }));
+    }
+
+    private static String marks(SeenMachine machine) {
+        return machine.json().at("/metadata/annotations").toString()
+                + machine.json().at("/metadata/labels");
     }
 }
