@@ -72,10 +72,12 @@ final class StandIn {
             keepControlPlane(provider, ownedBy(provider, machines));
         }
         deployments.forEach(deployment -> keepWorkers(deployment, ownedBy(deployment, sets), machines));
+        // One time for all, or a zone that fails across a second's end would back off before its last Node counts.
+        Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
         for (JsonNode machine : machines) {
             Key cluster = Key.of(machine).sibling(Json.text(machine.at("/spec/clusterName")));
             String zone = Json.text(machine.at("/spec/failureDomain"));
-            reportNode(machine, !down.getOrDefault(cluster, List.of()).contains(zone));
+            reportNode(machine, !down.getOrDefault(cluster, List.of()).contains(zone), now);
         }
         deleteOrphans(SETS, sets, List.of(deployments));
         deleteOrphans(MACHINES, machines, List.of(providers, sets, list(clusterApi("clusters"))));
@@ -126,7 +128,7 @@ final class StandIn {
         }
     }
 
-    private void reportNode(JsonNode machine, boolean zoneUp) {
+    private void reportNode(JsonNode machine, boolean zoneUp, Instant now) {
         if (ready(machine) == zoneUp) {
             return;
         }
@@ -137,9 +139,7 @@ final class StandIn {
                 .put("type", "NodeReady")
                 .put("status", zoneUp ? "True" : "False")
                 .put("reason", zoneUp ? "NodeReady" : "NodeNotReady")
-                .put(
-                        "lastTransitionTime",
-                        Instant.now().truncatedTo(ChronoUnit.SECONDS).toString());
+                .put("lastTransitionTime", now.toString());
         setStatus(MACHINES, machine, status);
     }
 
