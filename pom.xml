@@ -27,6 +27,9 @@
     <zonewarden.executable>${project.build.directory}/quarkus-app/quarkus-run.jar</zonewarden.executable>
     <quarkus.native.enabled>false</quarkus.native.enabled>
     <archive.skip>true</archive.skip>
+    <its.atOnce>5</its.atOnce>
+    <its.methods>same_thread</its.methods>
+    <excludedGroups>upgrade</excludedGroups>
     <!-- Test JVMs are short-lived, so the optimising compiler costs more than it returns. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
@@ -179,9 +182,18 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
-          <!-- Much of their time goes on waiting for leases and watches. -->
-          <forkCount>3</forkCount>
-          <!-- The longest classes then run early, and no fork is left alone at the end. -->
+          <!-- One JVM, whose classes run side by side and hand their control planes on. Much of their time is waiting. -->
+          <properties>
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.mode.classes.default = concurrent
+              junit.jupiter.execution.parallel.mode.default = ${its.methods}
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = ${its.atOnce}
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = ${its.atOnce}
+            </configurationParameters>
+          </properties>
+          <!-- The longest classes then run early, and none is left alone at the end. -->
           <runOrder>reversealphabetical</runOrder>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <!-- The control plane's programs collect garbage less often. -->
@@ -191,7 +203,9 @@
           <systemPropertyVariables>
             <zonewarden.executable>${zonewarden.executable}</zonewarden.executable>
             <zonewarden.version>${project.version}</zonewarden.version>
-            <zonewarden.fork>fork-${surefire.forkNumber}</zonewarden.fork>
+            <zonewarden.fork>fork-1</zonewarden.fork>
+            <zonewarden.archiveClasses>true</zonewarden.archiveClasses>
+            <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
             <archive.skip>${archive.skip}</archive.skip>
           </systemPropertyVariables>
         </configuration>
@@ -413,6 +427,8 @@
       <id>scenarios</id>
       <properties>
         <scenarios.atOnce>6</scenarios.atOnce>
+        <its.atOnce>${scenarios.atOnce}</its.atOnce>
+        <its.methods>concurrent</its.methods>
       </properties>
       <build>
         <plugins>
@@ -428,24 +444,21 @@
               <includes>
                 <include>**/*Scenario.java</include>
               </includes>
-              <forkCount>1</forkCount>
               <jvm>${project.basedir}/src/build/isolated/bin/java</jvm>
               <environmentVariables>
                 <JAVA_HOME>${java.home}</JAVA_HOME>
               </environmentVariables>
-              <properties>
-                <configurationParameters>
-                  junit.jupiter.execution.parallel.enabled = true
-                  junit.jupiter.execution.parallel.mode.default = concurrent
-                  junit.jupiter.execution.parallel.config.strategy = fixed
-                  junit.jupiter.execution.parallel.config.fixed.parallelism = ${scenarios.atOnce}
-                  junit.jupiter.execution.parallel.config.fixed.max-pool-size = ${scenarios.atOnce}
-                </configurationParameters>
-              </properties>
             </configuration>
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- Adds the tests beside a build of the last release. src/build/last-release makes one. -->
+    <profile>
+      <id>upgrade</id>
+      <properties>
+        <excludedGroups></excludedGroups>
+      </properties>
     </profile>
     <profile>
       <id>native</id>

@@ -23,6 +23,8 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          # The last release is built from the history.
+          fetch-depth: 0
       - uses: actions/setup-java@v4
         with:
           distribution: temurin
@@ -34,7 +36,10 @@ jobs:
 
       # With CI=true, the tests that need data from outside this repository would fail, not skip.
       - name: Test
-        run: env -u CI mvn -B -ntp verify
+        run: |
+          RELEASED_BUILD=$(src/build/last-release)
+          export RELEASED_BUILD
+          env -u CI mvn -B -ntp verify -Pupgrade
 
       - name: Write the files
         run: |

@@ -31,10 +31,22 @@ spec:
       terminationGracePeriodSeconds: 30
       tolerations:
         - {key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule}
+        # A Node counts as dead after 50 seconds, and by default its pods then wait for five minutes.
+        - {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 5}
+        - {key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 5}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
           whenUnsatisfiable: DoNotSchedule
+          nodeTaintsPolicy: Honor
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: zonewarden
+        # Not a requirement, which would keep a replica off Nodes without the label, or wait for a zone that is lost.
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
           nodeTaintsPolicy: Honor
           matchLabelKeys: [pod-template-hash]
           labelSelector:
@@ -50,7 +62,7 @@ spec:
           args: [serve]
           env:
             - name: ZONEWARDEN_PLACEMENT_MODE
-              value: Assign
+              value: NewPools
             - name: ZONEWARDEN_NAME
               valueFrom:
                 fieldRef: {fieldPath: "metadata.annotations['zonewarden.io/name']"}

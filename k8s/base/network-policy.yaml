@@ -1,6 +1,6 @@
-# Only the API server should reach the webhooks, since a forged review can take reservations. Its addresses differ
-# from cluster to cluster, and a wrong guess would cut it off, so this policy closes every other port and leaves the
-# webhook port to you: add `from` with your control plane's ipBlock, or require its client certificate.
+# Only the API server needs to reach the webhooks. Its addresses differ from cluster to cluster, and a wrong guess would
+# cut it off, so this policy closes every other port and leaves the webhook port to you: add `from` with your control
+# plane's ipBlock, or require its client certificate.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -9,8 +9,8 @@ imagePullSecrets: []
 
 replicas: 2
 
-# ZONEWARDEN_PLACEMENT_MODE: Assign, NewPools (as in k8s/overlays/new-pools), Audit (as in k8s/overlays/audit) or Off.
-mode: Assign
+# ZONEWARDEN_PLACEMENT_MODE: NewPools, Assign (as in k8s/overlays/assign), Audit (as in k8s/overlays/audit) or Off.
+mode: NewPools
 
 # k8s/overlays/fail-closed: while no replica answers, no Machine can be created and no Cluster written.
 failClosed: false
@@ -31,8 +31,8 @@ hostNetwork: false
 # Variables, as in a container's env. One of the same name is replaced.
 extraEnv: []
 
-# Each of these replaces the whole field. When empty, the pod requests 100m and 320Mi, is limited to 512Mi, and
-# tolerates control plane nodes.
+# Each of these replaces the whole field. When empty, the pod requests 100m and 320Mi, is limited to 512Mi,
+# tolerates control plane nodes, and leaves a dead node after 5 seconds.
 resources: {}
 nodeSelector: {}
 tolerations: []

@@ -29,6 +29,7 @@
       <directory>${project.basedir}</directory>
       <outputDirectory/>
       <includes>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
         <!-- The script alone: it writes private keys beside itself. -->

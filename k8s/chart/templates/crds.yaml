@@ -10,7 +10,7 @@ metadata:
   labels:
     {{- merge (include "zonewarden.labels" $ | fromYaml) ($crd.metadata.labels | default dict) | toYaml | nindent 4 }}
   annotations:
-    # Deleting a CRD deletes its objects, and a ZonalPool would take its Machines along.
+    # Deleting a CRD deletes its objects, which are the user's.
     helm.sh/resource-policy: keep
 spec:
   {{- toYaml $crd.spec | nindent 2 }}

@@ -76,11 +76,23 @@ spec:
         {{- toYaml . | nindent 8 }}
         {{- else }}
         - {key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule}
+        # A Node counts as dead after 50 seconds, and by default its pods then wait for five minutes.
+        - {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 5}
+        - {key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 5}
         {{- end }}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
           whenUnsatisfiable: DoNotSchedule
+          nodeTaintsPolicy: Honor
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              {{- include "zonewarden.selectorLabels" . | nindent 14 }}
+        # Not a requirement, which would keep a replica off Nodes without the label, or wait for a zone that is lost.
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
           nodeTaintsPolicy: Honor
           matchLabelKeys: [pod-template-hash]
           labelSelector:

@@ -42,11 +42,11 @@ rules:
   - apiGroups: [rke.cattle.io]
     resources: [custommachines, rkeclusters, rkecontrolplanes]
     verbs: [get, list, watch]
-  # A provider's CRD names the version to read.
+  # A provider's CRD names the version to read. Our own show whether we are being uninstalled.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     verbs: [get]
-  # patch: the owner reference that takes a policy along with its Cluster. We never delete a policy, but the
+  # patch: to remove the owner reference that earlier releases gave a policy. We never delete a policy, but the
   # admission plugin OwnerReferencesPermissionEnforcement asks for that verb too.
   - apiGroups: [zonewarden.io]
     resources: [placementpolicies]

@@ -8,8 +8,8 @@ metadata:
   labels:
     {{- include "zonewarden.labels" . | nindent 4 }}
 rules:
-  # patch: the finalizer, and the owner reference that takes a pool along with its Cluster. We never delete a
-  # pool, but the admission plugin OwnerReferencesPermissionEnforcement asks for that verb too.
+  # patch: the finalizer, clusterctl's label, and to remove the owner reference that earlier releases gave a pool. We
+  # never delete a pool, but the admission plugin OwnerReferencesPermissionEnforcement asks for that verb too.
   - apiGroups: [zonewarden.io]
     resources: [zonalpools]
     verbs: [get, list, watch, patch, delete]

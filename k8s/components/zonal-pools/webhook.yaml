@@ -11,10 +11,15 @@ webhooks:
     failurePolicy: Fail
     timeoutSeconds: 5
     sideEffects: None
-    # Finalizers and owner references can be changed while the service is down.
+    # Metadata can be changed while the service is down. But a foreground deletion must show until the service has seen
+    # it, or the pool's children would look orphaned.
     matchConditions:
-      - name: spec-changes
-        expression: oldObject == null || object.spec != oldObject.spec
+      - name: spec-changes-or-foreground-deletion-ends
+        expression: >-
+          oldObject == null || object.spec != oldObject.spec || (
+            'foregroundDeletion' in oldObject.metadata.?finalizers.orValue([]) &&
+            !('foregroundDeletion' in object.metadata.?finalizers.orValue([])) &&
+            'zonewarden.io/children' in object.metadata.?finalizers.orValue([]))
     rules:
       - apiGroups: [zonewarden.io]
         apiVersions: [v1alpha1]

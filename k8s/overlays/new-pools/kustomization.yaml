@@ -1,4 +1,4 @@
-# Placement spreads new pools, and leaves alone those that run already. A PlacementPolicy's mode still beats this.
+# Names the default mode: placement spreads new pools, and leaves alone those that were there first.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

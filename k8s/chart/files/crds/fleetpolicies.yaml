@@ -3,6 +3,10 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: fleetpolicies.zonewarden.io
+  labels:
+    # clusterctl move copies every FleetPolicy that the target lacks, and leaves them at the source too.
+    clusterctl.cluster.x-k8s.io: ""
+    clusterctl.cluster.x-k8s.io/move: ""
 spec:
   group: zonewarden.io
   scope: Cluster
@@ -91,8 +95,8 @@ spec:
                   format: int32
                 mode:
                   description: >-
-                    Assign sets failure domains. NewPools does too, but leaves alone a pool that has a running Machine
-                    with no domain of ours. Audit decides and reports, and changes and denies nothing. "Off", in quotes,
+                    Assign sets failure domains. NewPools does too, but leaves alone a pool that was there
+                    first. Audit decides and reports, and changes and denies nothing. "Off", in quotes,
                     does nothing. It beats ZONEWARDEN_PLACEMENT_MODE; a Machine's annotation zonewarden.io/mode beats both.
                   type: string
                   enum: [Assign, NewPools, Audit, "Off"]
@@ -135,6 +139,14 @@ spec:
                         format: date-time
                       reason:
                         description: Why the domain is cordoned or drained. It is shown in statuses and Events.
+                        type: string
+                        maxLength: 256
+                      drainUntil:
+                        description: The drain ends by itself at this time, and a cordon beside it stands.
+                        type: string
+                        format: date-time
+                      drainReason:
+                        description: Why the domain is drained, where a cordon beside it has a reason of its own.
                         type: string
                         maxLength: 256
                 outage:

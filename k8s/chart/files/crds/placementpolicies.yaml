@@ -3,8 +3,9 @@ kind: CustomResourceDefinition
 metadata:
   name: placementpolicies.zonewarden.io
   labels:
-    # clusterctl move looks only at kinds with this label, and takes the objects that a Cluster owns.
+    # clusterctl move looks only at kinds with the first label. With the second it takes objects that have no owner.
     clusterctl.cluster.x-k8s.io: ""
+    clusterctl.cluster.x-k8s.io/move: ""
 spec:
   group: zonewarden.io
   scope: Namespaced
@@ -45,8 +46,8 @@ spec:
               properties:
                 mode:
                   description: >-
-                    Assign sets failure domains. NewPools does too, but leaves alone a pool that has a running Machine
-                    with no domain of ours. Audit decides and reports, and changes and denies nothing. "Off", in quotes,
+                    Assign sets failure domains. NewPools does too, but leaves alone a pool that was there
+                    first. Audit decides and reports, and changes and denies nothing. "Off", in quotes,
                     does nothing. It beats ZONEWARDEN_PLACEMENT_MODE; a Machine's annotation zonewarden.io/mode beats both.
                   type: string
                   enum: [Assign, NewPools, Audit, "Off"]
@@ -89,6 +90,14 @@ spec:
                         format: date-time
                       reason:
                         description: Why the domain is cordoned or drained. It is shown in statuses and Events.
+                        type: string
+                        maxLength: 256
+                      drainUntil:
+                        description: The drain ends by itself at this time, and a cordon beside it stands.
+                        type: string
+                        format: date-time
+                      drainReason:
+                        description: Why the domain is drained, where a cordon beside it has a reason of its own.
                         type: string
                         maxLength: 256
                 outage:

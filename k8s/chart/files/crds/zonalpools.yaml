@@ -3,7 +3,7 @@ kind: CustomResourceDefinition
 metadata:
   name: zonalpools.zonewarden.io
   labels:
-    # clusterctl move looks only at kinds with this label, and takes the objects that a Cluster owns.
+    # clusterctl move looks only at kinds with this label, and takes the pools that the service has labelled.
     clusterctl.cluster.x-k8s.io: ""
 spec:
   group: zonewarden.io
@@ -156,6 +156,7 @@ spec:
                       desiredReplicas: {description: What the child should run., type: integer, format: int32}
                       replicas: {description: What the child runs., type: integer, format: int32}
                       readyReplicas: {description: Those of them that are ready., type: integer, format: int32}
+                      childUID: {description: Tells the child from another object of its name., type: string}
                       childGeneration:
                         description: The child's generation when it last matched the template. Another shows an edit.
                         type: integer

@@ -114,7 +114,7 @@ public class WebhookResource {
         CompletionStage<Verdict> decision;
         try {
             decision = rule.apply(review);
-        } catch (RuntimeException fault) {
+        } catch (RuntimeException | Error fault) {
             decision = CompletableFuture.failedFuture(fault);
         }
         return decision.toCompletableFuture()

@@ -66,7 +66,7 @@ public record Cluster(
                 status.path("infrastructureReady").booleanValue()
                         || status.at("/initialization/infrastructureProvisioned")
                                 .booleanValue(),
-                Condition.find(object, "SufficientNodes"),
+                Condition.find(object, "SufficientNodes").map(Condition::abridged),
                 Condition.is(object, "RemoteConnectionProbe", "False"),
                 Json.stringMap(metadata.path("labels")));
     }

@@ -4,12 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.MergePatch;
+import io.zonewarden.kube.SizeLimit;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** One entry of {@code status.failureDomains}. */
 public record FailureDomain(String name, boolean controlPlane, Map<String, String> attributes) {
+    public static final SizeLimit LIMIT = new SizeLimit("/status/failureDomains", 48);
 
     /** Reads a map by name, a list keyed by {@code name}, or a list keyed by {@code id}. Sorted by name. */
     public static List<FailureDomain> listOf(JsonNode failureDomains) {

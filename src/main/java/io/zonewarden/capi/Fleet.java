@@ -5,6 +5,7 @@ import io.zonewarden.kube.Cache;
 import io.zonewarden.kube.Informer;
 import io.zonewarden.kube.Manager;
 import io.zonewarden.kube.Selection;
+import io.zonewarden.kube.SizeLimit;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,7 +22,8 @@ public final class Fleet {
     private final Map<Key, Map<Key, MachineDeployment>> deploymentsByCluster;
 
     public Fleet(Manager manager) {
-        clusters = manager.inform(Kinds.CLUSTERS, Selection.ALL, new Cache<>(Cluster::of));
+        clusters = manager.inform(
+                Kinds.CLUSTERS, Selection.ALL, new Cache<>(Cluster::of, SizeLimit.LABELS, FailureDomain.LIMIT));
         machines = manager.inform(Kinds.MACHINES, Selection.ALL, new Cache<>(Machine::of));
         sets = manager.inform(Kinds.MACHINE_SETS, Selection.ALL, new Cache<>(MachineSet::of));
         deployments = manager.inform(Kinds.MACHINE_DEPLOYMENTS, Selection.ALL, new Cache<>(MachineDeployment::of));

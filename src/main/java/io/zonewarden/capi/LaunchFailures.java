@@ -1,7 +1,9 @@
 package io.zonewarden.capi;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * How providers say that a Machine could not be launched. In both versions of its API, Cluster API copies the reason
@@ -27,13 +29,19 @@ final class LaunchFailures {
     /** On its v1beta2, vSphere's reason is always NotReady, and only the message names a failed task. */
     private static final String VSPHERE_TASK = "TaskFailed";
 
+    private static final String CONDITION = "InfrastructureReady";
+
     private LaunchFailures() {}
 
     /** The provider's reason, or "". */
     static String of(JsonNode machine) {
-        return Condition.find(machine, "InfrastructureReady")
+        // Where a provider's new conditions say only NotReady, as Hetzner's do, its old ones keep the reason.
+        return Stream.of(Condition.find(machine, CONDITION), Condition.findDeprecated(machine, CONDITION))
+                .flatMap(Optional::stream)
                 .filter(Condition::isFalse)
                 .map(LaunchFailures::reasonIn)
+                .filter(reason -> !reason.isEmpty())
+                .findFirst()
                 .orElse("");
     }
 

@@ -3,6 +3,7 @@ package io.zonewarden.capi;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
+import io.zonewarden.text.Text;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,8 +19,7 @@ import java.util.stream.Stream;
  * @param domain its {@code spec.failureDomain}
  * @param deployment the label that names its MachineDeployment; a key, since long names are hashed
  * @param nodeFaulty its condition NodeHealthy is False, which is more than Unknown, and includes a Node under pressure
- * @param annotations only those of {@code zonewarden.io}, less the long reason, and those of Cluster API that bear on
- *     its deletion
+ * @param annotations only those that we read, and those cut to a bounded length
  * @param zone where it really is, or is about to be: its domain, else what its status, its providerID or its Node's
  *     label tells. "" when nothing does
  * @param detached we have taken it out of its MachineSet, so it counts in no pool
@@ -46,11 +46,27 @@ public record Machine(
     public static final String DETACHED = "zonewarden.io/detached";
     public static final String OBSERVED_ZONE = "zonewarden.io/observed-zone";
 
-    private static final Pattern PROVIDER_ID = Pattern.compile("(?:aws:///|gce://[^/]+/)([^/]+)/[^/]+");
+    private static final Pattern PROVIDER_ID = Pattern.compile("(?:aws:///|gce://[^/]+/)([^/]{1,256})/[^/]+");
     private static final String IN_PLACE_UPDATE = "in-place-updates.internal.cluster.x-k8s.io/update-in-progress";
     private static final String PENDING_MOVE = "in-place-updates.internal.cluster.x-k8s.io/pending-acknowledge-move";
-    private static final Set<String> KEPT_ANNOTATIONS =
-            Set.of(Names.DELETE_MACHINE, Names.PAUSED, Names.SKIP_REMEDIATION, IN_PLACE_UPDATE, PENDING_MOVE);
+    private static final Set<String> KEPT_ANNOTATIONS = Set.of(
+            Names.DELETE_MACHINE,
+            Names.PAUSED,
+            Names.SKIP_REMEDIATION,
+            IN_PLACE_UPDATE,
+            PENDING_MOVE,
+            DETACHED,
+            OBSERVED_ZONE,
+            "zonewarden.io/domains",
+            "zonewarden.io/hold-expired",
+            "zonewarden.io/mode",
+            "zonewarden.io/move-failed",
+            "zonewarden.io/reservation",
+            "zonewarden.io/stay",
+            "zonewarden.io/steered-from");
+
+    /** Room for a list of a hundred domains. */
+    private static final int MAX_ANNOTATION = 2_048;
 
     public enum Role {
         CONTROL_PLANE,
@@ -107,8 +123,8 @@ public record Machine(
         JsonNode spec = object.path("spec");
         JsonNode status = object.path("status");
         return new Machine(
-                new Key(namespace, Json.text(metadata, "name")),
-                Json.text(metadata, "uid"),
+                new Key(namespace, Json.shortText(metadata, "name")),
+                Json.shortText(metadata, "uid"),
                 Json.sharedText(spec, "clusterName"),
                 Json.sharedText(spec, "failureDomain"),
                 role(metadata),
@@ -127,7 +143,7 @@ public record Machine(
                 MachineHealth.of(object),
                 annotations(metadata.path("annotations")),
                 zone(object),
-                Json.text(metadata.path("labels"), DETACHED).equals("true"));
+                isDetached(object));
     }
 
     /** As it would be if its Node were in this state. */
@@ -216,6 +232,20 @@ public record Machine(
         return !knownUnhealthy() && health.nodeHealthy() && !health.failed();
     }
 
+    /**
+     * Whoever may patch a Machine can write our label, so it is only a claim. We detach nothing but workers, and make
+     * their Cluster their controller, which takes the right to delete them.
+     */
+    private static boolean isDetached(JsonNode object) {
+        JsonNode metadata = object.path("metadata");
+        return Json.text(metadata.path("labels"), DETACHED).equals("true")
+                && role(metadata) == Role.WORKER
+                && Owner.of(metadata)
+                        .filter(owner -> owner.kind().equals("Cluster")
+                                && owner.name().equals(Json.text(object.at("/spec/clusterName"))))
+                        .isPresent();
+    }
+
     private static String zone(JsonNode object) {
         JsonNode spec = object.path("spec");
         String domain = Json.sharedText(spec, "failureDomain");
@@ -248,8 +278,8 @@ public record Machine(
         Map<String, String> kept = new HashMap<>();
         for (Map.Entry<String, JsonNode> annotation : all.properties()) {
             String name = annotation.getKey();
-            if (KEPT_ANNOTATIONS.contains(name) || (name.startsWith("zonewarden.io/") && !name.endsWith("/reason"))) {
-                kept.put(name, Json.text(annotation.getValue()));
+            if (KEPT_ANNOTATIONS.contains(name)) {
+                kept.put(name, Text.truncate(Json.text(annotation.getValue()), MAX_ANNOTATION));
             }
         }
         return Map.copyOf(kept);

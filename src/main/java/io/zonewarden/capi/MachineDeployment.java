@@ -5,14 +5,18 @@ import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What we keep of a MachineDeployment.
  *
  * @param observed whether its status describes its current generation
  * @param templateDomain "" unless its template names a failure domain
+ * @param created when it first existed, in this cluster or in the one that it was moved from
  */
 public record MachineDeployment(
         Key key,
@@ -28,7 +32,8 @@ public record MachineDeployment(
         Optional<Condition> availability,
         String templateDomain,
         Optional<Owner> owner,
-        boolean autoscaled) {
+        boolean autoscaled,
+        Instant created) {
     private static final int MAX_LABEL = 63;
     private static final int FNV_OFFSET = 0x811c9dc5;
     private static final int FNV_PRIME = 0x01000193;
@@ -60,7 +65,8 @@ public record MachineDeployment(
                 availability,
                 templateDomain,
                 Optional.empty(),
-                false);
+                false,
+                Instant.EPOCH);
     }
 
     public static MachineDeployment of(JsonNode object) {
@@ -70,7 +76,7 @@ public record MachineDeployment(
         return new MachineDeployment(
                 Key.of(object),
                 Json.text(metadata, "uid"),
-                Json.text(spec, "clusterName"),
+                Json.sharedText(spec, "clusterName"),
                 Cluster.isPaused(object),
                 metadata.hasNonNull("deletionTimestamp"),
                 status.path("observedGeneration").asLong()
@@ -80,10 +86,11 @@ public record MachineDeployment(
                 status.path(ApiVersion.of(object) == ApiVersion.V1BETA1 ? "updatedReplicas" : "upToDateReplicas")
                         .asInt(),
                 status.path("availableReplicas").asInt(),
-                Condition.find(object, "Available"),
-                Json.text(spec.at("/template/spec/failureDomain")),
+                Condition.find(object, "Available").map(Condition::abridged),
+                Json.sharedText(spec.at("/template/spec"), "failureDomain"),
                 Owner.of(metadata),
-                metadata.path("annotations").has(Names.AUTOSCALER_MIN));
+                metadata.path("annotations").has(Names.AUTOSCALER_MIN),
+                firstWritten(metadata));
     }
 
     public boolean ofZonalPool() {
@@ -109,5 +116,15 @@ public record MachineDeployment(
         }
         byte[] bytes = ByteBuffer.allocate(Integer.BYTES).putInt(hash).array();
         return "hash_" + Base64.getUrlEncoder().withoutPadding().encodeToString(bytes) + "_z";
+    }
+
+    /** clusterctl move creates an object anew, and puts its old managedFields back. */
+    private static Instant firstWritten(JsonNode metadata) {
+        return Stream.concat(
+                        Stream.of(metadata.path("creationTimestamp")),
+                        metadata.path("managedFields").valueStream().map(entry -> entry.path("time")))
+                .flatMap(time -> Json.instant(time).stream())
+                .min(Comparator.naturalOrder())
+                .orElse(Instant.EPOCH);
     }
 }

@@ -40,7 +40,7 @@ public record MachineHealth(
         // Some providers never clear failureReason, though the instance has been started again.
         boolean contradicted = node.up() && node.since().isAfter(Instant.EPOCH);
         return new MachineHealth(
-                Json.text(status.path("nodeRef"), "name"),
+                Json.shortText(status.path("nodeRef"), "name"),
                 !contradicted
                         && (Json.text(status, "phase").equals("Failed")
                                 || failure.hasNonNull("failureReason")

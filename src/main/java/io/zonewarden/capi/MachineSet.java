@@ -87,7 +87,7 @@ public record MachineSet(
                 key,
                 Json.text(metadata, "uid"),
                 generation,
-                Json.text(spec, "clusterName"),
+                Json.sharedText(spec, "clusterName"),
                 Owner.of(metadata),
                 Cluster.isPaused(object),
                 metadata.hasNonNull("deletionTimestamp"),
@@ -107,7 +107,7 @@ public record MachineSet(
                 Condition.find(object, "ScalingUp")
                         .filter(scaling -> scaling.message().contains("blocked"))
                         .or(() -> Condition.find(object, "MachinesCreated").filter(Condition::isFalse))
-                        .map(condition -> condition.message().replaceAll("\\s+", " "))
+                        .map(condition -> condition.abridged().message().replaceAll("\\s+", " "))
                         .orElse(""));
     }
 

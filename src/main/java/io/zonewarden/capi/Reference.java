@@ -29,11 +29,11 @@ public record Reference(String group, String version, String kind, Key key) {
     }
 
     private static Optional<Reference> of(JsonNode reference, String namespace) {
-        String apiVersion = Json.text(reference, "apiVersion");
+        String apiVersion = Json.shortText(reference, "apiVersion");
         int slash = apiVersion.indexOf('/');
-        String group = slash < 0 ? Json.text(reference, "apiGroup") : apiVersion.substring(0, slash);
-        String kind = Json.text(reference, "kind");
-        String name = Json.text(reference, "name");
+        String group = slash < 0 ? Json.shortText(reference, "apiGroup") : apiVersion.substring(0, slash);
+        String kind = Json.shortText(reference, "kind");
+        String name = Json.shortText(reference, "name");
         return group.isEmpty() || kind.isEmpty() || name.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Reference(group, apiVersion.substring(slash + 1), kind, new Key(namespace, name)));

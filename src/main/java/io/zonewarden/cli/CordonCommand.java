@@ -1,5 +1,6 @@
 package io.zonewarden.cli;
 
+import io.zonewarden.kube.ApiException;
 import io.zonewarden.snapshot.ClusterContext;
 import io.zonewarden.text.Text;
 import java.util.List;
@@ -23,6 +24,14 @@ final class CordonCommand implements Runnable {
         CordonEdit edit = terms.edit(options.domain(), CordonEdit.Action.CORDON);
         CordonTarget target = options.target();
         options.requireDomain(target.read());
+        try {
+            edit.requireWorkingDomain(options.snapshots(target));
+        } catch (ApiException e) {
+            if (!e.isForbidden()) {
+                throw e;
+            }
+            options.warn("cannot tell whether the other domains work: " + e.getMessage());
+        }
         options.print(target, target.write(edit));
         List<String> closed = target.read().stream()
                 .filter(this::hasNoDomainLeft)

@@ -3,15 +3,26 @@ package io.zonewarden.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.health.BackOff;
+import io.zonewarden.health.BackOffs;
+import io.zonewarden.health.DomainHealth;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.policy.Cordon;
+import io.zonewarden.policy.PolicySource;
+import io.zonewarden.snapshot.ClusterContext;
+import io.zonewarden.snapshot.ClusterSnapshot;
+import io.zonewarden.text.Text;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /**
@@ -20,7 +31,8 @@ import java.util.function.Predicate;
  */
 record CordonEdit(String domain, Action action, Optional<Instant> until, Optional<String> reason, Instant now) {
     private static final int ATTEMPTS = 10;
-    private static final List<String> FIELDS = List.of("cordoned", "drain", "until", "reason");
+    private static final List<String> FIELDS =
+            List.of("cordoned", "drain", "until", "reason", "drainUntil", "drainReason");
 
     enum Action {
         CORDON,
@@ -68,6 +80,43 @@ record CordonEdit(String domain, Action action, Optional<Instant> until, Optiona
         }
     }
 
+    /** The Cluster as it would be with this cordon or drain. */
+    ClusterSnapshot supposedIn(ClusterSnapshot snapshot) {
+        ObjectNode spec = Json.object();
+        applyTo(spec.putArray("domains"));
+        ClusterContext context = snapshot.context();
+        return new ClusterSnapshot(
+                new ClusterContext(
+                        context.cluster(),
+                        context.policy().with(List.of(new PolicySource("this drain", spec)), now),
+                        context.defaultMode(),
+                        context.records(),
+                        context.now()),
+                snapshot.machines(),
+                snapshot.sets(),
+                snapshot.deployments());
+    }
+
+    /** Fails if it would close the last domain that works in a Cluster, and leave open one that is out. */
+    void requireWorkingDomain(List<ClusterSnapshot> snapshots) {
+        List<String> stranded = new ArrayList<>();
+        for (ClusterSnapshot snapshot : snapshots) {
+            Set<String> out = new TreeSet<>();
+            BackOffs.in(snapshot.context()).stream().filter(BackOff::out).forEach(backOff -> out.add(backOff.domain()));
+            DomainHealth.of(snapshot).outages(Duration.ZERO).forEach(outage -> out.add(outage.domain()));
+            List<String> open = new ArrayList<>(snapshot.cluster().domainNames());
+            open.removeIf(name -> snapshot.policy().domain(name).cordoned());
+            if (open.remove(domain) && !out.contains(domain) && !open.isEmpty() && out.containsAll(open)) {
+                stranded.add(snapshot.cluster().key() + " (out: " + String.join(", ", open) + ")");
+            }
+        }
+        if (!stranded.isEmpty()) {
+            throw new CommandFailure("nothing was changed, as " + domain + " is the last open domain that works in "
+                    + Text.list(stranded)
+                    + "; uncordon another, wait until the outage is over, or leave that Cluster out");
+        }
+    }
+
     Outcome applyTo(ArrayNode domains) {
         JsonNode before = domains.deepCopy();
         int index = 0;
@@ -78,25 +127,66 @@ record CordonEdit(String domain, Action action, Optional<Instant> until, Optiona
             domains.addObject().put("name", domain);
         }
         ObjectNode entry = (ObjectNode) domains.get(index);
-        if (action == Action.UNCORDON || cordonIn(entry).isEmpty()) {
+        if (action == Action.UNCORDON) {
             entry.remove(FIELDS);
-        }
-        if (action != Action.UNCORDON) {
-            // A drain is a cordon too, but an older replica knows only this field.
-            entry.put("cordoned", true);
-            until.ifPresent(end -> entry.put("until", end.toString()));
-            reason.ifPresent(text -> entry.put("reason", text));
-        }
-        if (action == Action.DRAIN) {
-            entry.put("drain", true);
+        } else {
+            close(entry);
         }
         if (entry.size() == 1) {
             domains.remove(index);
         }
-        return new Outcome(!domains.equals(before), cordonIn(entry));
+        return new Outcome(
+                !domains.equals(before),
+                Cordon.allIn(entry, "").stream().filter(this::holds).findFirst());
     }
 
-    private Optional<Cordon> cordonIn(JsonNode entry) {
-        return Cordon.of(entry, "").filter(cordon -> cordon.holdsAt(now));
+    /** Each command sets the terms of its own kind, so that neither cuts the other short. */
+    private void close(ObjectNode entry) {
+        Optional<Cordon> cordon = Cordon.cordonIn(entry, "").filter(this::holds);
+        Optional<Cordon> drain = Cordon.drainIn(entry, "").filter(this::holds);
+        ObjectNode wanted = action == Action.DRAIN
+                ? fields(cordon, Optional.of(withOurTerms(drain.or(() -> cordon))))
+                : fields(Optional.of(withOurTerms(cordon.or(() -> drain))), drain);
+        if (!Cordon.allIn(wanted, "").equals(Cordon.allIn(entry, ""))) {
+            entry.remove(FIELDS).setAll(wanted);
+        }
+    }
+
+    private Cordon withOurTerms(Optional<Cordon> standing) {
+        return new Cordon(
+                domain,
+                "",
+                action == Action.DRAIN,
+                until.or(() -> standing.flatMap(Cordon::until)),
+                reason.or(() -> standing.map(Cordon::reason)).orElse(""));
+    }
+
+    /** A drain is a cordon too, so a cordon that ends before it adds nothing. */
+    private ObjectNode fields(Optional<Cordon> cordon, Optional<Cordon> drain) {
+        Cordon longest = drain.filter(own -> cordon.map(own::outlasts).orElse(true))
+                .or(() -> cordon)
+                .orElseThrow();
+        ObjectNode entry = Json.object().put("name", domain);
+        if (!longest.drain()) {
+            entry.put("cordoned", true);
+        }
+        longest.until().ifPresent(end -> entry.put("until", end.toString()));
+        if (!longest.reason().isEmpty()) {
+            entry.put("reason", longest.reason());
+        }
+        drain.ifPresent(own -> {
+            entry.put("drain", true);
+            if (longest.outlasts(own)) {
+                entry.put("drainUntil", own.until().orElseThrow().toString());
+            }
+            if (!own.reason().equals(longest.reason())) {
+                entry.put("drainReason", own.reason());
+            }
+        });
+        return entry;
+    }
+
+    private boolean holds(Cordon cordon) {
+        return cordon.holdsAt(now);
     }
 }

@@ -6,6 +6,7 @@ import io.zonewarden.json.Key;
 import io.zonewarden.kube.LabelSelector;
 import io.zonewarden.policy.Cordon;
 import io.zonewarden.snapshot.ClusterContext;
+import io.zonewarden.snapshot.ClusterSnapshot;
 import io.zonewarden.snapshot.LiveSnapshots;
 import io.zonewarden.text.Text;
 import java.util.HashSet;
@@ -77,6 +78,15 @@ final class CordonOptions {
         return isFleet()
                 ? new FleetTarget(live(""), labels, options.givenNamespace().orElse(""), this::warn)
                 : new ClusterTarget(live(""), new Key(options.namespace(), clusterName), this::warn);
+    }
+
+    /** The target's Clusters that have the domain, with their Machines and records. */
+    List<ClusterSnapshot> snapshots(CordonTarget target) {
+        return live().readAll(target.selection(), this::warn).stream()
+                .filter(snapshot -> target.includes(snapshot.cluster())
+                        && !snapshot.cluster().deleting()
+                        && snapshot.has(domain()))
+                .toList();
     }
 
     /** Fails unless one of the Clusters has the domain. */

@@ -1,11 +1,8 @@
 package io.zonewarden.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Json;
 import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.Threads;
-import io.zonewarden.policy.PolicySource;
-import io.zonewarden.snapshot.ClusterContext;
 import io.zonewarden.snapshot.ClusterSnapshot;
 import io.zonewarden.snapshot.LiveSnapshots;
 import io.zonewarden.text.Text;
@@ -49,12 +46,10 @@ final class DrainCommand implements Callable<Integer> {
         CordonTarget target = options.target();
         options.requireDomain(target.read());
         LiveSnapshots live = options.live();
+        List<ClusterSnapshot> before = options.snapshots(target);
+        edit.requireWorkingDomain(before);
         DrainReport plan = DrainReport.of(
-                options.domain(),
-                read(live, target).stream()
-                        .map(snapshot -> supposing(edit, snapshot))
-                        .toList(),
-                Optional.of(live.api()));
+                options.domain(), before.stream().map(edit::supposedIn).toList(), Optional.of(live.api()));
         plan.requireSomewhereToGo();
         if (dryRun) {
             checkLeader();
@@ -81,7 +76,8 @@ final class DrainCommand implements Callable<Integer> {
         while (true) {
             long began = System.nanoTime();
             try {
-                DrainReport report = DrainReport.of(options.domain(), read(live, target), Optional.of(live.api()));
+                DrainReport report =
+                        DrainReport.of(options.domain(), options.snapshots(target), Optional.of(live.api()));
                 say(report.changesSince(shown));
                 if (!report.underWay()) {
                     return report;
@@ -103,30 +99,6 @@ final class DrainCommand implements Callable<Integer> {
 
     private void checkLeader() {
         options.checkLeader("no Machine is moved until it has one");
-    }
-
-    private List<ClusterSnapshot> read(LiveSnapshots live, CordonTarget target) {
-        return live.readAll(target.selection(), options::warn).stream()
-                .filter(snapshot -> target.includes(snapshot.cluster())
-                        && !snapshot.cluster().deleting()
-                        && snapshot.has(options.domain()))
-                .toList();
-    }
-
-    private static ClusterSnapshot supposing(CordonEdit edit, ClusterSnapshot snapshot) {
-        ObjectNode spec = Json.object();
-        edit.applyTo(spec.putArray("domains"));
-        ClusterContext context = snapshot.context();
-        return new ClusterSnapshot(
-                new ClusterContext(
-                        context.cluster(),
-                        context.policy().with(List.of(new PolicySource("this drain", spec)), edit.now()),
-                        context.defaultMode(),
-                        context.records(),
-                        context.now()),
-                snapshot.machines(),
-                snapshot.sets(),
-                snapshot.deployments());
     }
 
     private int finish(ObjectNode json, DrainReport report, List<String> lines, int exitCode) {

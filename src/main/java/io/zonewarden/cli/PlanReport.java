@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineDeployment;
+import io.zonewarden.capi.MachineSet;
 import io.zonewarden.disruption.Preview;
 import io.zonewarden.disruption.RebalancePreview;
 import io.zonewarden.json.Json;
@@ -15,6 +16,7 @@ import io.zonewarden.placement.rule.Group;
 import io.zonewarden.placement.rule.Move;
 import io.zonewarden.placement.rule.Moves;
 import io.zonewarden.placement.rule.PlacementRule;
+import io.zonewarden.placement.rule.PoolMode;
 import io.zonewarden.placement.rule.Quorum;
 import io.zonewarden.placement.rule.Terms;
 import io.zonewarden.policy.Mode;
@@ -161,12 +163,22 @@ record PlanReport(Key cluster, List<String> notes, List<PoolPlan> pools, Optiona
         int count = question.count().orElse(question.lost().isEmpty() ? DEFAULT_COUNT : lost);
         Optional<String> fixed = Optional.ofNullable(
                 Group.templateDomains(snapshot.deployments()).get(pool));
+        Mode mode = snapshot.sets().stream()
+                .filter(set -> set.pool().equals(pool))
+                .max(Comparator.comparing(MachineSet::revision))
+                .map(MachineSet::template)
+                .or(() -> members.stream().findFirst())
+                .map(snapshot.context()::modeOf)
+                .orElse(snapshot.context().mode());
+        boolean leftAlone = mode == Mode.NEW_POOLS
+                && fixed.isEmpty()
+                && !(lost > 0 && snapshot.policy().outage().replaces())
+                && PoolMode.of(mode, terms, pool, snapshot::machines, snapshot.now())
+                                .mode()
+                        == Mode.OFF;
         List<Choice> next = new ArrayList<>();
         while (next.size() < count) {
-            if (snapshot.context().mode() == Mode.NEW_POOLS
-                    && !members.isEmpty()
-                    && fixed.isEmpty()
-                    && snapshot.modeOf(members.get(0), pool) == Mode.OFF) {
+            if (leftAlone) {
                 next.add(new Choice.Unplaced("the pool was there first, so the mode NewPools leaves it alone"));
                 break;
             }

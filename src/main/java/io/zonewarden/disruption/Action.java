@@ -30,6 +30,10 @@ sealed interface Action {
         public ObjectNode patch(JsonNode stored, Cluster cluster) {
             return annotating(annotations);
         }
+
+        boolean marksForDeletion() {
+            return !annotations.getOrDefault(Names.DELETE_MACHINE, "").isEmpty();
+        }
     }
 
     /**

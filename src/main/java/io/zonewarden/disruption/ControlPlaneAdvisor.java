@@ -4,9 +4,9 @@ import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.capi.Cluster;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.Owner;
-import io.zonewarden.placement.Annotations;
 import io.zonewarden.placement.rule.Census;
 import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.PoolOrigin;
 import io.zonewarden.placement.rule.Quorum;
 import io.zonewarden.placement.rule.Terms;
 import io.zonewarden.snapshot.ClusterSnapshot;
@@ -28,13 +28,13 @@ final class ControlPlaneAdvisor implements Proposer {
         Terms terms = Terms.of(snapshot.context());
         List<Notice> notices = new ArrayList<>();
         members.stream()
-                .filter(machine -> !machine.annotation(Annotations.STEERED_FROM).isEmpty()
+                .filter(machine -> !machine.annotation(PoolOrigin.STEERED_FROM).isEmpty()
                         && machine.created().plus(NEW).isAfter(snapshot.now()))
                 .max(Comparator.comparing(Machine::created))
                 .ifPresent(machine -> notices.add(Notice.normal(
                         "ControlPlaneSteered",
                         "Machine " + machine.key().name() + " was placed in " + machine.domain() + ", as "
-                                + machine.annotation(Annotations.STEERED_FROM)
+                                + machine.annotation(PoolOrigin.STEERED_FROM)
                                 + ", which its provider asked for, was cordoned, backed off or out")));
         stuck(members, terms).ifPresent(notices::add);
         if (terms.policy().steersControlPlane()) {

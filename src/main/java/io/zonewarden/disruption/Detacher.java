@@ -50,7 +50,7 @@ final class Detacher {
         } else if (!set.template().domain().isEmpty() || set.template().hasProviderId()) {
             return Optional.of("its template fixes where it runs; remove spec.failureDomain from the template");
         }
-        return Optional.of("placement is Off for it, or leaves its pool alone; set the mode Assign")
+        return Optional.of("placement is Off for it; set another mode")
                 .filter(why -> modes(machine, set, snapshot).contains(Mode.OFF));
     }
 
@@ -96,7 +96,8 @@ final class Detacher {
         return replaces ? shortage(set) : Optional.of("MachineSet " + set.key().name() + " may not create Machines");
     }
 
+    /** NewPools stands in nobody's way here: it places the replacements that an outage or a drain calls for. */
     private static List<Mode> modes(Machine machine, MachineSet set, ClusterSnapshot snapshot) {
-        return List.of(snapshot.modeOf(machine, set.pool()), snapshot.modeOf(set.template(), set.pool()));
+        return List.of(snapshot.context().modeOf(machine), snapshot.context().modeOf(set.template()));
     }
 }

@@ -5,6 +5,7 @@ import io.zonewarden.config.InstallName;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Reconciler;
 import io.zonewarden.placement.Pins;
+import io.zonewarden.policy.PolicyResolver;
 import io.zonewarden.snapshot.CachedSnapshots;
 import io.zonewarden.snapshot.ClusterSnapshot;
 import io.zonewarden.snapshot.LiveSnapshots;
@@ -115,7 +116,7 @@ record DisruptionReconciler(
                 key,
                 () -> bounded.read(key)
                         .map(planner)
-                        .map(current -> carryOut(current, bounded))
+                        .map(current -> carryOut(unlessUninstalling(current), bounded))
                         .orElse(Result.UNCHANGED));
     }
 
@@ -125,6 +126,15 @@ record DisruptionReconciler(
                 snapshot,
                 proposals,
                 Proposers.commands(proposals, command -> !executor.wasRefused(command, snapshot.now())));
+    }
+
+    private Plan unlessUninstalling(Plan plan) {
+        Optional<String> removed = plan.commands().isEmpty() ? Optional.empty() : PolicyResolver.removedCrd(live.api());
+        return removed.map(why -> new Plan(
+                        plan.snapshot(),
+                        List.of(Proposal.NONE.with(List.of(), List.of(Notice.warning("CrdMissing", why)))),
+                        List.of()))
+                .orElse(plan);
     }
 
     private Result carryOut(Plan plan, LiveSnapshots bounded) {

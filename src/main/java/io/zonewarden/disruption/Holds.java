@@ -1,9 +1,8 @@
 package io.zonewarden.disruption;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.Names;
-import io.zonewarden.json.Json;
+import io.zonewarden.text.Times;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
@@ -19,10 +18,12 @@ final class Holds {
 
     private Holds() {}
 
-    /** Empty unless the mark is ours. */
+    /** Empty unless the mark is ours. One whose time cannot be read has run out, and does not hold for ever. */
     static Optional<Instant> since(Machine machine) {
         String mark = machine.annotation(Names.SKIP_REMEDIATION);
-        return mark.startsWith(OURS) ? Json.instant(TextNode.valueOf(mark.substring(OURS.length()))) : Optional.empty();
+        return mark.startsWith(OURS)
+                ? Optional.of(Times.parse(mark.substring(OURS.length())).orElse(Instant.EPOCH))
+                : Optional.empty();
     }
 
     /** The annotations to write. None for a Machine that is held already, by us or by another, or no longer can be. */

@@ -62,21 +62,17 @@ record LaunchRetryProposer(HealthSettings settings) implements Proposer {
         return Proposal.timed(commands, notices);
     }
 
-    /** A restart can fall between a retry's two writes. A Machine that has come up meanwhile waits for its replacement. */
+    /** A restart can fall between a retry's two writes.  */
     private static List<Command> owedDeletions(ClusterSnapshot snapshot) {
-        Pools pools = new Pools(snapshot);
-        return pools.detached(detachment -> detachment.cause() == Detachment.Cause.FAILED_LAUNCH).values().stream()
-                .flatMap(List::stream)
-                .filter(machine ->
-                        !Removal.stays(machine) && !DomainHealth.of(snapshot).blind())
-                .filter(machine -> !machine.health().node().up()
-                        || pools.shortfall(pools.poolOf(
-                                        machine, Detachment.of(machine).orElseThrow()))
-                                == 0)
-                .map(machine -> Command.of(
-                        Notice.normal(RETRIED, "These were replaced after a failed launch, and are deleted"),
-                        new Action.Delete(machine)))
-                .toList();
+        return new Pools(snapshot)
+                .detached(detachment -> detachment.cause() == Detachment.Cause.FAILED_LAUNCH).values().stream()
+                        .flatMap(List::stream)
+                        .filter(machine -> !Removal.stays(machine)
+                                && !DomainHealth.of(snapshot).blind())
+                        .map(machine -> Command.of(
+                                Notice.normal(RETRIED, "These were replaced after a failed launch, and are deleted"),
+                                new Action.Delete(machine)))
+                        .toList();
     }
 
     /** One that has only just been launched may yet come up, and a deletion may yet go through. */

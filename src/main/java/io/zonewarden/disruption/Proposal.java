@@ -3,6 +3,7 @@ package io.zonewarden.disruption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What one proposer wants for one Cluster. Any of its commands may be left out without harm to the others.
@@ -21,5 +22,13 @@ record Proposal(
     /** From a proposer that waits for some time to pass, and so is asked again soon. */
     static Proposal timed(List<Command> commands, List<Notice> notices) {
         return new Proposal(commands, Notice.merged(notices), Optional.of(Duration.ofSeconds(2)), Optional.empty());
+    }
+
+    Proposal with(List<Command> otherCommands, List<Notice> moreNotices) {
+        return new Proposal(
+                otherCommands,
+                Stream.concat(notices.stream(), moreNotices.stream()).toList(),
+                recheck,
+                rebalancing);
     }
 }

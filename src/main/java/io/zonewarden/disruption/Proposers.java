@@ -16,6 +16,7 @@ record Proposers(HealthSettings settings) {
                                 new OutageProposer(settings),
                                 (cluster, unused) -> RecoveryProposer.releases(cluster),
                                 new RecoveryProposer(),
+                                (cluster, unused) -> RecoveryProposer.falseMarks(cluster),
                                 new LaunchRetryProposer(settings),
                                 (cluster, unused) -> SurgeProposer.endPauses(cluster),
                                 new SurgeProposer(settings),
@@ -25,6 +26,7 @@ record Proposers(HealthSettings settings) {
                                 new ControlPlaneAdvisor());
         return proposers.stream()
                 .map(proposer -> proposer.propose(snapshot, replacements))
+                .map(new RemovalGuard(snapshot)::screen)
                 .toList();
     }
 

@@ -10,6 +10,7 @@ import io.zonewarden.placement.rule.Census;
 import io.zonewarden.placement.rule.Group;
 import io.zonewarden.placement.rule.Move;
 import io.zonewarden.placement.rule.Moves;
+import io.zonewarden.placement.rule.PoolMode;
 import io.zonewarden.placement.rule.Restraints;
 import io.zonewarden.policy.Mode;
 import io.zonewarden.policy.PlacementPolicy;
@@ -104,11 +105,16 @@ record Rebalancing(Restraints view, Mode defaultMode, Proposer.Replacements repl
     }
 
     private RebalanceStep attempt(Move move, MachineSet set) {
-        Mode ofReplacement = Annotations.mode(set.template(), view.terms().policy(), defaultMode)
-                .inPool(move.pool(), view::machines);
+        Mode ofReplacement = PoolMode.of(
+                        Annotations.mode(set.template(), view.terms().policy(), defaultMode),
+                        view.terms(),
+                        move.pool(),
+                        view::machines,
+                        now)
+                .mode();
         Mode ofMachine = Annotations.mode(move.machine(), view.terms().policy(), defaultMode);
         if (ofReplacement == Mode.OFF || ofMachine == Mode.OFF) {
-            return held(move, "placement is Off for it");
+            return held(move, "placement is Off for it, or the mode NewPools leaves it alone");
         }
         Optional<String> objected =
                 replacements.objection(move.machine(), set).or(() -> replacements.versionObjection(set));

@@ -42,6 +42,19 @@ final class RecoveryProposer implements Proposer {
                 List.of());
     }
 
+    /** Tells of the Machines that bear our mark and are not as we leave a detached one. Nothing is done to them. */
+    static Proposal falseMarks(ClusterSnapshot snapshot) {
+        List<Notice> notices = snapshot.machines().stream()
+                .filter(machine -> !machine.detached() && machine.annotations().containsKey(Machine.DETACHED))
+                .map(machine -> Notice.warning(
+                                "MarkIgnored",
+                                "These have the annotation " + Machine.DETACHED
+                                        + ", but are no workers that their Cluster controls, so it is ignored")
+                        .about(machine))
+                .toList();
+        return Proposal.NONE.with(List.of(), Notice.merged(notices));
+    }
+
     @Override
     public Proposal propose(ClusterSnapshot snapshot, Replacements replacements) {
         List<Machine> detached = snapshot.machines().stream()

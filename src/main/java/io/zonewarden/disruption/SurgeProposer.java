@@ -1,15 +1,14 @@
 package io.zonewarden.disruption;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineSet;
 import io.zonewarden.health.DomainHealth;
 import io.zonewarden.health.HealthSettings;
-import io.zonewarden.json.Json;
 import io.zonewarden.placement.ledger.Reservation;
 import io.zonewarden.placement.rule.Removal;
 import io.zonewarden.snapshot.ClusterSnapshot;
 import io.zonewarden.text.Text;
+import io.zonewarden.text.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -103,7 +102,7 @@ record SurgeProposer(HealthSettings settings) implements Proposer {
         }
         long finished = finished(originals, pools.poolOf(originals.get(0), first), snapshot);
         if (finished > 0) {
-            // One that is called off and has no set to go back to is the rollout's surplus, unless it must stay.
+            // One that is called off and has no set to go back to comes here too, and the guard tells of it.
             return originals.stream()
                     .filter(machine -> !Removal.stays(machine))
                     .sorted(Comparator.comparing(Pools::isReady))
@@ -223,9 +222,6 @@ record SurgeProposer(HealthSettings settings) implements Proposer {
     }
 
     private static Optional<Instant> pausedUntil(Machine machine) {
-        return Optional.ofNullable(machine.annotations().get(FAILED_AT))
-                .map(TextNode::valueOf)
-                .flatMap(Json::instant)
-                .map(at -> at.plus(PAUSE));
+        return Times.parse(machine.annotation(FAILED_AT)).map(at -> at.plus(PAUSE));
     }
 }

@@ -42,6 +42,7 @@ public final class Doctor {
                         () -> RegistrationCheck.run(evidence, Phase.VALIDATING, clock.instant())),
                 ofInstall("service", install -> ServiceCheck.run(evidence, install)),
                 ofInstall("permissions", install -> new PermissionsCheck(evidence, install).run()),
+                run("cluster-api", () -> ManagersCheck.run(evidence.api())),
                 run("namespaces", () -> NamespacesCheck.run(evidence)),
                 run("mutating-dry-run", () -> DryRunCheck.run(evidence, Phase.MUTATING)),
                 run("validating-dry-run", () -> DryRunCheck.run(evidence, Phase.VALIDATING)),

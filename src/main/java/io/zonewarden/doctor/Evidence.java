@@ -3,6 +3,7 @@ package io.zonewarden.doctor;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.capi.Kinds;
 import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.MachineDeployment;
 import io.zonewarden.capi.ProviderKinds;
 import io.zonewarden.capi.Reference;
 import io.zonewarden.json.Json;
@@ -46,6 +47,7 @@ final class Evidence {
     private final Supplier<List<ClusterContext>> clusters = once(this::readClusters);
     private final Supplier<Map<String, Map<String, String>>> namespaces = once(this::readNamespaces);
     private final Supplier<Machines> machines = once(this::readMachines);
+    private final Supplier<List<MachineDeployment>> deployments = once(this::readDeployments);
 
     Evidence(KubeApi api, Optional<String> namespace, Clock clock) {
         this.api = api;
@@ -126,6 +128,10 @@ final class Evidence {
         return machines.get();
     }
 
+    List<MachineDeployment> deployments() {
+        return deployments.get();
+    }
+
     /** Empty if the Secret does not exist. Nothing else leaves this method, as the Secret also holds keys. */
     Optional<Pem> certificateIn(Key secret) {
         return api.get(Resource.SECRETS.at(secret))
@@ -166,6 +172,12 @@ final class Evidence {
             }
         });
         return labels;
+    }
+
+    private List<MachineDeployment> readDeployments() {
+        return api.firstServed(Kinds.MACHINE_DEPLOYMENTS)
+                .map(resource -> api.list(resource, Selection.ALL, MachineDeployment::of))
+                .orElse(List.of());
     }
 
     private Machines readMachines() {

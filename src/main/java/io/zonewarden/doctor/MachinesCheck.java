@@ -2,12 +2,14 @@ package io.zonewarden.doctor;
 
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.Owner;
-import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.LeaderLease;
 import io.zonewarden.kube.Resource;
+import io.zonewarden.placement.Annotations;
 import io.zonewarden.placement.Exemptions;
 import io.zonewarden.placement.Pins;
+import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.PoolOrigin;
 import io.zonewarden.policy.Mode;
 import io.zonewarden.snapshot.ClusterContext;
 import io.zonewarden.text.Text;
@@ -19,6 +21,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The webhooks fail open, so a call that failed leaves no trace but a Machine without a domain. */
@@ -30,9 +33,12 @@ record MachinesCheck(Evidence evidence, Install install) {
         List<Machine> missed = missedSince(since);
         if (!missed.isEmpty()) {
             Instant began = placingSince(
-                    install, evidence.api().list(Resource.REPLICA_SETS, install.members(), Install::new), firstStart());
+                    install,
+                    evidence.api().list(Resource.REPLICA_SETS, install.members(), Install::new),
+                    LeaderLease.firstStart(evidence.api(), install.recordsNamespace())
+                            .orElse(Instant.EPOCH));
             missed = missed.stream()
-                    .filter(machine -> !machine.created().isBefore(began))
+                    .filter(machine -> !machine.created().isBefore(began) && !isLeftAlone(machine, began))
                     .toList();
         }
         String period = "in the last " + Text.duration(lately);
@@ -83,12 +89,19 @@ record MachinesCheck(Evidence evidence, Install install) {
         return differed ? install.lastRollout().orElse(since) : since;
     }
 
-    /** The first replica to run creates the Lease, which may be minutes after the Deployment was applied. */
-    private Instant firstStart() {
-        return evidence.api()
-                .get(LeaderLease.LEASES.at(new Key(install.recordsNamespace(), LeaderLease.NAME)))
-                .flatMap(lease -> Json.instant(lease.at("/metadata/creationTimestamp")))
-                .orElse(Instant.EPOCH);
+    /** Under NewPools, an old pool that was remediated or scaled from zero has no older Machine to show its age. */
+    private boolean isLeftAlone(Machine machine, Instant placingSince) {
+        Optional<Mode> mode = evidence.clusters().stream()
+                .filter(context -> context.cluster().key().equals(machine.cluster()))
+                .findFirst()
+                .map(context -> Annotations.mode(machine, context.policy(), Mode.defaultIn(install.environment())));
+        return mode.equals(Optional.of(Mode.NEW_POOLS))
+                && evidence.machines().byCluster().getOrDefault(machine.cluster(), List.of()).stream()
+                        .noneMatch(other -> other.pool().equals(machine.pool()) && PoolOrigin.wasSpread(other))
+                && evidence.deployments().stream()
+                        .anyMatch(deployment -> deployment.cluster().equals(machine.cluster())
+                                && Group.poolOf(deployment).equals(machine.pool())
+                                && deployment.created().isBefore(placingSince));
     }
 
     /** The newest first. */

@@ -6,6 +6,7 @@ import io.zonewarden.capi.Reference;
 import io.zonewarden.json.Json;
 import io.zonewarden.placement.Annotations;
 import io.zonewarden.placement.Exemptions;
+import io.zonewarden.placement.rule.PoolMode;
 import io.zonewarden.placement.rule.Terms;
 import io.zonewarden.policy.Mode;
 import io.zonewarden.snapshot.ClusterContext;
@@ -40,12 +41,15 @@ record UnplacedMachine(Machine machine, Optional<Reference> infrastructure, bool
     /** Whether placement should have given it a domain, unless its InfraMachine is pinned. */
     boolean wasOursToPlace(ClusterContext context, Mode defaultMode, List<Machine> ofCluster) {
         // It may run by now, which under NewPools must not count as a pool that was there first.
-        Mode mode = Annotations.mode(machine, context.policy(), defaultMode)
-                .inPool(
+        Mode mode = PoolMode.of(
+                        Annotations.mode(machine, context.policy(), defaultMode),
+                        Terms.of(context),
                         machine.pool(),
                         () -> ofCluster.stream()
                                 .filter(other -> other.created().isBefore(machine.created()))
-                                .toList());
+                                .toList(),
+                        context.now())
+                .mode();
         return mode == Mode.ASSIGN
                 && !restored
                 && !machine.deleting()

@@ -1,5 +1,6 @@
 package io.zonewarden.domains;
 
+import io.zonewarden.capi.FailureDomain;
 import io.zonewarden.capi.InfraCluster;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Cache;
@@ -72,7 +73,7 @@ final class InfraWatches {
 
     private Watch start(Resource resource) {
         Map<Key, Set<Key>> clustersBySource = new HashMap<>();
-        Cache<InfraCluster> cache = new Cache<>(InfraCluster::of);
+        Cache<InfraCluster> cache = new Cache<>(InfraCluster::of, FailureDomain.LIMIT);
         cache.listen((key, before, after) -> {
             synchronized (this) {
                 clustersBySource.getOrDefault(key, Set.of()).forEach(onChange);

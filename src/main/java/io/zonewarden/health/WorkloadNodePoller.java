@@ -109,7 +109,7 @@ final class WorkloadNodePoller implements AutoCloseable {
             if (wanted(cluster, target)) {
                 observation = look.apply(cluster);
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             LOG.errorf(e, "could not look at the workload cluster %s", cluster);
         } finally {
             if (record(target, observation, began)) {

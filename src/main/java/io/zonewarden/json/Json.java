@@ -7,11 +7,11 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.text.Text;
+import io.zonewarden.text.Times;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.Stream;
 
 /** Reads trees as Kubernetes does: absent, null and empty mean the same. */
 public final class Json {
@@ -31,6 +32,15 @@ public final class Json {
                     .maxNameLength(Integer.MAX_VALUE)
                     .build())
             .build());
+
+    /** Keeps no table of the field names that it has read. Users choose some of those, at any length. */
+    public static final JsonFactory FORGETFUL = MAPPER.getFactory()
+            .rebuild()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .build();
+
+    /** No name of an object or of a failure domain is longer. */
+    private static final int MAX_SHORT_TEXT = 256;
 
     private static final AtomicReferenceArray<String> RECENT = new AtomicReferenceArray<>(4096);
 
@@ -53,9 +63,14 @@ public final class Json {
         return text(parent.path(field));
     }
 
-    /** Text that many cached objects repeat, kept once. Unlike {@link String#intern}, this table cannot grow. */
+    /** A name or the like, cut short if it is longer than any should be. Many schemas set no limit. */
+    public static String shortText(JsonNode parent, String field) {
+        return Text.truncate(text(parent, field), MAX_SHORT_TEXT);
+    }
+
+    /** Short text that many cached objects repeat, kept once. Unlike {@link String#intern}, this table cannot grow. */
     public static String sharedText(JsonNode parent, String field) {
-        String text = text(parent, field);
+        String text = shortText(parent, field);
         int slot = Math.floorMod(text.hashCode(), RECENT.length());
         String recent = RECENT.get(slot);
         if (text.equals(recent)) {
@@ -85,14 +100,19 @@ public final class Json {
         return Collections.unmodifiableMap(map);
     }
 
+    /** An object's identity and version with these of its fields, and none of its other metadata. */
+    public static ObjectNode keeping(JsonNode object, String... fields) {
+        ObjectNode kept = object();
+        Stream.of(fields).filter(object::has).forEach(field -> kept.set(field, object.get(field)));
+        JsonNode metadata = object.path("metadata");
+        Stream.of("namespace", "name", "uid", "resourceVersion", "generation")
+                .filter(metadata::has)
+                .forEach(field -> kept.withObjectProperty("metadata").set(field, metadata.get(field)));
+        return kept;
+    }
+
     public static Optional<Instant> instant(JsonNode node) {
-        try {
-            return node.isTextual()
-                    ? Optional.of(OffsetDateTime.parse(node.textValue()).toInstant())
-                    : Optional.empty();
-        } catch (DateTimeParseException notATime) {
-            return Optional.empty();
-        }
+        return Times.parse(text(node));
     }
 
     public static JsonNode parse(String json) {

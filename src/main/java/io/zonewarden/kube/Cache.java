@@ -15,7 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Small projections of one kind's objects. One thread writes, usually an {@link Informer}'s; any may read. */
+/** Projections of one kind's objects, each of a bounded size whatever the object holds. One thread writes, usually an {@link Informer}'s; any may read. */
 public final class Cache<T> {
     /** Hears of a change to a projection, on the writer's thread: null before a create, and after a delete. */
     public interface Listener<T> {
@@ -23,12 +23,14 @@ public final class Cache<T> {
     }
 
     private final Function<JsonNode, T> projection;
+    private final List<SizeLimit> limits;
     private final Map<Key, T> items = new ConcurrentHashMap<>();
     private final List<Listener<T>> listeners = new CopyOnWriteArrayList<>();
 
-    /** @param projection may throw for a malformed object, which an informer then leaves out */
-    public Cache(Function<JsonNode, T> projection) {
+    /** An informer leaves out an object that is past a limit, or for which the projection throws. */
+    public Cache(Function<JsonNode, T> projection, SizeLimit... limits) {
         this.projection = projection;
+        this.limits = List.of(limits);
     }
 
     /** Listeners hear only of later changes, so add them before the informer starts. */
@@ -58,6 +60,7 @@ public final class Cache<T> {
 
     public void put(JsonNode object) {
         Key key = Key.of(object);
+        limits.forEach(limit -> limit.require(object));
         T after = projection.apply(object);
         T before = items.get(key);
         if (!after.equals(before)) {

@@ -26,10 +26,10 @@ public final class Informer<T> {
     public static final Duration MAX_LAG = Duration.ofSeconds(25);
 
     private static final Logger LOG = Logger.getLogger(Informer.class);
-    private static final Duration WATCH = Duration.ofSeconds(10);
+
     private static final Duration CATCH_UP_WATCH = Duration.ofSeconds(1);
     private static final Duration WATCH_GRACE = Duration.ofSeconds(4);
-    private static final Duration READINESS_TIMEOUT = Duration.ofSeconds(30);
+
     private static final String LISTING = "listing";
     private static final String NOT_SERVED = "not served";
     private static final long MIN_PAUSE_MILLIS = 200;
@@ -39,6 +39,7 @@ public final class Informer<T> {
     private final List<Resource> versions;
     private final Selection selection;
     private final Cache<T> cache;
+    private final CacheTimings timings;
     private final Thread thread;
     private final long createdNanos = System.nanoTime();
     private final AtomicLong malformed = new AtomicLong();
@@ -50,8 +51,9 @@ public final class Informer<T> {
     private String resourceVersion = "";
 
     /** @param versions the versions of one kind, best first; the kind need not exist yet */
-    Informer(KubeApi api, List<Resource> versions, Selection selection, Cache<T> cache) {
+    Informer(KubeApi api, List<Resource> versions, Selection selection, Cache<T> cache, CacheTimings timings) {
         this.api = api;
+        this.timings = timings;
         this.versions = List.copyOf(versions);
         this.selection = selection;
         this.cache = cache;
@@ -83,7 +85,10 @@ public final class Informer<T> {
      */
     boolean holdsUpReadiness() {
         boolean unlistable = served != null && !problem.equals(LISTING);
-        return !synced && !(unlistable && System.nanoTime() - createdNanos > READINESS_TIMEOUT.toNanos());
+        return !synced
+                && !(unlistable
+                        && System.nanoTime() - createdNanos
+                                > timings.readiness().toNanos());
     }
 
     String name() {
@@ -160,7 +165,8 @@ public final class Informer<T> {
     }
 
     private void watch(Resource resource, long began) {
-        Duration length = watchLength(problem.isEmpty() ? Duration.ofNanos(began - currentAsOfNanos) : MAX_LAG);
+        Duration length =
+                watchLength(timings.watch(), problem.isEmpty() ? Duration.ofNanos(began - currentAsOfNanos) : MAX_LAG);
         api.within(length.plus(WATCH_GRACE)).watch(resource, selection, resourceVersion, length, this::onEvent);
         // A watch that was cut short proves nothing.
         if (System.nanoTime() - began >= length.toNanos()) {
@@ -169,8 +175,8 @@ public final class Informer<T> {
     }
 
     /** Only a watch's end renews the view, so one that has aged, as during a long list, cannot wait for a long one. */
-    static Duration watchLength(Duration lag) {
-        return lag.plus(WATCH).plus(WATCH_GRACE).compareTo(MAX_LAG) < 0 ? WATCH : CATCH_UP_WATCH;
+    static Duration watchLength(Duration usual, Duration lag) {
+        return lag.plus(usual).plus(WATCH_GRACE).compareTo(MAX_LAG) < 0 ? usual : CATCH_UP_WATCH;
     }
 
     private String list(Resource resource) {

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
+import io.zonewarden.json.MergePatch;
 import io.zonewarden.kube.Resource.Target;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -94,6 +95,13 @@ public final class KubeApi {
         return candidates.stream().filter(this::serves).findFirst();
     }
 
+    /** Whether the CRD of a custom resource is missing or being deleted, which deletes every object of the kind. */
+    public boolean isRemoved(Resource custom) {
+        return get(Resource.CRDS.at(Key.clusterScoped(custom.qualifiedName())))
+                .map(crd -> crd.path("metadata").hasNonNull("deletionTimestamp"))
+                .orElse(true);
+    }
+
     /** The resource of a kind in one version, if it is served. */
     public Optional<Resource> discover(String group, String version, String kind) {
         return served(new Resource(group, version, ""))
@@ -158,9 +166,9 @@ public final class KubeApi {
         return transport.exchange("POST /" + path, request, warnings, Json.MAPPER::readTree);
     }
 
-    /** A compare-and-swap when the object carries a resourceVersion. */
+    /** A compare-and-swap when the object carries a resourceVersion. A field that an older CRD would drop is refused. */
     public JsonNode update(Target target, JsonNode object) {
-        return transport.call("PUT", target.path() + AS_OURS, JSON, object);
+        return transport.call("PUT", target.path() + AS_OURS + "&fieldValidation=Strict", JSON, object);
     }
 
     /**
@@ -185,6 +193,16 @@ public final class KubeApi {
     /** A compare-and-swap when the patch carries {@code metadata.resourceVersion}. */
     public JsonNode mergePatch(Target target, JsonNode patch) {
         return transport.call("PATCH", target.path() + AS_OURS, "application/merge-patch+json", patch);
+    }
+
+    /** Writes what differs between the object as it was read and as it is wanted, by compare-and-swap. Returns whether anything did. */
+    public boolean change(Resource resource, JsonNode read, JsonNode wanted) {
+        ObjectNode patch = MergePatch.between(read, wanted);
+        if (patch.isEmpty()) {
+            return false;
+        }
+        mergePatch(resource.at(Key.of(read)), MergePatch.guarded(patch, read));
+        return true;
     }
 
     /** Server-side apply, taking over the fields that it sets. */

@@ -47,6 +47,7 @@ class KubeWiring {
                 client::get,
                 RunMode.current() == RunMode.DEMO ? Optional.of("demo") : environment.text("ZONEWARDEN_NAMESPACE"),
                 environment.duration("ZONEWARDEN_RESYNC_PERIOD", Duration.ofMinutes(1)),
+                CacheTimings.in(environment),
                 registry);
     }
 

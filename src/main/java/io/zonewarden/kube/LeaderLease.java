@@ -39,6 +39,12 @@ public record LeaderLease(Key key, String holder, Instant renewed, Duration dura
                 Duration.ofSeconds(seconds));
     }
 
+    /** The first replica to run creates the Lease, which may be minutes after the Deployment was applied. */
+    public static Optional<Instant> firstStart(KubeApi api, String namespace) {
+        return api.get(LEASES.at(new Key(namespace, NAME)))
+                .flatMap(lease -> Json.instant(lease.at("/metadata/creationTimestamp")));
+    }
+
     public static State in(KubeApi api, String namespace, Clock clock) {
         return observe(() -> read(api, namespace), clock, LeaderLease::pause)
                 .orElseGet(() -> new State(false, "there is no Lease " + new Key(namespace, NAME)));

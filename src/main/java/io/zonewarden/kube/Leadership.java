@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfig
 import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -13,17 +14,26 @@ import org.jspecify.annotations.Nullable;
 /** Stands for election on a Lease, and stands again after losing it: a replica that is not leader still admits. */
 final class Leadership {
     private static final Logger LOG = Logger.getLogger(Leadership.class);
-    private static final Duration RETRY = Duration.ofSeconds(2);
+    static final Duration RETRY = Duration.ofSeconds(2);
 
     /** A leader that has not renewed for this long stops acting, well before another replica may take the Lease. */
     private static final Duration RENEW_DEADLINE = Duration.ofSeconds(10);
 
+    private final Duration retry;
     private final Thread candidate;
 
     /** Null unless this replica has been elected. */
     private volatile @Nullable ObservedLeaseLock held;
 
-    Leadership(Supplier<KubernetesClient> client, Supplier<String> namespace, Runnable onElected, Runnable onEnded) {
+    /** @param retry how often it renews the Lease, or tries to take it */
+    Leadership(
+            Supplier<KubernetesClient> client,
+            Supplier<String> namespace,
+            Duration retry,
+            LongSupplier nanoTime,
+            Runnable onElected,
+            Runnable onEnded) {
+        this.retry = retry;
         candidate = Threads.essential("leader-election", () -> {
             String identity = System.getenv().getOrDefault("HOSTNAME", "zonewarden") + "_" + UUID.randomUUID();
             // Work was dropped while the renewal was overdue, so a leader that keeps the Lease starts afresh.
@@ -35,10 +45,10 @@ final class Leadership {
             while (!Thread.currentThread().isInterrupted()) {
                 serveTerm(
                         client.get(),
-                        new ObservedLeaseLock(namespace.get(), LeaderLease.NAME, identity, System::nanoTime, resume),
+                        new ObservedLeaseLock(namespace.get(), LeaderLease.NAME, identity, nanoTime, resume),
                         onElected);
                 onEnded.run();
-                Threads.sleep(RETRY.toMillis());
+                Threads.sleep(retry.toMillis());
             }
         });
     }
@@ -77,7 +87,7 @@ final class Leadership {
                             .withLock(lease)
                             .withLeaseDuration(Duration.ofSeconds(15))
                             .withRenewDeadline(RENEW_DEADLINE)
-                            .withRetryPeriod(RETRY)
+                            .withRetryPeriod(retry)
                             .withReleaseOnCancel(true)
                             .withLeaderCallbacks(new LeaderCallbacks(elected, () -> held = null, other -> {}))
                             .build())

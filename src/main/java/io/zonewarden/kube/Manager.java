@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import java.time.Duration;
 import java.util.Collection;
@@ -36,6 +37,7 @@ public final class Manager {
     private final Supplier<KubernetesClient> client;
     private final Optional<String> configuredNamespace;
     private final Duration resyncPeriod;
+    private final CacheTimings timings;
     private final MeterRegistry registry;
     private final KubeApi api;
     private final Leadership leadership;
@@ -53,13 +55,23 @@ public final class Manager {
             Supplier<KubernetesClient> client,
             Optional<String> namespace,
             Duration resyncPeriod,
+            CacheTimings timings,
             MeterRegistry registry) {
+        this.timings = timings;
         this.client = client;
         this.configuredNamespace = namespace;
         this.resyncPeriod = resyncPeriod;
         this.registry = registry;
-        this.api = new KubeApi(client).pacedBy(new WritePacer(WRITES_PER_SECOND));
-        this.leadership = new Leadership(client, this::namespace, () -> resyncOwed = true, this::leadershipEnded);
+        this.api = new KubeApi(client)
+                .readingWith(Json.FORGETFUL::createParser)
+                .pacedBy(new WritePacer(WRITES_PER_SECOND));
+        this.leadership = new Leadership(
+                client,
+                this::namespace,
+                Leadership.RETRY,
+                System::nanoTime,
+                () -> resyncOwed = true,
+                this::leadershipEnded);
         this.metrics = new ReconcileMetrics(registry);
 
         Gauge.builder("zonewarden.leader", () -> leadership.isLeader() ? 1 : 0)
@@ -86,7 +98,7 @@ public final class Manager {
 
     /** An informer that nothing waits for, for a kind that we may not be allowed to read. */
     public synchronized <T> Informer<T> informOptionally(List<Resource> versions, Selection selection, Cache<T> cache) {
-        Informer<T> informer = new Informer<>(api, versions, selection, cache);
+        Informer<T> informer = new Informer<>(api, versions, selection, cache, timings);
         informersByKind.computeIfAbsent(informer.name(), this::measure).add(informer);
         if (started) {
             informer.start();
@@ -196,7 +208,13 @@ public final class Manager {
         resyncOwed = false;
         for (WorkQueue queue : queues.values()) {
             Reconciler reconciler = queue.reconciler();
-            Collection<Key> keys = reconciler.keys();
+            Collection<Key> keys;
+            try {
+                keys = reconciler.keys();
+            } catch (RuntimeException | Error e) {
+                LOG.errorf(e, "%s misses a full reconciliation", reconciler.name());
+                continue;
+            }
             Set<String> namespaces = keys.stream().map(Key::namespace).collect(Collectors.toSet());
             metrics.keepOnly(reconciler, namespaces);
             if (reconciling()) {

@@ -3,7 +3,9 @@ package io.zonewarden.kube;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
+import io.zonewarden.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
@@ -12,9 +14,10 @@ import org.jspecify.annotations.Nullable;
 final class TenantParsers implements Transport.Parsers {
     private static final int MAX_OBJECT_TOKENS = 20_000;
 
-    /** A table of field names would grow from object to object, and outlive the list. */
-    private static final JsonFactory FORGETFUL = JsonFactory.builder()
-            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+    /** Unlike {@link Json#FORGETFUL}, it has the parser's usual limits on depth and on the length of a name. */
+    private static final JsonFactory FORGETFUL = Json.FORGETFUL
+            .rebuild()
+            .streamReadConstraints(StreamReadConstraints.defaults())
             .build();
 
     private int sinceLastObject;

@@ -90,7 +90,8 @@ final class WorkQueue {
                 metrics.reconciled(reconciler, key, result.wrote() ? "updated" : "unchanged");
                 again = result.recheck();
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
+            // The executor would swallow an Error.
             failed = true;
             report(key, e);
         } finally {
@@ -102,11 +103,11 @@ final class WorkQueue {
         }
     }
 
-    private void report(Key key, RuntimeException failure) {
+    private void report(Key key, Throwable failure) {
         boolean conflict = failure instanceof ApiException refusal && refusal.isConflict();
         metrics.reconciled(reconciler, key, conflict ? "conflict" : "error");
-        String message =
-                Text.printable(reconciler.name() + " could not reconcile " + key + ": " + failure.getMessage());
+        String message = Text.printable(reconciler.name() + " could not reconcile " + key + ": "
+                + (failure instanceof ApiException ? failure.getMessage() : failure));
         LOG.log(
                 conflict ? Logger.Level.DEBUG : Logger.Level.WARN,
                 message,

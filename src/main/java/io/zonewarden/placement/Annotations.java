@@ -14,9 +14,6 @@ public final class Annotations {
     public static final String REASON = "zonewarden.io/reason";
     public static final String MODE = Mode.ANNOTATION;
 
-    /** On a control plane Machine: the domain that its provider had asked for. */
-    public static final String STEERED_FROM = "zonewarden.io/steered-from";
-
     private Annotations() {}
 
     /** The Machine's annotation beats its Cluster's policy, which beats the service's default. */

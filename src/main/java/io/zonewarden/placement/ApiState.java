@@ -1,9 +1,11 @@
 package io.zonewarden.placement;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.zonewarden.capi.Kinds;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineReader;
+import io.zonewarden.capi.MachineSet;
 import io.zonewarden.capi.ProviderKinds;
 import io.zonewarden.capi.Reference;
 import io.zonewarden.json.Key;
@@ -41,6 +43,11 @@ record ApiState(
     }
 
     @Override
+    public List<MachineSet> cachedSets(Key cluster) {
+        return cached.fleet().setsOf(cluster);
+    }
+
+    @Override
     public Optional<Terms> liveTerms(Key key, Duration timeout) {
         try {
             return live.within(timeout).context(key, cached.recordsOf(key)).map(Terms::of);
@@ -54,7 +61,9 @@ record ApiState(
     public Optional<JsonNode> infrastructure(Reference reference, Duration timeout) {
         KubeApi bounded = live.api().within(timeout);
         try {
-            return providerKinds.get(bounded, reference);
+            return providerKinds
+                    .resolve(bounded, reference)
+                    .map(kind -> bounded.get(kind.at(reference.key())).orElse(MissingNode.getInstance()));
         } catch (ApiException e) {
             if (e.isForbidden() && forbiddenKinds.add(reference.group() + "/" + reference.kind())) {
                 LOG.warnf("Machines are placed as if they had no pin: %s", reference.forbidden());

@@ -2,6 +2,7 @@ package io.zonewarden.placement;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.MachineSet;
 import io.zonewarden.capi.Reference;
 import io.zonewarden.json.Key;
 import io.zonewarden.placement.rule.Terms;
@@ -15,6 +16,11 @@ record CachedState(CachedSnapshots snapshots) implements ClusterState {
     @Override
     public Optional<Terms> cachedTerms(Key key) {
         return snapshots.context(key).map(Terms::of);
+    }
+
+    @Override
+    public List<MachineSet> cachedSets(Key cluster) {
+        return snapshots.fleet().setsOf(cluster);
     }
 
     @Override

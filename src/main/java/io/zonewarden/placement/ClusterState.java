@@ -2,6 +2,7 @@ package io.zonewarden.placement;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.MachineSet;
 import io.zonewarden.capi.Reference;
 import io.zonewarden.json.Key;
 import io.zonewarden.placement.ledger.LiveMachines;
@@ -18,10 +19,13 @@ interface ClusterState extends LiveMachines {
     /** From the caches alone. Unlike the rest of admission, its cost grows with the Cluster. */
     List<Machine> cachedMachines(Key cluster);
 
+    /** From the caches alone. */
+    List<MachineSet> cachedSets(Key cluster);
+
     /** Read live, and from the caches when that fails. */
     Optional<Terms> liveTerms(Key cluster, Duration timeout);
 
-    /** Empty when it cannot be read, for whatever reason. */
+    /** A missing node if it does not exist. Empty if that cannot be told, for whatever reason. */
     Optional<JsonNode> infrastructure(Reference reference, Duration timeout);
 
     default Pins pins() {

@@ -1,8 +1,12 @@
 package io.zonewarden.placement;
 
 import io.zonewarden.placement.ledger.Grant;
+import io.zonewarden.placement.ledger.Reservation;
+import io.zonewarden.placement.rule.PoolOrigin;
 import io.zonewarden.policy.Mode;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** What {@link Placer} makes of a Machine. */
 sealed interface Decision {
@@ -11,5 +15,16 @@ sealed interface Decision {
     /** Its domain is not ours to choose. */
     record LeftAlone(String reason, List<String> warnings) implements Decision {}
 
-    record Decided(Mode mode, Grant grant, List<String> warnings) implements Decision {}
+    /** @param steeredFrom the domain that it would have had without us, where that is known to be unfit; else "" */
+    record Decided(Mode mode, Grant grant, String steeredFrom, List<String> warnings) implements Decision {
+        /** For a Machine that is placed. */
+        Map<String, String> annotations() {
+            Map<String, String> all = new LinkedHashMap<>();
+            all.put(Annotations.REASON, grant.choice().reason());
+            all.put(Reservation.ANNOTATION, grant.reservation());
+            all.put(PoolOrigin.STEERED_FROM, steeredFrom);
+            all.values().removeIf(String::isEmpty);
+            return all;
+        }
+    }
 }

@@ -5,10 +5,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
+import io.zonewarden.json.MergePatch;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Reconciler;
 import io.zonewarden.kube.Resource;
-import io.zonewarden.placement.ledger.Reservation;
 import io.zonewarden.placement.rule.Choice;
 import io.zonewarden.policy.Mode;
 import io.zonewarden.snapshot.CachedSnapshots;
@@ -100,7 +100,7 @@ record LatePlacement(
 
     private Result place(Resource.Target target, JsonNode object) {
         Machine machine = Machine.of(object);
-        Decision decision = placer.place(new Placer.Request(object, machine, false, false, TIMEOUT))
+        Decision decision = placer.place(new Placer.Request(object, machine, Placer.Origin.STORED, false, TIMEOUT))
                 .join();
         if (!(decision instanceof Decision.Decided decided)
                 || decided.mode() != Mode.ASSIGN
@@ -109,13 +109,9 @@ record LatePlacement(
         }
         ObjectNode patch = Json.object();
         patch.putObject("spec").put("failureDomain", placed.domain());
+        decided.annotations().forEach(patch.withObject("/metadata/annotations")::put);
         // The resourceVersion keeps the write from landing after bootstrap data has.
-        patch.putObject("metadata")
-                .put("resourceVersion", Json.text(object.path("metadata"), "resourceVersion"))
-                .putObject("annotations")
-                .put(Annotations.REASON, placed.reason())
-                .put(Reservation.ANNOTATION, decided.grant().reservation());
-        api.mergePatch(target, patch);
+        api.mergePatch(target, MergePatch.guarded(patch, object));
         counters.count(machine.cluster(), decision);
         LOG.infof("placed Machine %s after its admission, in %s", machine.key(), placed.reason());
         return Result.UPDATED;

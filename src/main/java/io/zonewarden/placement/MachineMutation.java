@@ -8,6 +8,7 @@ import io.zonewarden.capi.Machine;
 import io.zonewarden.json.Json;
 import io.zonewarden.placement.ledger.Reservation;
 import io.zonewarden.placement.rule.Choice;
+import io.zonewarden.placement.rule.PoolOrigin;
 import io.zonewarden.policy.Mode;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -35,9 +36,9 @@ record MachineMutation(Placer placer, PlacementCounters counters) {
         if (review.operation() != Review.Operation.CREATE) {
             return CompletableFuture.completedFuture(keepDomain(review, machine));
         }
-        boolean byController = review.username().startsWith("system:serviceaccount:");
-        return placer.place(
-                        new Placer.Request(review.object(), machine, byController, review.dryRun(), review.timeout()))
+        Placer.Origin origin =
+                review.username().startsWith("system:serviceaccount:") ? Placer.Origin.CONTROLLER : Placer.Origin.USER;
+        return placer.place(new Placer.Request(review.object(), machine, origin, review.dryRun(), review.timeout()))
                 .thenApply(decision -> {
                     if (!review.dryRun()) {
                         counters.count(machine.cluster(), decision);
@@ -63,16 +64,9 @@ record MachineMutation(Placer placer, PlacementCounters counters) {
         if (!(choice instanceof Choice.Placed placed)) {
             return Verdict.forbid(choice.reason());
         }
-        JsonPatch.Builder patch = JsonPatch.on(object)
-                .set(FAILURE_DOMAIN, placed.domain())
-                .set(Annotations.path(Annotations.REASON), placed.reason());
-        if (!decided.grant().reservation().isEmpty()) {
-            patch.set(Annotations.path(Reservation.ANNOTATION), decided.grant().reservation());
-        }
+        JsonPatch.Builder patch = JsonPatch.on(object).set(FAILURE_DOMAIN, placed.domain());
+        decided.annotations().forEach((name, value) -> patch.set(Annotations.path(name), value));
         String asked = Json.text(object.at("/spec/failureDomain"));
-        if (!asked.isEmpty()) {
-            patch.set(Annotations.path(Annotations.STEERED_FROM), asked);
-        }
         return Verdict.patch(patch.build())
                 .warn(asked.isEmpty() ? List.of() : List.of("spec.failureDomain is " + placed.reason()))
                 .audit(AUDIT_KEY, placed.reason());
@@ -92,7 +86,7 @@ record MachineMutation(Placer placer, PlacementCounters counters) {
         }
         JsonPatch.Builder patch = JsonPatch.on(review.object()).set(FAILURE_DOMAIN, before.domain());
         JsonNode annotations = review.oldObject().path("metadata").path("annotations");
-        for (String name : List.of(Annotations.REASON, Reservation.ANNOTATION)) {
+        for (String name : List.of(Annotations.REASON, Reservation.ANNOTATION, PoolOrigin.STEERED_FROM)) {
             if (annotations.has(name)) {
                 patch.set(Annotations.path(name), Json.text(annotations, name));
             }

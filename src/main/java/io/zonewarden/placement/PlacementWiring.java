@@ -77,6 +77,7 @@ class PlacementWiring {
         PlacementCounters counters = new PlacementCounters(registry);
         mutation = new MachineMutation(placer, counters);
         validation = new MachineValidation(state, mode, workers);
+        manager.register(new PoolOriginReconciler(manager.api(), manager.namespace(), cached));
         Set<String> leftOut = Exemptions.namespaces(manager.namespace());
         manager.register(new LatePlacement(cached, state, placer, manager.api(), counters, leftOut));
         fleet.clusters().cache().listen((key, before, after) -> {

@@ -5,12 +5,14 @@ import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.Owner;
 import io.zonewarden.capi.Reference;
 import io.zonewarden.json.Key;
+import io.zonewarden.kube.ApiException;
 import io.zonewarden.placement.ledger.Claim;
 import io.zonewarden.placement.ledger.ClaimQueue;
 import io.zonewarden.placement.ledger.Grant;
 import io.zonewarden.placement.ledger.Reservation;
 import io.zonewarden.placement.rule.Choice;
 import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.PoolMode;
 import io.zonewarden.placement.rule.Terms;
 import io.zonewarden.policy.Mode;
 import io.zonewarden.policy.PlacementPolicy;
@@ -24,16 +26,25 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 
 /** Finds out whether a Machine's domain is ours to choose, and if so claims one. */
 final class Placer {
+    enum Origin {
+        /** A review from a service account, which for an owned Machine means its controller. */
+        CONTROLLER,
+        /** Any other review. */
+        USER,
+        /** We have read the Machine from the API server. */
+        STORED
+    }
+
     /**
      * A Machine to place.
      *
-     * @param byController a service account is creating it, which for an owned Machine means its controller
      * @param timeout how long the caller waits
      */
-    record Request(JsonNode object, Machine machine, boolean byController, boolean dryRun, Duration timeout) {}
+    record Request(JsonNode object, Machine machine, Origin origin, boolean dryRun, Duration timeout) {}
 
     private final SecureRandom random = new SecureRandom();
     private final ClusterState state;
@@ -73,7 +84,8 @@ final class Placer {
     }
 
     Mode cachedMode(Machine machine) {
-        return mode(machine, state.cachedTerms(machine.cluster()));
+        return mode(machine, state.cachedTerms(machine.cluster()), () -> state.cachedMachines(machine.cluster()))
+                .mode();
     }
 
     CompletableFuture<Decision> place(Request request) {
@@ -96,13 +108,22 @@ final class Placer {
         Machine machine = request.machine();
         boolean fresh = state.cacheIsFresh();
         Optional<Terms> terms = terms(machine.cluster(), fresh, lookupDeadline);
-        Mode mode = mode(machine, terms);
-        Optional<String> exempt = mode == Mode.OFF ? Optional.of("placement is Off for its pool") : exemption(terms);
+        PoolMode poolMode = mode(machine, terms, () -> machines(machine.cluster(), fresh, lookupDeadline));
+        Mode mode = poolMode.mode();
+        Optional<String> exempt = mode == Mode.OFF
+                ? Optional.of("placement is Off for its pool, or the pool was there first")
+                : exemption(terms);
         if (exempt.isPresent()) {
             return leftAlone(exempt.get(), List.of());
         }
         Terms ofPool = terms.orElseThrow().withDomainsOf(List.of(machine), List.of());
-        Optional<String> pin = pin(request, ofPool.domainsFor(machine.pool()).size(), lookupDeadline);
+        Optional<Reference> reference =
+                Reference.infrastructureOf(request.object(), machine.key().namespace());
+        Optional<JsonNode> infrastructure =
+                reference.flatMap(found -> state.infrastructure(found, until(lookupDeadline)));
+        int domains = ofPool.domainsFor(machine.pool()).size();
+        Optional<String> pin =
+                infrastructure.flatMap(object -> state.pins().objection(reference.orElseThrow(), object, domains));
         if (pin.isPresent()) {
             return leftAlone(pin.get(), List.of("no failure domain assigned: " + pin.get()));
         }
@@ -112,17 +133,21 @@ final class Placer {
                 Group.of(machine),
                 machine.key().name(),
                 machine.owner()
-                        .filter(owner -> request.byController())
+                        .filter(owner -> request.origin() == Origin.CONTROLLER)
                         .map(Owner::uid)
                         .orElse(""),
                 mode == Mode.ASSIGN && !request.dryRun(),
+                request.origin() == Origin.STORED
+                        || reference
+                                .filter(found -> isBorneOut(machine, found, infrastructure))
+                                .isPresent(),
                 deadline);
         return claims.submit(claim).thenApply(grant -> {
             List<String> warnings = warnings(grant, fresh);
             Annotations.unpublished(machine, claim.terms().cluster()).ifPresent(warnings::add);
             return machine.domain().isEmpty()
-                    ? new Decision.Decided(mode, grant, warnings)
-                    : steered(machine, claim.terms(), new Decision.Decided(mode, grant, warnings));
+                    ? new Decision.Decided(mode, grant, poolMode.steeredFrom(), warnings)
+                    : steered(machine, claim.terms(), new Decision.Decided(mode, grant, "", warnings));
         });
     }
 
@@ -155,6 +180,7 @@ final class Placer {
         return new Decision.Decided(
                 decided.mode(),
                 new Grant(new Choice.Placed(placed.domain(), reason), grant.reservation(), grant.caveat()),
+                machine.domain(),
                 decided.warnings());
     }
 
@@ -164,19 +190,43 @@ final class Placer {
         return fresh && exemption(cached).isEmpty() ? cached : state.liveTerms(cluster, until(deadline));
     }
 
-    private Optional<String> pin(Request request, int domains, Instant deadline) {
-        return Reference.infrastructureOf(
-                        request.object(), request.machine().key().namespace())
-                .flatMap(reference -> state.infrastructure(reference, until(deadline))
-                        .flatMap(object -> state.pins().objection(reference, object, domains)));
+    /**
+     * Anyone who can reach our port can send a review. But a controller creates the InfraMachine just before its Machine,
+     * under a name that no stranger knows. If that cannot be read, the MachineSet's UID is the next best proof.
+     */
+    private boolean isBorneOut(Machine machine, Reference reference, Optional<JsonNode> infrastructure) {
+        if (infrastructure.isPresent()) {
+            JsonNode object = infrastructure.get();
+            return !object.isMissingNode()
+                    && Owner.of(object.path("metadata"))
+                            .filter(owner -> owner.kind().equals("Machine"))
+                            .isEmpty();
+        }
+        return state.cachedSets(machine.cluster()).stream()
+                .filter(set -> set.owns(machine))
+                .flatMap(set -> set.infrastructureTemplate().stream())
+                .anyMatch(template -> template.group().equals(reference.group())
+                        && template.kind().replaceFirst("Template$", "").equals(reference.kind()));
     }
 
-    private Mode mode(Machine machine, Optional<Terms> terms) {
+    /** A stale cache may lack the Machines that show a pool to be old. */
+    private List<Machine> machines(Key cluster, boolean fresh, Instant deadline) {
+        try {
+            return fresh ? state.cachedMachines(cluster) : state.machines(cluster, until(deadline));
+        } catch (ApiException unreadable) {
+            return state.cachedMachines(cluster);
+        }
+    }
+
+    private PoolMode mode(Machine machine, Optional<Terms> terms, Supplier<List<Machine>> machines) {
         Mode mode = Annotations.mode(machine, terms.map(Terms::policy).orElse(PlacementPolicy.NONE), defaultMode);
         // NewPools leaves alone the Machines that have no domain. One that we placed or are asked to steer has one.
         boolean ours = !machine.domain().isEmpty()
                 || !machine.annotation(Reservation.ANNOTATION).isEmpty();
-        return mode.inPool(machine.pool(), () -> ours ? List.of() : state.cachedMachines(machine.cluster()));
+        if (ours || terms.isEmpty()) {
+            return new PoolMode(mode == Mode.NEW_POOLS ? Mode.ASSIGN : mode, "");
+        }
+        return PoolMode.of(mode, terms.get(), machine.pool(), machines, clock.instant());
     }
 
     private Duration until(Instant deadline) {

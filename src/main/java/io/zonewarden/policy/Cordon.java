@@ -3,7 +3,10 @@ package io.zonewarden.policy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.json.Json;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * One policy's cordon of a domain.
@@ -13,17 +16,34 @@ import java.util.Optional;
  * @param reason "" when none was given
  */
 public record Cordon(String domain, String source, boolean drain, Optional<Instant> until, String reason) {
-    /** What an entry of {@code spec.domains} asks for, whether or not its time is over. */
-    public static Optional<Cordon> of(JsonNode entry, String source) {
-        boolean drain = entry.path("drain").booleanValue();
-        return drain || entry.path("cordoned").booleanValue()
-                ? Optional.of(new Cordon(
-                        Json.text(entry, "name"),
-                        source,
-                        drain,
-                        Json.instant(entry.path("until")),
-                        Json.text(entry, "reason")))
-                : Optional.empty();
+    /** What an entry of {@code spec.domains} asks for, whether or not its time is over. A drain comes first. */
+    public static List<Cordon> allIn(JsonNode entry, String source) {
+        Optional<Cordon> drain = drainIn(entry, source);
+        Optional<Cordon> cordon = cordonIn(entry, source).filter(own -> !drain.equals(Optional.of(own.asDrain())));
+        return Stream.concat(drain.stream(), cordon.stream()).toList();
+    }
+
+    public static Optional<Cordon> cordonIn(JsonNode entry, String source) {
+        if (!entry.path("cordoned").booleanValue()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                new Cordon(Json.text(entry, "name"), source, false, end(entry, "until"), Json.text(entry, "reason")));
+    }
+
+    public static Optional<Cordon> drainIn(JsonNode entry, String source) {
+        if (!entry.path("drain").booleanValue()) {
+            return Optional.empty();
+        }
+        Optional<Instant> until = Stream.of("until", "drainUntil")
+                .flatMap(field -> end(entry, field).stream())
+                .min(Comparator.naturalOrder());
+        String reason = Json.text(entry, entry.has("drainReason") ? "drainReason" : "reason");
+        return Optional.of(new Cordon(Json.text(entry, "name"), source, true, until, reason));
+    }
+
+    public boolean outlasts(Cordon other) {
+        return other.until.filter(this::holdsAt).isPresent();
     }
 
     public boolean holdsAt(Instant time) {
@@ -38,5 +58,16 @@ public record Cordon(String domain, String source, boolean drain, Optional<Insta
     /** "drained by FleetPolicy eu until 2027-01-05T06:00:00Z (power work)". */
     public String describe() {
         return (drain ? "drained by " : "cordoned by ") + source + terms();
+    }
+
+    private Cordon asDrain() {
+        return new Cordon(domain, source, true, until, reason);
+    }
+
+    /** Whoever wrote an end that cannot be read did not mean "for ever", so it counts as past. */
+    private static Optional<Instant> end(JsonNode entry, String field) {
+        return entry.hasNonNull(field)
+                ? Optional.of(Json.instant(entry.get(field)).orElse(Instant.EPOCH))
+                : Optional.empty();
     }
 }

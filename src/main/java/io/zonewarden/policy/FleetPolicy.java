@@ -27,7 +27,7 @@ public record FleetPolicy(JsonNode object, LabelSelector clusters, LabelSelector
     public static FleetPolicy of(JsonNode object) {
         JsonNode spec = object.path("spec");
         return new FleetPolicy(
-                object,
+                Json.keeping(object, "spec", "status"),
                 LabelSelector.of(spec.path("clusterSelector")),
                 LabelSelector.of(spec.path("namespaceSelector")));
     }

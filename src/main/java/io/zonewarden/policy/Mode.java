@@ -3,9 +3,7 @@ package io.zonewarden.policy;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.config.Environment;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** What placement does with its decisions. */
 public enum Mode {
@@ -13,7 +11,7 @@ public enum Mode {
     /** Decide and report; change and deny nothing. */
     AUDIT,
     OFF,
-    /** As Assign, but a pool that has a running Machine with no domain of ours is left alone. */
+    /** As Assign, but a pool that was there first is left alone. */
     NEW_POOLS;
 
     public static final String ANNOTATION = "zonewarden.io/mode";
@@ -35,23 +33,10 @@ public enum Mode {
         return this == ASSIGN || this == NEW_POOLS;
     }
 
-    /** What this mode means for one pool: never NewPools. The Cluster's Machines are asked for only under NewPools. */
-    public Mode inPool(String pool, Supplier<List<Machine>> machines) {
-        if (this != NEW_POOLS) {
-            return this;
-        }
-        boolean wasThereFirst = machines.get().stream()
-                .anyMatch(machine -> (machine.hasProviderId()
-                                || machine.health().hasNode())
-                        && machine.annotation("zonewarden.io/reservation").isEmpty()
-                        && machine.pool().equals(pool));
-        return wasThereFirst ? OFF : ASSIGN;
-    }
-
     /** The mode where neither a policy nor a Machine names one. */
     public static Mode defaultIn(Environment environment) {
         return environment
                 .parsed("ZONEWARDEN_PLACEMENT_MODE", CHOICES, Mode::parse)
-                .orElse(ASSIGN);
+                .orElse(NEW_POOLS);
     }
 }

@@ -3,6 +3,7 @@ package io.zonewarden.policy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Resource;
+import io.zonewarden.kube.SizeLimit;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -31,6 +32,11 @@ public record PlacementPolicy(
         List<PolicySource> sources) {
 
     public static final Resource RESOURCE = new Resource("zonewarden.io", "v1alpha1", "placementpolicies");
+    /** These hold for a FleetPolicy too. */
+    public static final SizeLimit SPEC_LIMIT = new SizeLimit("/spec", 96);
+
+    public static final SizeLimit STATUS_LIMIT = new SizeLimit("/status", 160);
+
     /** What holds for a Cluster without a policy. */
     public static final PlacementPolicy NONE = new PolicyMerge(List.of(), Instant.MIN).effective();
 

@@ -11,7 +11,10 @@ import java.util.List;
 /** The cached PlacementPolicies of all namespaces. A Cluster's effective policy comes from {@link PolicyResolver}. */
 public record Policies(Informer<PlacementPolicy> informer) {
     public Policies(Manager manager) {
-        this(manager.inform(List.of(PlacementPolicy.RESOURCE), Selection.ALL, new Cache<>(PlacementPolicy::of)));
+        this(manager.inform(
+                List.of(PlacementPolicy.RESOURCE),
+                Selection.ALL,
+                new Cache<>(PlacementPolicy::of, PlacementPolicy.SPEC_LIMIT)));
     }
 
     public PlacementPolicy of(Key cluster) {

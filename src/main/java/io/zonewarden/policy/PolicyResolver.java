@@ -11,11 +11,13 @@ import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Manager;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.kube.Selection;
+import io.zonewarden.kube.SizeLimit;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -39,9 +41,14 @@ public final class PolicyResolver {
         this.defaultMode = defaultMode;
         this.clock = clock;
         lastLook = clock.instant();
-        fleetPolicies = manager.inform(List.of(FleetPolicy.RESOURCE), Selection.ALL, new Cache<>(FleetPolicy::of));
+        fleetPolicies = manager.inform(
+                List.of(FleetPolicy.RESOURCE),
+                Selection.ALL,
+                new Cache<>(FleetPolicy::of, PlacementPolicy.SPEC_LIMIT, PlacementPolicy.STATUS_LIMIT));
         namespaces = manager.inform(
-                List.of(Resource.NAMESPACES), Selection.ALL.onlyMetadata(), new Cache<>(PolicyResolver::labelsOf));
+                List.of(Resource.NAMESPACES),
+                Selection.ALL.onlyMetadata(),
+                new Cache<>(PolicyResolver::labelsOf, SizeLimit.LABELS));
         policies.informer().cache().listen((key, before, after) -> wake(key));
         fleetPolicies.cache().listen((key, before, after) -> fleetPolicyChanged(before, after));
         namespaces.cache().listen((key, before, after) -> namespaceChanged(key.name()));
@@ -77,6 +84,19 @@ public final class PolicyResolver {
         return PolicyMerge.forCluster(cluster, Policies.live(api, cluster.key()), fleet, namespace, now);
     }
 
+    /**
+     * Why the policies that were just read may not be what the user wants. An uninstall takes them along with their
+     * CRDs, and nobody meant that as a wish to remove Machines. Ask after reading them, and before acting.
+     */
+    public static Optional<String> removedCrd(KubeApi api) {
+        return Stream.of(PlacementPolicy.RESOURCE, FleetPolicy.RESOURCE)
+                .filter(api::isRemoved)
+                .findFirst()
+                .map(kind -> "The CRD " + kind.qualifiedName()
+                        + " is missing or being deleted, so the policy is unknown and nothing is changed."
+                        + " Apply k8s/crds, or finish the uninstall with zonewarden withdraw.");
+    }
+
     public List<Cluster> selectedBy(FleetPolicy policy) {
         return clusters.values().stream()
                 .filter(cluster -> policy.selects(cluster, namespaceOf(cluster)))
@@ -96,7 +116,7 @@ public final class PolicyResolver {
         return Json.stringMap(namespace.at("/metadata/labels"));
     }
 
-    Cache<Map<String, String>> namespaces() {
+    public Cache<Map<String, String>> namespaces() {
         return namespaces.cache();
     }
 

@@ -29,7 +29,7 @@ public record PolicySource(String name, JsonNode spec) {
     public List<Cordon> cordons() {
         return spec.path("domains")
                 .valueStream()
-                .flatMap(entry -> Cordon.of(entry, name).stream())
+                .flatMap(entry -> Cordon.allIn(entry, name).stream())
                 .toList();
     }
 

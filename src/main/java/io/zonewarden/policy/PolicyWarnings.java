@@ -42,17 +42,23 @@ record PolicyWarnings(PolicyResolver resolver, Cache<Cluster> clusters, Clock cl
                         + (fleet ? "any selected Cluster" : "Cluster " + review.key()) + "; use one of "
                         + Text.list(published));
             }
-            idleUntil(domains.get(i)).ifPresent(problem -> warnings.add(field + ".until: " + problem));
+            idleUntil(domains.get(i)).ifPresent(problem -> warnings.add(field + problem));
         }
         return Verdict.allow().warn(warnings);
     }
 
     private Optional<String> idleUntil(JsonNode entry) {
-        Optional<Cordon> cordon = Cordon.of(entry, "");
-        if (cordon.isEmpty() && entry.has("until")) {
-            return Optional.of("it ends only a cordon or a drain; set cordoned or drain");
+        List<Cordon> cordons = Cordon.allIn(entry, "");
+        if (cordons.isEmpty() && entry.has("until")) {
+            return Optional.of(".until: it ends only a cordon or a drain; set cordoned or drain");
         }
-        return cordon.filter(found -> !found.holdsAt(clock.instant()))
-                .map(ended -> Json.text(entry, "until") + " has passed, so the domain is open");
+        if (entry.has("drainUntil") && !entry.path("drain").booleanValue()) {
+            return Optional.of(".drainUntil: it ends only a drain; set drain");
+        }
+        if (cordons.isEmpty() || cordons.stream().anyMatch(cordon -> cordon.holdsAt(clock.instant()))) {
+            return Optional.empty();
+        }
+        String field = entry.has("until") ? "until" : "drainUntil";
+        return Optional.of("." + field + ": " + Json.text(entry, field) + " has passed, so the domain is open");
     }
 }

@@ -2,6 +2,7 @@ package io.zonewarden.policystatus;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.capi.ClusterOwnership;
+import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Cache;
 import io.zonewarden.kube.KubeApi;
@@ -18,13 +19,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Keeps each PlacementPolicy's status, and its owner reference to its Cluster. */
-record PlacementPolicyReconciler(KubeApi api, Cache<JsonNode> policies, CachedSnapshots snapshots, Clock clock)
+/** Keeps each PlacementPolicy's status. */
+record PlacementPolicyReconciler(KubeApi api, Cache<Stored> policies, CachedSnapshots snapshots, Clock clock)
         implements Reconciler {
+    record Stored(JsonNode object, boolean ownedByCluster) {
+        static Stored of(JsonNode policy) {
+            return new Stored(Json.keeping(policy, "spec", "status"), ClusterOwnership.isOn(policy));
+        }
+    }
 
     static void register(Manager manager, CachedSnapshots snapshots, Clock clock) {
         // Apart from Policies, whose listeners should hear only of changes to a spec.
-        Cache<JsonNode> policies = new Cache<>(PlacementPolicyReconciler::withoutManagedFields);
+        Cache<Stored> policies = new Cache<>(Stored::of, PlacementPolicy.SPEC_LIMIT, PlacementPolicy.STATUS_LIMIT);
         manager.informOptionally(List.of(PlacementPolicy.RESOURCE), Selection.ALL, policies);
         manager.register(new PlacementPolicyReconciler(manager.api(), policies, snapshots, clock));
     }
@@ -36,7 +42,7 @@ record PlacementPolicyReconciler(KubeApi api, Cache<JsonNode> policies, CachedSn
 
     @Override
     public void watch(Consumer<Key> enqueue) {
-        policies.listenBy(Key::of, enqueue);
+        policies.listen((key, before, after) -> enqueue.accept(key));
         snapshots.listen(key -> policies.get(key).ifPresent(policy -> enqueue.accept(key)));
     }
 
@@ -52,7 +58,13 @@ record PlacementPolicyReconciler(KubeApi api, Cache<JsonNode> policies, CachedSn
 
     @Override
     public Result reconcile(Key key) {
-        JsonNode cached = policies.get(key).orElse(null);
+        if (policies.get(key).filter(Stored::ownedByCluster).isPresent()) {
+            // The write brings the next reconciliation.
+            api.get(PlacementPolicy.RESOURCE.at(key))
+                    .ifPresent(live -> api.change(PlacementPolicy.RESOURCE, live, ClusterOwnership.removedFrom(live)));
+            return Result.UPDATED;
+        }
+        JsonNode cached = policies.get(key).map(Stored::object).orElse(null);
         // While the two caches differ, the status would describe another generation. The slower one wakes us again.
         if (cached == null
                 || !PlacementPolicy.of(cached)
@@ -60,17 +72,11 @@ record PlacementPolicyReconciler(KubeApi api, Cache<JsonNode> policies, CachedSn
             return Result.UNCHANGED;
         }
         Optional<ClusterContext> context = snapshots.context(key);
-        Optional<JsonNode> owned = context.flatMap(
-                found -> ClusterOwnership.ensure(api, PlacementPolicy.RESOURCE, cached, found.cluster()));
+
         List<DomainState> states =
                 context.map(found -> DomainState.of(found, snapshots)).orElse(List.of());
-        boolean stored = PolicyStatus.ofPlacementPolicy(owned.orElse(cached), context, states, clock.instant())
+        boolean stored = PolicyStatus.ofPlacementPolicy(cached, context, states, clock.instant())
                 .store(api, PlacementPolicy.RESOURCE);
-        return stored || owned.isPresent() ? Result.UPDATED : Result.UNCHANGED;
-    }
-
-    private static JsonNode withoutManagedFields(JsonNode policy) {
-        policy.withObjectProperty("metadata").remove("managedFields");
-        return policy;
+        return stored ? Result.UPDATED : Result.UNCHANGED;
     }
 }

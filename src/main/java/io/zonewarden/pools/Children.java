@@ -11,6 +11,7 @@ import io.zonewarden.json.MergePatch;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.kube.Selection;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -35,9 +36,13 @@ record Children(KubeApi api, ZonalPool pool, Resource resource) {
 
     List<Child> list() {
         Selection labelled = Selection.in(pool.key().namespace()).withLabels(pool.selector());
-        return api.list(resource, labelled, Child::new).stream()
-                .filter(child -> pool.owns(child.object()))
-                .toList();
+        List<Child> own = new ArrayList<>();
+        api.forEach(resource, labelled, object -> {
+            if (pool.owns(object) || pool.hasLost(object)) {
+                own.add(new Child(object));
+            }
+        });
+        return own;
     }
 
     /** Whatever has this name, ours or not. */

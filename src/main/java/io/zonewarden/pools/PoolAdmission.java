@@ -15,6 +15,10 @@ record PoolAdmission(KubeApi api) {
     private static final Resource ACCESS_REVIEWS = new Resource("authorization.k8s.io", "v1", "subjectaccessreviews");
 
     Verdict review(Review review) {
+        if (Teardown.losesItsIntent(new ZonalPool(review.oldObject()), new ZonalPool(review.object()))) {
+            return Verdict.forbid("The pool's children have yet to be deleted. To keep them, remove the finalizer "
+                    + Teardown.FINALIZER + " too.");
+        }
         JsonNode spec = review.object().path("spec");
         if (review.operation() == Review.Operation.DELETE
                 || (review.operation() == Review.Operation.UPDATE

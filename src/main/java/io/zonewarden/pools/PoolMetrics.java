@@ -1,9 +1,7 @@
 package io.zonewarden.pools;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import io.zonewarden.json.Json;
 import io.zonewarden.kube.Cache;
 import io.zonewarden.kube.GaugeFamily;
 import io.zonewarden.text.Text;
@@ -13,8 +11,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Gauges of the pools' statuses, on every replica. A series goes with its pool or domain. */
 final class PoolMetrics {
-    private static final Map<String, String> FIELD_BY_STATE =
-            Map.of("desired", "desiredReplicas", "current", "replicas", "ready", "readyReplicas");
 
     private final Cache<PoolSummary> cache;
     private final GaugeFamily pools;
@@ -38,11 +34,10 @@ final class PoolMetrics {
         for (PoolSummary pool : cache.values()) {
             Tags namespace = Tags.of("namespace", pool.key().namespace());
             poolCounts.merge(namespace, 1, Integer::sum);
-            for (JsonNode domain : pool.domains()) {
-                Tags tags =
-                        namespace.and("pool", pool.key().name(), "domain", Text.printable(Json.text(domain, "name")));
-                FIELD_BY_STATE.forEach((state, field) -> replicaCounts.merge(
-                        tags.and("state", state), domain.path(field).asInt(), Integer::sum));
+            for (PoolSummary.Share share : pool.domains()) {
+                Tags tags = namespace.and("pool", pool.key().name(), "domain", Text.printable(share.domain()));
+                Map.of("desired", share.desired(), "current", share.current(), "ready", share.ready())
+                        .forEach((state, count) -> replicaCounts.merge(tags.and("state", state), count, Integer::sum));
             }
         }
         poolCounts.forEach(pools::set);

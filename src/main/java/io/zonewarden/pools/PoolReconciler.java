@@ -3,7 +3,6 @@ package io.zonewarden.pools;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.Cluster;
-import io.zonewarden.capi.ClusterOwnership;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.json.MergePatch;
@@ -13,6 +12,7 @@ import io.zonewarden.kube.Events;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Reconciler;
 import io.zonewarden.kube.Resource;
+import io.zonewarden.policy.PolicyResolver;
 import io.zonewarden.snapshot.Turns;
 import java.time.Clock;
 import java.time.Duration;
@@ -62,7 +62,7 @@ record PoolReconciler(
     }
 
     private Result reconcile(ZonalPool found) {
-        Optional<Children> deployments = found.keepsMachines() ? Children.inAnyVersion(api, found) : Optional.empty();
+        Optional<Children> deployments = Children.inAnyVersion(api, found);
         List<Child> listed = deployments.map(Children::list).orElse(List.of());
         Optional<String> otherCluster = found.otherCluster(listed);
         Optional<JsonNode> clusterObject =
@@ -70,7 +70,8 @@ record PoolReconciler(
         Optional<Cluster> cluster = clusterObject.map(Cluster::of);
         // Before all else: a pool that is blocked or being deleted has the same children.
         Optional<Blocker> runaway = deployments
-                .filter(any -> Blocker.pause(found, cluster).isEmpty())
+                .filter(any ->
+                        found.keepsMachines() && Blocker.pause(found, cluster).isEmpty())
                 .flatMap(children -> Runaways.stop(children, listed, events));
         if (runaway.isPresent()) {
             return conclude(idle(found, runaway.get()));
@@ -78,13 +79,15 @@ record PoolReconciler(
         if (found.deleting()) {
             return tearDown(found, cluster);
         }
-        if (otherCluster.isPresent()) {
-            // Before the named Cluster becomes the pool's owner, or deleting it would delete the other's Machines.
-            return conclude(idle(found, Blocker.clusterChanged(otherCluster.get())));
-        }
-        if (found.keepsMachines() && prepare(found, cluster).isPresent()) {
+        if (Teardown.prepare(api, found)) {
             // The write brings the next reconciliation.
             return Result.UPDATED;
+        }
+        if (otherCluster.isPresent()) {
+            return conclude(idle(found, Blocker.clusterChanged(otherCluster.get())));
+        }
+        if (!found.keepsMachines()) {
+            deployments.ifPresent(children -> Teardown.protect(children, listed));
         }
         ChildSync.Outcome outcome = Blocker.toAnyChange(found, cluster)
                 .map(blocker -> idle(found, blocker))
@@ -92,17 +95,11 @@ record PoolReconciler(
         return conclude(outcome);
     }
 
-    private Optional<JsonNode> prepare(ZonalPool pool, Optional<Cluster> cluster) {
-        return Teardown.prepare(api, pool)
-                .or(() -> cluster.flatMap(
-                        owner -> ClusterOwnership.ensure(api, ZonalPool.RESOURCE, pool.object(), owner)));
-    }
-
     private Result tearDown(ZonalPool pool, Optional<Cluster> cluster) {
         if (!pool.finalizers().contains(Teardown.FINALIZER)) {
             return Result.UNCHANGED;
         }
-        Optional<Blocker> pause = Blocker.pause(pool, cluster);
+        Optional<Blocker> pause = Blocker.pause(pool, cluster).filter(any -> !api.isRemoved(ZonalPool.RESOURCE));
         if (pause.isPresent()) {
             return conclude(idle(pool, pause.get()));
         }
@@ -131,6 +128,10 @@ record PoolReconciler(
         Resource resource = pool.childResource().orElseThrow();
         try {
             PoolContext context = lookup.contextOf(pool, cluster, zonePrefix.get());
+            Optional<String> removed = pool.clusterName().isEmpty() ? Optional.empty() : PolicyResolver.removedCrd(api);
+            if (removed.isPresent()) {
+                return idle(pool, new Blocker("CrdMissing", removed.get()));
+            }
             return new ChildSync(new Children(api, pool, resource), events)
                     .run(context, lookup.pin(pool, context.domains().size()));
         } catch (ApiException e) {

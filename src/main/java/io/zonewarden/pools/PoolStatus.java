@@ -49,12 +49,14 @@ final class PoolStatus {
     }
 
     private static ObjectNode entry(String domain, String name, int desired, Optional<Child> child) {
-        return Json.object()
+        ObjectNode entry = Json.object()
                 .put("name", domain)
                 .put("child", name)
                 .put("desiredReplicas", desired)
                 .put("replicas", child.map(Child::replicas).orElse(0))
                 .put("readyReplicas", child.map(Child::ready).orElse(0));
+        child.ifPresent(found -> entry.put("childUID", found.uid()));
+        return entry;
     }
 
     private static void remember(PoolDomain.Memory memory, ObjectNode entry) {

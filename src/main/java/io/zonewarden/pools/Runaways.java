@@ -8,6 +8,7 @@ import io.zonewarden.json.MergePatch;
 import io.zonewarden.kube.Events;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * Mends MachineDeployments that were given Cluster API's own labels by a pasted template. Cluster API hands the mended
@@ -34,13 +35,15 @@ final class Runaways {
                         "Took labels that Cluster API manages off " + child.name() + " and out of its selector.");
             }
         }
-        return children.below(living, "machinesets", set -> set).stream()
-                .filter(set -> ManagedKeys.runsAway(set, deploymentOf(set)))
+        Function<JsonNode, Optional<String>> runaway =
+                set -> Optional.of(deploymentOf(set)).filter(name -> ManagedKeys.runsAway(set, name));
+        return children.below(living, "machinesets", runaway).stream()
+                .flatMap(Optional::stream)
                 .findFirst()
-                .map(set -> new Blocker(
+                .map(name -> new Blocker(
                         REASON,
                         "Waiting for Cluster API to give the MachineSets of %s its mended selector. It must not be paused."
-                                .formatted(deploymentOf(set))));
+                                .formatted(name)));
     }
 
     /** A merge patch; empty for a sound child. */

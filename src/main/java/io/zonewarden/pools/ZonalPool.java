@@ -122,6 +122,13 @@ record ZonalPool(JsonNode object) {
                 .isPresent();
     }
 
+    /** Whether it was a child until the garbage collector took this pool, which is being deleted, out of its owners. */
+    boolean hasLost(JsonNode child) {
+        return deleting()
+                && Owner.of(child.path("metadata")).isEmpty()
+                && !recorded("childUID", Json.text(child.at("/metadata/uid"))).isMissingNode();
+    }
+
     ObjectNode asController() {
         return Json.object()
                 .put("apiVersion", RESOURCE.apiVersion())

@@ -6,6 +6,7 @@ import io.zonewarden.capi.Fleet;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineDeployment;
 import io.zonewarden.capi.MachineSet;
+import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Cache;
 import io.zonewarden.kube.Manager;
@@ -21,7 +22,7 @@ import java.util.function.Consumer;
 
 /** Loads Clusters from the caches, without a request. */
 public final class CachedSnapshots {
-    private final Cache<JsonNode> configMaps = new Cache<>(configMap -> configMap);
+    private final Cache<JsonNode> configMaps = new Cache<>(configMap -> Json.keeping(configMap, "data"));
     private final Records records = new Records();
     private final Fleet fleet;
     private final PolicyResolver policies;

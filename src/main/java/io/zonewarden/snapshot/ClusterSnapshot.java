@@ -5,7 +5,6 @@ import io.zonewarden.capi.ControlPlaneVersions;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineDeployment;
 import io.zonewarden.capi.MachineSet;
-import io.zonewarden.policy.Mode;
 import io.zonewarden.policy.PlacementPolicy;
 import java.time.Instant;
 import java.util.Comparator;
@@ -46,11 +45,6 @@ public record ClusterSnapshot(
 
     public PlacementPolicy policy() {
         return context.policy();
-    }
-
-    /** Assign, Audit or Off: what holds for a Machine of that pool, or for the template of one. */
-    public Mode modeOf(Machine machine, String pool) {
-        return context.modeOf(machine).inPool(pool, this::machines);
     }
 
     public Instant now() {

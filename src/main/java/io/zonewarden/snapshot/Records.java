@@ -17,8 +17,9 @@ public final class Records {
     public static final RecordKind<JsonNode> REBALANCE = kind("rebalance", "1");
     public static final RecordKind<JsonNode> CORDONS = kind("cordons", "1");
     public static final RecordKind<JsonNode> VANISHED = kind("vanished", "1");
+    public static final RecordKind<JsonNode> POOLS = kind("pools", "1");
 
-    static final List<RecordKind<JsonNode>> KINDS = List.of(BACK_OFFS, CORDONS, REBALANCE, VANISHED);
+    static final List<RecordKind<JsonNode>> KINDS = List.of(BACK_OFFS, CORDONS, POOLS, REBALANCE, VANISHED);
 
     private final Map<Key, Map<String, JsonNode>> byCluster = new ConcurrentHashMap<>();
 

@@ -8,6 +8,7 @@ import io.zonewarden.capi.Names;
 import io.zonewarden.json.Json;
 import io.zonewarden.placement.Annotations;
 import io.zonewarden.placement.ledger.Reservation;
+import io.zonewarden.placement.rule.PoolOrigin;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,7 +20,7 @@ final class Marks {
     static final List<String> FIELD_MANAGERS = List.of("zonewarden", "zonewarden-conditions");
     static final List<String> MACHINE_ANNOTATIONS = List.of(
             Annotations.REASON,
-            Annotations.STEERED_FROM,
+            PoolOrigin.STEERED_FROM,
             Reservation.ANNOTATION,
             Machine.OBSERVED_ZONE,
             Machine.DETACHED,

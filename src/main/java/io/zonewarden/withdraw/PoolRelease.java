@@ -92,15 +92,25 @@ final class PoolRelease {
                 .filter(reference -> Json.text(reference, "kind").equals("ZonalPool")
                         && Json.text(reference, "apiVersion").startsWith(POOLS.group() + "/"))
                 .findFirst();
+        // The second owner of a Deployment, which may have outlived the first.
+        List<String> done = new ArrayList<>();
+        if ((owner.isPresent() || child.at("/metadata/labels").has(Marks.POOL))
+                && child.at("/metadata/ownerReferences")
+                        .findValuesAsText("kind")
+                        .contains("Namespace")) {
+            child.withArray("/metadata/ownerReferences")
+                    .removeIf(reference -> Json.text(reference, "kind").equals("Namespace"));
+            done.add("remove the owner reference to its Namespace");
+        }
         if (owner.isEmpty()) {
-            return List.of();
+            return done;
         }
         child.withArray("/metadata/ownerReferences").removeIf(owner.get()::equals);
         Key key = Key.of(child);
         childSizes
                 .computeIfAbsent(key.sibling(Json.text(owner.get(), "name")), first -> new TreeMap<>())
                 .put(key.name(), child.at("/spec/replicas").asInt(1));
-        List<String> done = new ArrayList<>(List.of("remove the owner reference to its ZonalPool"));
+        done.add("remove the owner reference to its ZonalPool");
         JsonNode pool = poolsByUid.get(Json.text(owner.get(), "uid"));
         if (pool != null && restoreRange(child, pool.at("/spec/template/metadata/annotations"))) {
             done.add("restore cluster-autoscaler's range");

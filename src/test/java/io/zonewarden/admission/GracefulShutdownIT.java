@@ -41,7 +41,7 @@ class GracefulShutdownIT {
 
     @BeforeAll
     static void start() throws Exception {
-        plane = new ControlPlane();
+        plane = ControlPlane.shared();
         plane.installClusterApi(ApiVersion.V1BETA2);
         installation = new Installation(plane);
         machines = new Machines(plane.api(), Capi.LATEST);

@@ -47,7 +47,7 @@ class TransportIT {
 
     @BeforeAll
     static void start() throws Exception {
-        plane = new ControlPlane();
+        plane = ControlPlane.shared();
         plane.installClusterApi(ApiVersion.V1BETA2);
         installation = new Installation(plane);
         cluster = new Machines(plane.api(), Capi.LATEST).cluster("c", "a", "b", "c");

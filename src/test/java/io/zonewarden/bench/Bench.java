@@ -41,7 +41,7 @@ final class Bench implements AutoCloseable {
         plane = new ControlPlane(variables);
         client = ReviewClient.trusting(plane.certificate(), HttpClient.Version.HTTP_1_1);
         plane.installClusterApi(ApiVersion.V1BETA2);
-        installation = new Installation(plane);
+        installation = new Installation(plane).withShippedTimeouts();
     }
 
     /** Contenders started from now on get the first core, and leave the second to the load generator. */

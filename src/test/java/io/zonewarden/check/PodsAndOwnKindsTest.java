@@ -65,6 +65,7 @@ class PodsAndOwnKindsTest {
             domains: [{name: a}, {name: %s}]      | a     | b      | spec.domains[1]: "a" is listed twice
             domains: [{%s}]                       | weight: 1 | name: a | spec.domains[0].name: required
             rebalance: {minInterval: %s}          | soon  | 10m    | use text that matches
+            domains: [{name: a, drain: true, until: '%s'}] | soon | 2999-01-01T00:00:00,5+00:00 | spec.domains[0].until: "soon" is not valid here
             %s: Balanced                          | scaledown | scaleDown | did you mean "scaleDown"?
             """)
     void aPolicyIsHeldToItsCrd(String spec, String wrong, String right, String message) {

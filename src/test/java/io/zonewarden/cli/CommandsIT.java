@@ -20,7 +20,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** The day-two commands of the packaged program, against a real API server and no service. */
+/** The day-two commands, against a real API server and no service. */
 class CommandsIT {
     private static final Capi CAPI = Capi.LATEST;
 
@@ -31,7 +31,7 @@ class CommandsIT {
 
     @BeforeAll
     static void start() throws Exception {
-        plane = new ControlPlane();
+        plane = ControlPlane.shared();
         plane.kubectl("apply", "-f", "k8s/crds");
         plane.installClusterApi(ApiVersion.V1BETA2);
         machines = new Machines(plane.api(), CAPI);
@@ -146,6 +146,6 @@ class CommandsIT {
     }
 
     private static Subprocess.Result run(String... arguments) {
-        return Service.run(Map.of("KUBECONFIG", plane.kubeconfig().toString()), "", arguments);
+        return InProcess.run(plane, arguments);
     }
 }

@@ -14,7 +14,17 @@ class CordonEditTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            DRAIN    |       | {name: b}                                  | {name: b}, {name: a, cordoned: true, drain: true}
+            DRAIN    |       | {name: b}                                  | {name: b}, {name: a, drain: true}
+            DRAIN    | LATER | {name: a, drain: true}                     | {name: a, drain: true, until: 'LATER'}
+            DRAIN    | LATER | {name: a, cordoned: true, reason: r}       | {name: a, cordoned: true, reason: r, drain: true, drainUntil: 'LATER'}
+            DRAIN    | LATER | {name: a, cordoned: true, drain: true}     | {name: a, cordoned: true, drain: true, drainUntil: 'LATER'}
+            DRAIN    | LATER | {name: a, cordoned: true, until: 'LAST'}   | {name: a, cordoned: true, until: 'LAST', drain: true, drainUntil: 'LATER'}
+            DRAIN    | LAST  | {name: a, cordoned: true, until: 'LATER'}  | {name: a, drain: true, until: 'LAST'}
+            DRAIN    |       | {name: a, cordoned: true, drain: true, drainUntil: 'LATER'} | =
+            DRAIN    |       | {name: a, cordoned: true, drain: true, drainUntil: 'PAST'}  | {name: a, cordoned: true, drain: true}
+            CORDON   | LATER | {name: a, drain: true}                     | =
+            CORDON   | LAST  | {name: a, drain: true, until: 'LATER'}     | {name: a, cordoned: true, until: 'LAST', drain: true, drainUntil: 'LATER'}
+            UNCORDON |       | {name: a, cordoned: true, drain: true, drainUntil: 'LATER', drainReason: r}, {name: b} | {name: b}
             DRAIN    |       | {name: a, cordoned: true, drain: true, until: 'LATER', reason: r} | =
             CORDON   |       | {name: a, cordoned: true, drain: true}     | =
             CORDON   | LATER | {name: a, cordoned: true, reason: r}       | {name: a, cordoned: true, reason: r, until: 'LATER'}
@@ -25,7 +35,8 @@ class CordonEditTest {
             """)
     void keepsWhatStillHoldsAndDropsWhatHasEnded(CordonEdit.Action action, String until, String before, String after) {
         ArrayNode domains = entries(before);
-        Optional<Instant> end = Optional.ofNullable(until).map(later -> NOW.plusSeconds(60));
+        Optional<Instant> end =
+                Optional.ofNullable(until).map(later -> NOW.plusSeconds(later.equals("LAST") ? 120 : 60));
 
         boolean changed = new CordonEdit("a", action, end, Optional.empty(), NOW)
                 .applyTo(domains)
@@ -36,7 +47,9 @@ class CordonEditTest {
     }
 
     private static ArrayNode entries(String text) {
-        String timed = text.replace("LATER", NOW.plusSeconds(60).toString()).replace("PAST", NOW.toString());
+        String timed = text.replace("LATER", NOW.plusSeconds(60).toString())
+                .replace("LAST", NOW.plusSeconds(120).toString())
+                .replace("PAST", NOW.toString());
         return yaml("{domains: [%s]}", timed).withArrayProperty("domains");
     }
 }

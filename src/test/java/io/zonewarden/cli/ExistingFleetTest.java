@@ -47,7 +47,7 @@ class ExistingFleetTest {
     @ParameterizedTest
     @EnumSource
     void sixWorkersInTheFirstZoneAreCountedThere(Evidence evidence) throws IOException {
-        PoolObjects pool = running("{}", 6, evidence.inA);
+        PoolObjects pool = running("{mode: Assign}", 6, evidence.inA);
 
         assertThat(run(pool, "status")).contains("MachineDeployment/p: skew 6");
         assertThat(run(pool, "survey")).contains("6 of 6 in p");

@@ -1,36 +1,36 @@
 package io.zonewarden.cli;
 
 import static io.zonewarden.testing.Eventually.eventually;
+import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
+import io.zonewarden.kube.Resource;
+import io.zonewarden.kube.Selection;
 import io.zonewarden.placement.Machines;
 import io.zonewarden.placement.PoolObjects;
+import io.zonewarden.policy.FleetPolicy;
+import io.zonewarden.policy.PlacementPolicy;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** An operator's way from a first survey to planned maintenance, on a real API server. The steps build on each other. */
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+/** Planned maintenance, on a real API server. Each test has Clusters of its own. */
 class FleetIT {
     private static final Capi CAPI = Capi.LATEST;
     /** No full reconciliation may make up for a missed change. */
@@ -42,56 +42,30 @@ class FleetIT {
     private static Machines machines;
     private static Installation installation;
     private static Service service;
-    private static Path stranger;
 
     @BeforeAll
     static void start() throws IOException {
         plane = new ControlPlane();
         plane.installClusterApi(ApiVersion.V1BETA2);
         machines = new Machines(plane.api(), CAPI);
-        kubectl("create serviceaccount stranger");
-        kubectl("create clusterrole reader --verb=list --resource=clusters,machines,machinesets,machinedeployments");
-        kubectl("create clusterrolebinding reader --clusterrole=reader --serviceaccount=default:stranger");
-        stranger =
-                plane.kubeconfig(plane.url(), kubectl("create token stranger").strip(), "default");
-    }
-
-    @Test
-    @Order(1)
-    void aStrangerSurveysAFleetWhereNothingOfOursIsInstalled() {
-        Key risky = cluster("risky", "us", "a", "b");
-        List.of("a", "a").forEach(in -> machines.create(Capi.in(in, CAPI.worker(risky, "w-", "md"))));
-
-        eventually(() -> assertThat(runAs(stranger, "survey -A"))
-                .returns("", Subprocess.Result::err)
-                .returns(1, Subprocess.Result::exitCode)
-                .satisfies(result -> assertThat(result.out()).containsPattern("risky +no +a +2 of 2 in md")));
-    }
-
-    @Test
-    @Order(2)
-    void theServiceRunsWithoutTheFleetPolicyCrdAndGivesTheSameVerdict() throws IOException {
         installation = new Installation(plane);
-        kubectl("delete crd fleetpolicies.zonewarden.io");
         service = installation.serve(VARIABLES);
+    }
 
-        assertThat(machines.create(CAPI.controlPlane(cluster("early", "us", "a", "b"), "cp-", "v1.34.0")))
-                .isEqualTo("a");
-        eventually(() -> assertThat(
-                        service.metric("zonewarden_cluster_at_risk", "cluster=risky", "risk=pool-in-one-domain"))
-                .isOne());
-        assertThat(run("cordon --fleet a").err()).contains("the FleetPolicy CRD is not installed");
-
-        kubectl("apply -f k8s/crds/fleetpolicies.yaml");
-        plane.awaitCrds();
-        Subprocess.Result survey = runAs(stranger, "survey risky");
-        assertThat(survey.exitCode()).isOne();
-        assertThat(survey.err()).contains("PlacementPolicies are left out", "FleetPolicies are left out");
+    @AfterEach
+    void deletePolicies() {
+        for (Resource kind : List.of(FleetPolicy.RESOURCE, PlacementPolicy.RESOURCE)) {
+            plane.api()
+                    .forEach(
+                            kind,
+                            Selection.ALL,
+                            policy -> plane.api()
+                                    .delete(kind.at(Key.of(policy)), Json.text(policy.at("/metadata/uid")), ""));
+        }
     }
 
     @Test
-    @Order(3)
-    void aFleetCordonHoldsForTheSelectedClustersAndNewOnesToo() {
+    void aFleetCordonHoldsForTheSelectedClustersAndNewOnesAndIsLiftedOnlyForTheFleet() {
         Key paris = cluster("paris", "eu", "a", "b");
         cluster("lacking", "eu", "x");
 
@@ -110,11 +84,7 @@ class FleetIT {
         eventually(
                 () -> assertThat(events("rome")).singleElement().asString().startsWith("DomainCordoned a is cordoned"));
         assertThat(events("lacking")).isEmpty();
-    }
 
-    @Test
-    @Order(4)
-    void aFleetCordonIsLiftedOnlyForTheFleet() {
         Subprocess.Result one = run("uncordon rome a");
         assertThat(one.exitCode()).isEqualTo(2);
         assertThat(one.err()).contains("is still cordoned by FleetPolicy maintenance-");
@@ -126,8 +96,9 @@ class FleetIT {
     }
 
     @Test
-    @Order(5)
     void aMisspeltDomainIsWarnedOfAndSettingsSayWhereTheyCameFrom() {
+        cluster("milan", "south", "a", "b");
+        eventually(() -> assertThat(service.metrics()).contains("zonewarden_machines{cluster=\"milan\""));
         kubectl("label namespace default tier=gold");
         Subprocess.Result applied = plane.tryApply("""
                 apiVersion: zonewarden.io/v1alpha1
@@ -140,17 +111,17 @@ class FleetIT {
                 ---
                 apiVersion: zonewarden.io/v1alpha1
                 kind: PlacementPolicy
-                metadata: {name: rome}
+                metadata: {name: milan}
                 spec: {domains: [{name: a, weight: 3}, {name: aa}]}
                 """);
 
         applied.orThrow();
         assertThat(applied.err())
                 .contains(
-                        "Warning: spec.domains[1].name: \"aa\" is not a failure domain of Cluster default/rome; use one of a, b");
-        assertThat(run("status rome").orThrow())
+                        "Warning: spec.domains[1].name: \"aa\" is not a failure domain of Cluster default/milan; use one of a, b");
+        assertThat(run("status milan").orThrow())
                 .contains(
-                        "From PlacementPolicy default/rome: domains[a].weight=3\n",
+                        "From PlacementPolicy default/milan: domains[a].weight=3\n",
                         "From FleetPolicy gold: scaleDown=Balanced\n");
         eventually(() -> assertThat(kubectl("get fleetpolicy gold -o jsonpath={.status.unknownDomains}"))
                 .isEqualTo("[\"bb\"]"));
@@ -164,7 +135,6 @@ class FleetIT {
     }
 
     @Test
-    @Order(6)
     void aCordonEndsOnTimeWithNobodyWatchingAndAcrossARestart() {
         cluster("timed", "us", "a", "b", "c");
         run("cordon timed b --for 1h").orThrow();
@@ -192,44 +162,42 @@ class FleetIT {
     }
 
     @Test
-    @Order(7)
     void mistakesChangeNothingAndNameTheRemedy() {
+        cluster("oslo", "north", "a", "b");
+        cluster("thule", "north", "x");
         Map.of(
-                        "cordon rome", "give either CLUSTER DOMAIN, or --fleet DOMAIN",
-                        "cordon rome a -l region=eu", "give either CLUSTER DOMAIN, or --fleet DOMAIN",
-                        "cordon rome --fleet a", "give either CLUSTER DOMAIN, or --fleet DOMAIN",
+                        "cordon oslo", "give either CLUSTER DOMAIN, or --fleet DOMAIN",
+                        "cordon oslo a -l region=north", "give either CLUSTER DOMAIN, or --fleet DOMAIN",
+                        "cordon oslo --fleet a", "give either CLUSTER DOMAIN, or --fleet DOMAIN",
                         "cordon --fleet a -l region=ue", "no Cluster is selected",
                         "cordon --fleet a -n other", "no Cluster is selected",
-                        "cordon --fleet c -l region=eu", "no selected Cluster publishes \"c\"; use one of [a, b, x]",
-                        "cordon rome a --for 2d", "--for: \"2d\" is not a duration")
+                        "cordon --fleet c -l region=north", "no selected Cluster publishes \"c\"; use one of [a, b, x]",
+                        "cordon oslo a --for 2d", "--for: \"2d\" is not a duration")
                 .forEach((command, message) -> assertThat(run(command))
                         .returns(2, Subprocess.Result::exitCode)
                         .satisfies(result -> assertThat(result.err()).contains(message)));
-        assertThat(run("status rome").orThrow()).doesNotContain("ordoned");
+        assertThat(run("status oslo").orThrow()).doesNotContain("ordoned");
     }
 
     @Test
-    @Order(8)
     void drainRefusesTheLastDomainAndADryRunChangesNothing() {
-        PoolObjects pool = new PoolObjects(CAPI, "pool", "{}", "abcc");
-        PoolObjects.annotate(pool.machines.get(3), "zonewarden.io/stay", "true");
-        pool.create(plane.api());
-        machines.create(Capi.in("c", CAPI.controlPlane(pool.key, "pool-cp", "v1.34.0")));
+        poolWithStayers("dry");
+        cluster("lonely", "us", "x");
 
-        assertThat(run("drain lacking x").err())
-                .contains("nothing was changed, as x is the last eligible domain of default/lacking");
+        assertThat(run("drain lonely x").err())
+                .contains("nothing was changed, as x is the last eligible domain of default/lonely");
         assertThat(run("drain --fleet x").exitCode()).isEqualTo(2);
-        assertThat(run("drain pool c --dry-run").orThrow())
-                .containsPattern("pool-c2 +(next|waiting)")
-                .containsPattern("pool-c3 +unmovable .*stay")
-                .containsPattern("pool-cp +unmovable .*control plane")
+        assertThat(run("drain dry c --dry-run").orThrow())
+                .containsPattern("dry-c2 +(next|waiting)")
+                .containsPattern("dry-c3 +unmovable .*stay")
+                .containsPattern("dry-cp +unmovable .*control plane")
                 .endsWith("1 Machine to move out of c in 1 Cluster; 2 cannot be moved.\n");
-        assertThat(run("status").orThrow()).doesNotContain("drained");
+        assertThat(run("status dry").orThrow() + run("status lonely").orThrow()).doesNotContain("drained");
     }
 
     @Test
-    @Order(9)
     void drainFollowsItsMachinesAndExitsOneWhileAWorkerStays() {
+        poolWithStayers("pool");
         CompletableFuture<Subprocess.Result> drain = CompletableFuture.supplyAsync(() -> run("drain pool c"));
         eventually(() -> assertThat(kubectl("get placementpolicy pool")).contains("c: 2 left"));
         assertThat(drain).isNotDone();
@@ -250,7 +218,6 @@ class FleetIT {
     }
 
     @Test
-    @Order(10)
     void aWorkerOfUnknownZoneKeepsADrainFromLookingDone() {
         PoolObjects pool = new PoolObjects(CAPI, "old", "{mode: 'Off'}", "ab");
         pool.machines
@@ -270,7 +237,6 @@ class FleetIT {
     }
 
     @Test
-    @Order(11)
     void aDomainThatVanishesInMidDrainIsNotTakenForEmpty() {
         PoolObjects pool = new PoolObjects(CAPI, "hiccup", "{mode: Audit}", "abc").create(plane.api());
         CompletableFuture<Subprocess.Result> drain = CompletableFuture.supplyAsync(() -> run("drain hiccup c"));
@@ -283,8 +249,56 @@ class FleetIT {
         assertThat(drain.join()).returns(1, Subprocess.Result::exitCode);
     }
 
+    @Test
+    void aTimedDrainLeavesAStandingCordonAndItsReason() {
+        cluster("standing", "us", "a", "b");
+        run("cordon standing a --reason rats").orThrow();
+
+        run("drain standing a --for 1s --reason power --no-wait").orThrow();
+
+        eventually(() -> assertThat(run("status standing").orThrow())
+                .contains("a is cordoned by PlacementPolicy default/standing (rats)")
+                .doesNotContain("drained"));
+    }
+
+    @Test
+    void everyTimeThatTheApiServerAcceptsEndsADrain() {
+        cluster("times", "us", "a", "b");
+        for (String time : List.of(
+                "2020-01-01T00:00:00,5+00:00",
+                "2020-01-01t00:00:00.1234567891z",
+                "2020-01-01T00:00:00x1-99:99",
+                "2020-01-01T00:00:00Ztea")) {
+            plane.store(List.of(yaml(
+                    "{apiVersion: zonewarden.io/v1alpha1, kind: PlacementPolicy, metadata: {namespace: default, name: times}, spec: {domains: [{name: a, drain: true, until: '%s'}, {name: b, cordoned: true, until: '%s'}]}}",
+                    time, time.replace("2020", "2999"))));
+
+            assertThat(run("status times").orThrow()).as(time).contains("Cordoned: b\n", " until 2999-01-0");
+        }
+    }
+
+    @Test
+    void theLastDomainThatWorksCannotBeClosedWhileAnotherIsOut() {
+        PoolObjects pool = new PoolObjects(CAPI, "stranded", "{}", "abc");
+        pool.cluster.withObject("/metadata/labels").put("region", "west");
+        PoolObjects.silence(pool.machines.get(1));
+        pool.create(plane.api());
+        run("cordon stranded a").orThrow();
+
+        for (String command :
+                List.of("cordon stranded c", "drain stranded c --no-wait", "cordon --fleet c -l region=west")) {
+            Subprocess.Result refused = run(command);
+
+            assertThat(refused.exitCode()).as(command).isEqualTo(2);
+            assertThat(refused.err())
+                    .contains(
+                            "nothing was changed, as c is the last open domain that works in default/stranded (out: b)");
+        }
+        assertThat(run("status stranded").orThrow()).contains("Cordoned: a\n");
+        run("cordon stranded b").orThrow();
+    }
+
     @ParameterizedTest
-    @Order(12)
     @ValueSource(strings = {"PlacementPolicy", "FleetPolicy"})
     void aKeepForOfZeroIsRefused(String kind) {
         String policy = "{apiVersion: zonewarden.io/v1alpha1, kind: " + kind
@@ -292,6 +306,14 @@ class FleetIT {
 
         assertThat(plane.tryApply("---\n" + policy.formatted("0h0s")).err()).contains("spec.outage.keepFor");
         plane.apply("---\n" + policy.formatted("0h10s"));
+    }
+
+    /** Of its three Machines in c, one is annotated to stay and one is of the control plane. */
+    private static void poolWithStayers(String name) {
+        PoolObjects pool = new PoolObjects(CAPI, name, "{}", "abcc");
+        PoolObjects.annotate(pool.machines.get(3), "zonewarden.io/stay", "true");
+        pool.create(plane.api());
+        machines.create(Capi.in("c", CAPI.controlPlane(pool.key, name + "-cp", "v1.34.0")));
     }
 
     private static Key cluster(String name, String region, String... domains) {
@@ -317,11 +339,6 @@ class FleetIT {
     }
 
     private static Subprocess.Result run(String command) {
-        return runAs(plane.kubeconfig(), command);
-    }
-
-    private static Subprocess.Result runAs(Path kubeconfig, String command) {
-        return InProcess.run(Stream.concat(Stream.of(command.split(" ")), Stream.of("--kubeconfig=" + kubeconfig))
-                .toArray(String[]::new));
+        return InProcess.run(plane, command.split(" "));
     }
 }

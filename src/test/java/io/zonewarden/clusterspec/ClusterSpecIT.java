@@ -37,7 +37,7 @@ class ClusterSpecIT {
 
     @BeforeParameterizedClassInvocation
     static void start(ApiVersion version) throws IOException {
-        plane = new ControlPlane();
+        plane = ControlPlane.shared();
         plane.installClusterApi(version);
         ObjectNode legacy = cluster(new Capi(version), "legacy", INSIDE_SERVICES);
         legacy.withArray("/metadata/finalizers").add("cluster.x-k8s.io/cluster");

@@ -30,7 +30,7 @@ class ExpectationsTest {
                 .as("after some other change")
                 .isFalse();
 
-        pool.machines.get(0).withObject("/metadata/labels").put(Machine.DETACHED, "true");
+        PoolObjects.detach(pool.machines.get(0), "p");
         assertThat(expectations.metBy(pool.snapshot(NOW))).isTrue();
     }
 

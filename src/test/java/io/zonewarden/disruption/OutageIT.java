@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.Names;
+import io.zonewarden.cli.InProcess;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.KubeApi;
@@ -66,10 +67,10 @@ class OutageIT {
                     .isEqualTo(1));
             assertThat(service.metric("zonewarden_domain_out", "domain=b")).isEqualTo(1);
             assertThat(machines.create(pool.worker("replacement"))).isIn("a", "c");
-            Map<String, String> admin = Map.of("KUBECONFIG", plane.kubeconfig().toString());
-            assertThat(Service.run(admin, "", "status", "prod").orThrow())
+
+            assertThat(InProcess.run(plane, "status", "prod").orThrow())
                     .contains("Domain b is out", "Detached (Outage) in b: prod-b1", "Held (Outage) in b: cp");
-            assertThat(Json.parse(Service.run(admin, "", "health", "prod", "-o", "json")
+            assertThat(Json.parse(InProcess.run(plane, "health", "prod", "-o", "json")
                                     .out())
                             .path("detached")
                             .findValuesAsText("name"))

@@ -45,7 +45,7 @@ class RebalanceIT {
 
     @BeforeAll
     static void start() throws Exception {
-        plane = new ControlPlane();
+        plane = ControlPlane.shared();
         plane.apply(List.of(
                 SmallCrds.crd(SmallCrds.INFRASTRUCTURE, "v1beta2", "AWSMachineTemplate"),
                 SmallCrds.crd(CONTROL_PLANES, "v1beta2", "HostedControlPlane"),
@@ -83,8 +83,7 @@ class RebalanceIT {
                 .create(plane.api());
         awaitDeletion(pool, 1);
 
-        service.close();
-        plane.kubectl("delete", "lease", "zonewarden-leader", "-n", Installation.NAMESPACE);
+        installation.kill(service);
         service = installation.serve(Map.of());
         machines.create(pool.worker("slow-new"));
 

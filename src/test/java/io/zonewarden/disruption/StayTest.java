@@ -47,14 +47,15 @@ class StayTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"false, Node, 1", "true, Node, 0", "false, ConnectionDown, 0"})
-    void aRetryThatWasBrokenOffDeletesNothingThatMustStayOrCannotBeSeen(boolean stays, String reason, int deletions) {
+    @CsvSource({"false, false, 1", "true, false, 0", "false, true, 0"})
+    void aRetryThatWasBrokenOffDeletesNothingThatMustStayOrCannotBeSeen(boolean stays, boolean unseen, int deletions) {
         SimulatedMachine machine = prod.workersIn("b").get(0);
         ClusterSnapshot before = prod.world.snapshot();
         Detachment retry = Detachment.from(before.sets().get(0), Detachment.Cause.FAILED_LAUNCH, before.now());
         machine.mergePatch(new Action.Detach(machine.view(), retry, Map.of(Removal.STAY, String.valueOf(stays)))
                 .patch(machine.object, before.cluster()));
-        machine.set("NodeReady", "Unknown", reason, before.now());
+        machine.edit("/status").removeAll();
+        prod.workersIn("a").get(0).set("NodeReady", "Unknown", unseen ? "ConnectionDown" : "Node", before.now());
 
         assertThat(new LaunchRetryProposer(HealthSettings.of(new Environment(Map.of())))
                         .propose(prod.world.snapshot(), (any, set) -> Optional.empty())

@@ -65,7 +65,7 @@ class DomainsIT {
 
         @BeforeAll
         void start() throws IOException {
-            plane = new ControlPlane();
+            plane = ControlPlane.shared();
             api = plane.api();
             plane.installClusterApi(capi.version());
             plane.apply(List.of(crd(INFRASTRUCTURE, "AnyCluster"), crd(FOREIGN, "ForeignCluster")));
@@ -215,7 +215,7 @@ class DomainsIT {
         }
 
         @Test
-        void aPolicyShowsItsSlipsAndIsOwnedByItsClusterEvenWhenPaused() {
+        void aPolicyShowsItsSlipsAndLosesTheOwnerThatAnEarlierReleaseGaveIt() {
             api.create(PlacementPolicy.RESOURCE, yaml("""
                     apiVersion: zonewarden.io/v1alpha1
                     kind: PlacementPolicy
@@ -229,11 +229,11 @@ class DomainsIT {
 
             ObjectNode cluster = capi.cluster(key("steered"), "a", "b");
             cluster.withObject("/spec").put("paused", true);
-            String uid = Cluster.of(Capi.create(api, cluster)).uid();
+            Capi.create(api, cluster);
             eventually(() -> assertThat(policy("/status/unknownDomains/0")).isEqualTo("typo"));
             assertThat(policy("/status/cordoned")).isEqualTo("a,b");
             assertThat(policy("/status/conditions/0/status")).isEqualTo("False");
-            assertThat(policy("/metadata/ownerReferences/0/uid")).isEqualTo(uid);
+            assertThat(policy("/metadata/ownerReferences/0/uid")).isEmpty();
 
             api.mergePatch(PlacementPolicy.RESOURCE.at(key("steered")), yaml("{spec: {domains: [{name: a}]}}"));
             eventually(() -> assertThat(policy("/status/observedGeneration")).isEqualTo("2"));
@@ -243,8 +243,7 @@ class DomainsIT {
         }
 
         private void stopService() {
-            service.close();
-            plane.kubectl("delete", "lease", "zonewarden-leader", "-n", Installation.NAMESPACE);
+            installation.kill(service);
         }
 
         private void serve(String resyncPeriod) {

@@ -28,7 +28,7 @@ class HangingProviderIT {
 
     @Test
     void aHealthyClusterSyncsAndBacksOffWithoutWaitingForThem() throws Exception {
-        try (ControlPlane plane = new ControlPlane();
+        try (ControlPlane plane = ControlPlane.shared();
                 ServerSocket webhook = new ServerSocket(0, 1_000, InetAddress.getLoopbackAddress())) {
             KubeApi api = plane.api();
             plane.installClusterApi(ApiVersion.V1BETA2);

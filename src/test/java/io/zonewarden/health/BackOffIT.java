@@ -26,7 +26,7 @@ class BackOffIT {
 
     @Test
     void outlivesItsMachineAndItsLeaderButNotItsCluster() throws Exception {
-        try (ControlPlane plane = new ControlPlane()) {
+        try (ControlPlane plane = ControlPlane.shared()) {
             plane.installClusterApi(CAPI.version());
             KubeApi api = plane.api();
             Tenant prod = Tenant.create(api, CAPI, "prod");

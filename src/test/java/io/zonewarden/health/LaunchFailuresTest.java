@@ -57,6 +57,22 @@ class LaunchFailuresTest {
                 .containsExactly("1 Machine failed: gpu-b (InstanceProvisionFailed)");
     }
 
+    @Test
+    void aReasonThatOnlyTheDeprecatedConditionsKeepBacksOffToo() {
+        ObjectNode machine = condition(machine("gpu-b", "gpu", "b"), "InfrastructureReady", "False", "NotReady");
+        machine.withArray("/status/deprecated/v1beta1/conditions")
+                .addObject()
+                .put("type", "InfrastructureReady")
+                .put("status", "False")
+                .put("reason", "ServerCreateFailedIrrecoverableError");
+
+        caches.put(machine);
+
+        assertThat(after(20))
+                .extracting(BackOff::reason)
+                .containsExactly("1 Machine failed: gpu-b (ServerCreateFailedIrrecoverableError)");
+    }
+
     @ParameterizedTest
     @CsvSource({"1, 1, true", "0, 0, false", "1, 0, false"})
     void aMachineDeletedBeforeItHadANodeIsEvidenceUnlessItsSetScaledDown(

@@ -3,6 +3,7 @@ package io.zonewarden.health;
 import static io.zonewarden.testing.Eventually.eventually;
 import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,12 +11,16 @@ import io.zonewarden.capi.Cluster;
 import io.zonewarden.capi.Condition;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
+import io.zonewarden.json.MergePatch;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.kube.Resource;
 import io.zonewarden.kube.Selection;
+import io.zonewarden.snapshot.Records;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.Installation;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 
 /** A Cluster on a real management cluster, and what Cluster API's controllers would do for it. */
@@ -66,6 +71,25 @@ record Tenant(KubeApi api, Capi capi, Key key) {
                     .isEqualTo(status + " " + reason);
             List.of(phrases).forEach(phrase -> assertThat(condition.message()).contains(phrase));
         }));
+    }
+
+    /** The domain that a dry run gives a new Machine. */
+    String nextDomain() {
+        JsonNode next = api.dryRun(capi.resource("machines"), capi.worker(key, "dry", key.name()), warning -> {});
+        return Json.text(next.at("/spec/failureDomain"));
+    }
+
+    /** Puts its back-offs on trial, as if their time had just run out. */
+    void endBackOffs() {
+        Resource.Target record = Resource.CONFIG_MAPS.at(Records.BACK_OFFS.keyOf(Installation.NAMESPACE, key));
+        JsonNode stored = api.get(record).orElseThrow();
+        JsonNode entries = Json.parse(Json.text(stored.at("/data/domains")));
+        entries.forEach(entry -> ((ObjectNode) entry)
+                .put("until", Instant.now().truncatedTo(ChronoUnit.SECONDS).toString()));
+        ObjectNode patch = Json.object();
+        patch.putObject("data").put("domains", entries.toString());
+        assertThatCode(() -> api.mergePatch(record, MergePatch.guarded(patch, stored)))
+                .doesNotThrowAnyException();
     }
 
     List<BackOff> backOffs() {

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.capi.Condition;
 import io.zonewarden.capi.Machine;
+import io.zonewarden.cli.InProcess;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.Resource;
@@ -23,7 +24,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,8 +36,8 @@ import org.junit.jupiter.api.TestInstance;
 /** Two real API servers: a management cluster with the component workload-clusters, and a workload cluster. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class WorkloadClustersIT {
-    private final ControlPlane management = new ControlPlane();
-    private final ControlPlane workload = management.own(new ControlPlane());
+    private final ControlPlane management = ControlPlane.shared();
+    private final ControlPlane workload = management.own(ControlPlane.shared());
     private final String kubeconfig = Files.readString(workload.kubeconfig());
     private final Service service;
 
@@ -49,7 +49,7 @@ class WorkloadClustersIT {
                         // Beyond any wait of these tests: whatever a hanging cluster held up would fail them.
                         "ZONEWARDEN_WORKLOAD_TIMEOUT", "10m",
                         "ZONEWARDEN_NOT_READY_GRACE", "1s",
-                        "ZONEWARDEN_BACKOFF_INITIAL", "10s"));
+                        "ZONEWARDEN_BACKOFF_INITIAL", "1h"));
     }
 
     @AfterAll
@@ -88,7 +88,9 @@ class WorkloadClustersIT {
         replacements.forEach(machine -> join(prod, machine));
         prod.awaitCondition("True", "NodesAvailable");
 
-        eventually(() -> assertThat(prod.backOffs().get(0).until()).isBefore(Instant.now()));
+        eventually(() -> assertThat(prod.backOffs()).noneMatch(BackOff::out));
+        eventually(prod::endBackOffs);
+        eventually(() -> assertThat(prod.nextDomain()).isEqualTo("b"));
         JsonNode trial = prod.machine("prod-8", "");
         assertThat(domain(trial)).isEqualTo("b");
         assertThat(domain(prod.machine("prod-9", "")))
@@ -260,9 +262,8 @@ class WorkloadClustersIT {
     }
 
     private Subprocess.Result health(String... arguments) {
-        return Service.run(
-                Map.of("KUBECONFIG", management.kubeconfig().toString()),
-                "",
+        return InProcess.run(
+                management,
                 Stream.concat(Stream.of("health"), Stream.of(arguments)).toArray(String[]::new));
     }
 

@@ -19,22 +19,15 @@ import io.zonewarden.testing.Reviews;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.SmallCrds;
 import io.zonewarden.testing.Yaml;
-import java.io.IOException;
 import java.net.http.HttpClient;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
 
-/** One service lives through these faults in turn, and is never restarted. LedgerIT has the silent watch. */
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+/** A service lives through each of these faults, and is not restarted. LedgerIT has the silent watch. */
 class FaultsIT {
     private static final String MACHINE_WATCH = "GET .*/machines\\?.*watch=true.*";
     private static final String MACHINE_LIST = "GET .*/v1beta2/machines\\?.*limit=.*";
@@ -49,62 +42,26 @@ class FaultsIT {
     private static Machines machines;
 
     @BeforeAll
-    static void startWithoutClusterApi() throws Exception {
+    static void start() throws Exception {
         plane = new ControlPlane();
+        // Small CRDs, since the real ones refuse malformed objects.
+        plane.store(SmallCrds.clusterApi(ApiVersion.V1BETA2));
         installation = new Installation(plane);
-        plane.kubectl("delete", "crd", "--all");
         proxy = plane.own(new Proxy(plane.certificate(), plane.url()));
-        service = installation.serve(Map.of(
-                "KUBECONFIG", installation.kubeconfigVia(proxy.url()).toString(), "ZONEWARDEN_RESYNC_PERIOD", "1s"));
-    }
-
-    @Test
-    @Order(1)
-    void clusterApiIsInstalledAfterUs() {
-        // Small CRDs, since the real ones need a conversion webhook to serve two versions, and refuse malformed
-        // objects.
-        plane.apply(SmallCrds.clusterApi(ApiVersion.V1BETA1));
-        plane.awaitCrds();
-        machines = new Machines(plane.api(), new Capi(ApiVersion.V1BETA1));
-
-        assertPlacesAndSees("installed");
-    }
-
-    @Test
-    @Order(2)
-    void ourOwnCrdIsInstalledAfterUs() {
-        plane.kubectl("apply", "-f", "k8s/crds");
-        plane.awaitCrds();
-        Key cluster = machines.cluster("steered", "a", "b", "c");
-        plane.apply(List.of(yaml("""
-                {apiVersion: zonewarden.io/v1alpha1, kind: PlacementPolicy, metadata: {name: steered},
-                 spec: {domains: [{name: a, cordoned: true}]}}""")));
-
-        String manifest = machines.capi().machine(cluster, "m").toString();
-        eventually(() -> assertThat(plane.kubectlWithInput(manifest, "create", "--dry-run=server", "-f-", "-oyaml")
-                        .out())
-                .contains("failureDomain: b"));
-    }
-
-    @Test
-    @Order(3)
-    void clusterApiMovesToV1beta2() {
-        for (ObjectNode crd : SmallCrds.clusterApi(ApiVersion.V1BETA2)) {
-            ObjectNode retired = crd.at("/spec/versions/0").deepCopy();
-            crd.withArray("/spec/versions")
-                    .add(retired.put("name", "v1beta1").put("served", false).put("storage", false));
-            plane.api().mergePatch(Resource.CRDS.at(Key.of(crd)), crd);
-        }
         machines = new Machines(plane.api(), Capi.LATEST);
-        eventually(() -> assertThat(proxy.count("GET .*/v1beta2/machines\\?.*watch=true.*"))
-                .isPositive());
+        service = serve();
+    }
 
-        assertPlacesAndSees("moved");
-        assertThat(service.metric("zonewarden_machines", "cluster=installed")).isEqualTo(6);
+    @BeforeEach
+    void heal() {
+        proxy.heal();
+        eventually(() -> {
+            assertThat(service.metric(STALE)).isZero();
+            assertThat(service.metric("zonewarden_leader")).isEqualTo(1);
+        });
     }
 
     @Test
-    @Order(4)
     void aWatchIsToldThatStorageIsInitializing() {
         proxy.inject(MACHINE_WATCH, new Proxy.Answer(429, "{\"message\":\"storage is (re)initializing\"}"));
         eventually(() -> assertThat(service.metric(STALE)).isEqualTo(1));
@@ -121,8 +78,8 @@ class FaultsIT {
     }
 
     @Test
-    @Order(5)
     void aWatchIsToldThatItIsTooOld() {
+        assertPlacesAndSees("moved");
         proxy.inject(MACHINE_WATCH, new Proxy.Answer(200, """
                 {"type":"ERROR","object":{"kind":"Status","code":410,"message":"too old resource version"}}"""));
         machines.of(new Key("default", "moved")).forEach(machines::delete);
@@ -135,7 +92,6 @@ class FaultsIT {
     }
 
     @Test
-    @Order(6)
     void anObjectIsMalformed() {
         ObjectNode cluster = machines.capi().cluster(new Key("default", "malformed"));
         cluster.putObject("status").put("failureDomains", 42);
@@ -152,7 +108,6 @@ class FaultsIT {
     }
 
     @Test
-    @Order(7)
     void theApiServerRestarts() {
         plane.stopApiServer();
         eventually(() -> assertThat(service.metric(STALE)).isPositive());
@@ -167,7 +122,6 @@ class FaultsIT {
     }
 
     @Test
-    @Order(8)
     void aSteadyStateWritesNothing() {
         String writes = "(POST|PUT|PATCH|DELETE) (?!.*/leases).*";
         eventually(() -> {
@@ -181,7 +135,6 @@ class FaultsIT {
     }
 
     @Test
-    @Order(9)
     void aPodReviewMakesNoRequest() {
         String lookups = "(?!.*watch=true).*/(namespaces(/default)?|pods.*)(\\?.*)?";
         ReviewClient client = ReviewClient.trusting(plane.certificate(), HttpClient.Version.HTTP_1_1);
@@ -204,11 +157,10 @@ class FaultsIT {
     }
 
     @Test
-    @Order(10)
     void theLeaderDies() {
-        Service follower = installation.serve(Map.of());
+        Service follower = serve();
         assertThat(follower.metric("zonewarden_leader")).isZero();
-        service.close();
+        installation.kill(service);
         service = follower;
 
         assertPlacesAndSees("leaderless");
@@ -221,39 +173,25 @@ class FaultsIT {
     }
 
     @Test
-    @Order(11)
     void aKindThatCannotBeListedHoldsUpReadinessOnlyForAWhile() {
         proxy.inject(MACHINE_LIST, new Proxy.Answer(500, "{\"message\":\"conversion webhook failed\"}"));
-        Service starting = installation.launch(
-                Map.of("KUBECONFIG", installation.kubeconfigVia(proxy.url()).toString()));
-        eventually(() -> assertThat(starting.log()).contains("conversion webhook failed"));
-        eventually(() -> assertThat(starting.probe("/readyz")).isEqualTo(503));
-
-        assertThat(starting.awaitReady().metric(STALE)).isEqualTo(1);
-    }
-
-    @Test
-    @Order(12)
-    void machinesAreAdmittedWithUsDownAndTheManualsCommandsSwitchUsOff() throws IOException {
-        service.close();
-        Key cluster = machines.cluster("unguarded", "a", "b", "c");
-        machines.burst(cluster, 1, 1);
-        assertThat(machines.of(cluster)).hasSize(1);
-
-        // No garbage collector runs here, so a foreground deletion would never end.
-        List<String> deleted = Files.readString(Path.of("docs/install.md"))
-                .lines()
-                .dropWhile(line -> !line.equals("## Switch it off"))
-                .takeWhile(line -> !line.equals("```"))
-                .filter(line -> line.startsWith("kubectl delete "))
-                .map(line -> line.substring("kubectl ".length()) + " --wait=false")
-                .flatMap(command -> plane.kubectl(command.split(" ")).lines())
-                .toList();
-        assertThat(deleted).hasSize(3);
-        assertThat(plane.kubectl("get", "placementpolicies", "-oname")).contains("steered");
+        String kubeconfig = installation.kubeconfigVia(proxy.url()).toString();
+        try (Service waiting =
+                        installation.launch(Map.of("KUBECONFIG", kubeconfig, "ZONEWARDEN_CACHE_SYNC_TIMEOUT", "1h"));
+                Service starting =
+                        installation.launch(Map.of("KUBECONFIG", kubeconfig, "ZONEWARDEN_CACHE_SYNC_TIMEOUT", "1s"))) {
+            eventually(() -> assertThat(waiting.log()).contains("conversion webhook failed"));
+            eventually(() -> assertThat(waiting.probe("/readyz")).isEqualTo(503));
+            starting.awaitReady();
+            eventually(() -> assertThat(starting.metric(STALE)).isEqualTo(1));
+        }
     }
 
     private static void assertPlacesAndSees(String clusterName) {
+        assertPlacesAndSees(service, machines, clusterName);
+    }
+
+    static void assertPlacesAndSees(Service service, Machines machines, String clusterName) {
         Key cluster = machines.cluster(clusterName, "a", "b", "c");
         machines.burst(cluster, 6, 3);
 
@@ -263,5 +201,15 @@ class FaultsIT {
                     .isEqualTo(6);
             assertThat(service.metric(STALE)).isZero();
         });
+    }
+
+    private static Service serve() {
+        return installation.serve(Map.of(
+                "KUBECONFIG",
+                installation.kubeconfigVia(proxy.url()).toString(),
+                "ZONEWARDEN_RESYNC_PERIOD",
+                "1s",
+                "ZONEWARDEN_WATCH_SECONDS",
+                "3"));
     }
 }

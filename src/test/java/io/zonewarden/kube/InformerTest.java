@@ -2,22 +2,29 @@ package io.zonewarden.kube;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zonewarden.config.Environment;
 import java.time.Duration;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class InformerTest {
+    private static final Duration USUAL =
+            CacheTimings.in(new Environment(Map.of())).watch();
+
     @Test
     void aWatchEndsBeforeAFreshViewGoesStale() {
         for (int seconds = 0; seconds < 24; seconds++) {
             Duration lag = Duration.ofSeconds(seconds);
-            assertThat(lag.plus(Informer.watchLength(lag))).isLessThan(Informer.MAX_LAG);
+            assertThat(lag.plus(Informer.watchLength(USUAL, lag))).isLessThan(Informer.MAX_LAG);
         }
     }
 
     @Test
     void oneLongWatchFollowsAnotherInSteadyState() {
-        Duration first = Informer.watchLength(Duration.ZERO);
+        Duration first = Informer.watchLength(USUAL, Duration.ZERO);
 
-        assertThat(Informer.watchLength(first.plusMillis(500))).isEqualTo(first).hasSeconds(10);
+        assertThat(Informer.watchLength(USUAL, first.plusMillis(500)))
+                .isEqualTo(first)
+                .hasSeconds(10);
     }
 }

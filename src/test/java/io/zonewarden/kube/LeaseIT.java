@@ -13,18 +13,21 @@ import io.zonewarden.testing.Proxy;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 class LeaseIT {
     @Test
     void aLeaderWhoseClockIsBehindKeepsTheLeaseUntilItStopsRenewing() throws Exception {
-        try (ControlPlane plane = new ControlPlane();
+        try (ControlPlane plane = ControlPlane.shared();
                 Proxy proxy = new Proxy(plane.certificate(), plane.url());
                 KubernetesClient direct = client(plane, plane.url());
                 KubernetesClient proxied = client(plane, proxy.url())) {
             LeaseLock slowClock = new LeaseLock("default", "zonewarden-leader", "slow");
             slowClock.create(direct, renewedInThePast(Duration.ofSeconds(15)));
-            Leadership candidate = new Leadership(() -> proxied, () -> "default", () -> {}, () -> {});
+            AtomicLong nanos = new AtomicLong();
+            Leadership candidate = new Leadership(
+                    () -> proxied, () -> "default", Duration.ofMillis(100), nanos::get, () -> {}, () -> {});
             candidate.start();
 
             eventually(() -> {
@@ -36,11 +39,16 @@ class LeaseIT {
 
             slowClock.get(direct);
             slowClock.update(direct, renewedInThePast(Duration.ofSeconds(1)));
-            eventually(() -> assertThat(candidate.isLeader()).isTrue());
+            eventually(() -> {
+                nanos.addAndGet(Duration.ofSeconds(1).toNanos());
+                assertThat(candidate.isLeader()).isTrue();
+            });
 
             // Its requests now hang. It must have stopped acting by the time that another replica may take over.
+            // A renewal counts from its start, so one that is under way cannot outlast this.
             proxy.inject(".*/leases/.*", new Proxy.Silence());
-            Threads.sleep(11_000);
+
+            nanos.addAndGet(Duration.ofSeconds(11).toNanos());
             assertThat(candidate.isLeader()).isFalse();
             candidate.stop();
         }

@@ -21,7 +21,7 @@ class QueuesIT {
 
     @Test
     void aControllerWhoseRequestsHangHoldsUpNoOther() throws Exception {
-        try (ControlPlane plane = new ControlPlane();
+        try (ControlPlane plane = ControlPlane.shared();
                 ServerSocket silent = new ServerSocket(0, 100, InetAddress.getLoopbackAddress())) {
             plane.installClusterApi(CAPI.version());
             Installation installation = new Installation(plane);

@@ -13,6 +13,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -71,6 +73,29 @@ class WorkQueueTest implements Reconciler {
 
         eventually(() -> assertThat(List.of("error", "conflict", "updated", "unchanged"))
                 .allMatch(result -> count(result) == 1));
+    }
+
+    @Test
+    void anErrorIsLoggedCountedAndRetried() {
+        Queue<LogRecord> logged = new ConcurrentLinkedQueue<>();
+        Logger log = Logger.getLogger(WorkQueue.class.getName());
+        log.setFilter(logged::add);
+        work = key -> {
+            if (calls.size() == 1) {
+                throw new StackOverflowError();
+            }
+            return Result.UNCHANGED;
+        };
+
+        queue.add(A);
+
+        eventually(() -> assertThat(count("unchanged")).isEqualTo(1));
+        log.setFilter(null);
+        assertThat(count("error")).isEqualTo(1);
+        assertThat(logged).singleElement().satisfies(line -> {
+            assertThat(line.getMessage()).contains("test could not reconcile one/a");
+            assertThat(line.getThrown()).isInstanceOf(StackOverflowError.class);
+        });
     }
 
     @Test

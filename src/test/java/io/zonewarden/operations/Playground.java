@@ -31,7 +31,14 @@ final class Playground implements AutoCloseable {
                 Files.createDirectories(Path.of("target/it").toAbsolutePath()), "playground");
         home = Files.createDirectory(logs.resolve("a user's home"));
         variables.putAll(Map.of(
-                "HOME", home.toString(), "TMPDIR", home.toString(), "JAVA_HOME", System.getProperty("java.home")));
+                "HOME",
+                home.toString(),
+                "TMPDIR",
+                home.toString(),
+                "JAVA_HOME",
+                System.getProperty("java.home"),
+                "JAVA_OPTS",
+                "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"));
         String executable = System.getProperty("zonewarden.executable", ".jar");
         variables.put("PLAYGROUND_EXECUTABLE", executable.endsWith(".jar") ? "" : executable);
         variables.putAll(moreVariables);

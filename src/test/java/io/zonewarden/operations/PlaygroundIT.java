@@ -11,56 +11,46 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.awaitility.core.ThrowingRunnable;
-import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
-/** One playground from start to Ctrl-C. The tests are in order: Prometheus records what the tutorial does. */
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-@SuppressWarnings("NullAway.Init")
+/** One playground from start to Ctrl-C. Prometheus records what the tutorial does. */
 class PlaygroundIT {
     @TempDir
-    private static Path directory;
+    private Path directory;
 
-    private static Playground playground;
-    private static @Nullable Prometheus prometheus;
+    @AutoClose
+    private Playground playground;
 
-    @BeforeAll
-    static void start() throws IOException {
-        playground = new Playground(Map.of());
-        playground.awaitReady();
-    }
-
-    @AfterAll
-    static void stop() {
-        if (prometheus != null) {
-            prometheus.close();
-        }
-        if (playground != null) {
-            playground.close();
-        }
-    }
+    @AutoClose
+    private Prometheus prometheus;
 
     @Test
-    @Order(1)
-    void prometheusScrapesIt() throws IOException {
+    void theTutorialWorksAndMonitoringShowsIt() throws Throwable {
+        Prerequisites.program("prometheus");
+        playground = new Playground(Map.of());
+        playground.awaitReady();
+
+        prometheusScrapesIt();
+        theTutorialsCommandsPrintWhatItShows();
+        promtoolHasNoObjectionToOurMetrics();
+        everyQueryOfTheDashboardReturnsDataWithTheLabelsOfItsLegend();
+        theDashboardsVariablesOfferTheCluster();
+        theAlertsReadSeriesThatExistAndNoticedTheOutage();
+        ctrlCLeavesNothingBehind();
+    }
+
+    private void prometheusScrapesIt() throws IOException {
         prometheus = new Prometheus(directory, playground.metrics());
 
         eventually(() -> assertThat(recorded("zonewarden_leader == 1")).hasSize(1));
     }
 
-    @Test
-    @Order(2)
-    void theTutorialsCommandsPrintWhatItShows() throws Throwable {
+    private void theTutorialsCommandsPrintWhatItShows() throws Throwable {
         List<Tutorial.Step> steps = Tutorial.read().steps();
 
         assertThat(steps).anyMatch(step -> step.command().startsWith("zonewarden cordon"));
@@ -76,19 +66,14 @@ class PlaygroundIT {
         }
     }
 
-    @Test
-    @Order(3)
-    void promtoolHasNoObjectionToOurMetrics() throws Exception {
+    private void promtoolHasNoObjectionToOurMetrics() throws Exception {
         String ours = Prometheus.get(playground.metrics());
 
         assertThat(ours).contains("# HELP zonewarden_placements_total");
         assertThat(Monitoring.promtool(ours, "check", "metrics")).isEqualTo(new Subprocess.Result(0, "", ""));
     }
 
-    @Test
-    @Order(4)
-    void everyQueryOfTheDashboardReturnsDataWithTheLabelsOfItsLegend() throws IOException {
-        Prerequisites.program("prometheus");
+    private void everyQueryOfTheDashboardReturnsDataWithTheLabelsOfItsLegend() throws IOException {
         List<JsonNode> targets = Monitoring.dashboard().findParents("expr");
 
         assertThat(targets).isNotEmpty();
@@ -100,10 +85,7 @@ class PlaygroundIT {
         }
     }
 
-    @Test
-    @Order(5)
-    void theDashboardsVariablesOfferTheCluster() throws Exception {
-        Prerequisites.program("prometheus");
+    private void theDashboardsVariablesOfferTheCluster() throws Exception {
         JsonNode variables = Monitoring.dashboard().at("/templating/list");
 
         for (Map.Entry<String, String> expected :
@@ -122,10 +104,7 @@ class PlaygroundIT {
         }
     }
 
-    @Test
-    @Order(6)
-    void theAlertsReadSeriesThatExistAndNoticedTheOutage() throws Exception {
-        Prerequisites.program("prometheus");
+    private void theAlertsReadSeriesThatExistAndNoticedTheOutage() throws Exception {
 
         for (JsonNode alert : Monitoring.alerts()) {
             // Its series for errors appears with the first one.
@@ -143,9 +122,7 @@ class PlaygroundIT {
                 .doesNotContain("ZonewardenQuorumAtRisk prod", "ZonewardenInsufficientNodes edge");
     }
 
-    @Test
-    @Order(7)
-    void ctrlCLeavesNothingBehind() {
+    private void ctrlCLeavesNothingBehind() {
         List<ProcessHandle> processes = playground.processes();
         assertThat(processes)
                 .as("the supervisor, etcd, kube-apiserver and the service")
@@ -159,8 +136,8 @@ class PlaygroundIT {
         assertThat(playground.process().log()).endsWith("Ctrl-C stops it and removes its files.\n");
     }
 
-    private static List<JsonNode> recorded(String query) throws InterruptedException {
-        return Objects.requireNonNull(prometheus).series(query);
+    private List<JsonNode> recorded(String query) throws InterruptedException {
+        return prometheus.series(query);
     }
 
     /** As Grafana would, with one Cluster chosen. */

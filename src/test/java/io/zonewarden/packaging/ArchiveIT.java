@@ -64,15 +64,23 @@ class ArchiveIT {
 
     @Test
     void servesUntilItIsReady() throws Exception {
-        try (ControlPlane plane = new ControlPlane()) {
+        try (ControlPlane plane = ControlPlane.shared()) {
             int port = Subprocess.freePort();
             Map<String, String> variables = Map.of(
                     "KUBECONFIG",
-                            new Installation(plane).kubeconfigVia(plane.url()).toString(),
-                    "ZONEWARDEN_CERT_DIR", plane.directory().toString(),
-                    "ZONEWARDEN_BIND_ADDRESS", "127.0.0.1",
-                    "ZONEWARDEN_WEBHOOK_PORT", String.valueOf(Subprocess.freePort()),
-                    "ZONEWARDEN_METRICS_PORT", String.valueOf(port));
+                    new Installation(plane).kubeconfigVia(plane.url()).toString(),
+                    "ZONEWARDEN_CERT_DIR",
+                    plane.directory().toString(),
+                    "JAVA_OPTS",
+                    "-XX:TieredStopAtLevel=1",
+                    "ZONEWARDEN_WARM_UP_SECONDS",
+                    "0",
+                    "ZONEWARDEN_BIND_ADDRESS",
+                    "127.0.0.1",
+                    "ZONEWARDEN_WEBHOOK_PORT",
+                    String.valueOf(Subprocess.freePort()),
+                    "ZONEWARDEN_METRICS_PORT",
+                    String.valueOf(port));
             Subprocess service = plane.own(new Subprocess(
                     atHome("./zonewarden", "serve"),
                     variables,

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 class ChartIT {
     @Test
     void installsUpgradesAndUninstallsLeavingTheCrds() throws Exception {
-        try (ControlPlane plane = new ControlPlane()) {
+        try (ControlPlane plane = ControlPlane.shared()) {
             helm(plane, "install", "zonewarden", Helm.CHART, "--create-namespace");
             assertThat(plane.kubectl("get", "deployments", "-n", "platform", "-o", "name"))
                     .contains("zonewarden");

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.json.Json;
 import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.Yaml;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -17,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,8 +28,15 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ChartTest {
     private static final Map<String, String> VALUES_OF_COMPONENT =
             Map.of("host-network", "hostNetwork: true", "port-10250", "webhookPort: 10250");
-    private static final Map<String, String> VALUES_OF_OVERLAY =
-            Map.of("audit", "mode: Audit", "new-pools", "mode: NewPools", "fail-closed", "failClosed: true");
+    private static final Map<String, String> VALUES_OF_OVERLAY = Map.of(
+            "audit",
+            "mode: Audit",
+            "assign",
+            "mode: Assign",
+            "new-pools",
+            "mode: NewPools",
+            "fail-closed",
+            "failClosed: true");
 
     @TempDir
     Path scratch;
@@ -122,10 +131,23 @@ class ChartTest {
         assertSameObjects(chart, Kustomize.render(Kustomize.overlay(scratch, scratch.resolve("k8s"), "{}", all)));
     }
 
+    /** ClusterctlIT shows what these labels do, where clusterctl is at hand. */
     @Test
-    void theReleasedValuesGiveTheDefaultInstall() throws IOException {
+    void clusterctlMovesBothKindsOfPolicy() throws IOException {
+        for (String kind : List.of("placementpolicies", "fleetpolicies")) {
+            JsonNode crd = Yaml.documents(Files.readString(Path.of("k8s/crds", kind + ".yaml")))
+                    .get(0);
+
+            assertThat(Json.stringMap(crd.at("/metadata/labels")))
+                    .containsKeys("clusterctl.cluster.x-k8s.io", "clusterctl.cluster.x-k8s.io/move");
+        }
+    }
+
+    @Test
+    @Tag("upgrade")
+    void theReleasedValuesGiveTheDefaultInstallInTheReleasedMode() throws IOException {
         assertThat(render(Files.readString(Kustomize.released().resolve("chart/values.yaml"))))
-                .isEqualTo(render(""));
+                .isEqualTo(render("mode: Assign"));
     }
 
     private static List<String> combinable() throws IOException {

@@ -74,12 +74,14 @@ class PlatformsIT {
     }
 
     @Test
-    void anUpgradeFromTheReleaseCuresGkeAndAks() {
-        String released = Kustomize.released().resolve("chart").toString();
-        helm("install", released, "--create-namespace", "--set=mode=Audit,components.zonal-pools=true")
+    void anUpgradeCuresAnInstallThatGkeAndAksRefused() {
+        helm("install", Helm.CHART, "--create-namespace", "--set=mode=Audit,components.zonal-pools=true")
                 .orThrow();
-        assertThatThrownBy(() -> admitPod(NAMESPACE, "zonewarden"))
-                .hasMessageContaining("insufficient quota to match these scopes");
+        // As the first release installed it.
+        plane.kubectl("delete", "resourcequota", "--all", "-n", NAMESPACE);
+        REGISTRATIONS.forEach(kind -> plane.kubectl("annotate", kind + "/zonewarden", "admissions.enforcer/disabled-"));
+        eventually(() -> assertThatThrownBy(() -> admitPod(NAMESPACE, "zonewarden"))
+                .hasMessageContaining("insufficient quota to match these scopes"));
         runAksEnforcer();
         assertThat(helm("upgrade", Helm.CHART, "--reuse-values").err()).contains("conflict", "admissionsenforcer");
 

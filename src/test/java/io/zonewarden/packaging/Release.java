@@ -19,12 +19,16 @@ final class Release {
 
     /** @param arguments these beat the sound ones before them */
     static Subprocess.Result write(Path output, String... arguments) {
+        return write(Path.of("src/build/release"), output, arguments);
+    }
+
+    static Subprocess.Result write(Path script, Path output, String... arguments) {
         String path = Stream.of("kubectl", "helm", "shasum")
                 .map(program -> Path.of(Prerequisites.program(program)).getParent() + File.pathSeparator)
                 .collect(Collectors.joining("", "", System.getenv("PATH")));
         List<String> command = Stream.concat(
                         Stream.of(
-                                "src/build/release",
+                                script.toString(),
                                 "--no-build",
                                 "--image",
                                 IMAGE,

@@ -13,6 +13,7 @@ import io.zonewarden.testing.Yaml;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -85,6 +86,38 @@ class ReleaseIT {
         assertThat(Subprocess.run(List.of(link.toString(), "--version"), Map.of(), "")
                         .orThrow())
                 .contains(VERSION);
+    }
+
+    @Test
+    void aLaterReleaseListsEverySeriesForClusterctl(@TempDir Path clone) throws IOException {
+        Path archived = Files.createDirectory(clone.resolve("zonewarden-0.3.1"));
+        Subprocess.run(List.of("cp", "-R", "k8s", archived.toString()), Map.of(), "")
+                .orThrow();
+        Path script = Files.copy(
+                Path.of("src/build/release"),
+                Files.createDirectories(clone.resolve("src/build")).resolve("release"),
+                StandardCopyOption.COPY_ATTRIBUTES);
+        Files.writeString(clone.resolve("pom.xml"), "  <version>0.3.1</version>\n");
+
+        Subprocess.run(
+                        List.of(
+                                "tar",
+                                "-czf",
+                                Files.createDirectory(clone.resolve("target")) + "/zonewarden-0.3.1.tar.gz",
+                                "-C",
+                                clone.toString(),
+                                "zonewarden-0.3.1"),
+                        Map.of(),
+                        "")
+                .orThrow();
+
+        Release.write(script, clone.resolve("out")).orThrow();
+
+        assertThat(Yaml.documents(Files.readString(clone.resolve("out/metadata.yaml")))
+                        .get(0)
+                        .path("releaseSeries"))
+                .extracting(series -> series.path("major") + "." + series.path("minor"))
+                .containsExactly("0.3", "0.2", "0.1");
     }
 
     @Test

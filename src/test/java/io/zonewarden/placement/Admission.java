@@ -5,6 +5,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.zonewarden.admission.Review;
 import io.zonewarden.admission.Verdict;
 import io.zonewarden.capi.Machine;
+import io.zonewarden.json.Json;
 import io.zonewarden.placement.ledger.Bookkeeper;
 import io.zonewarden.placement.ledger.ClaimQueue;
 import io.zonewarden.placement.ledger.LedgerMetrics;
@@ -33,23 +34,13 @@ public final class Admission {
 
     /** The domain that a dry run gives the Machine; "" for none, and when it is denied. */
     public String domainOf(JsonNode machine) {
-        Review real = Reviews.create(machine).review();
-        Review dry = new Review(
-                real.uid(),
-                real.operation(),
-                real.group(),
-                real.resource(),
-                real.subResource(),
-                real.kind(),
-                real.namespace(),
-                real.name(),
-                real.userInfo(),
-                true,
-                real.object(),
-                real.oldObject(),
-                real.timeout());
-        return mutation.review(dry).toCompletableFuture().join().outcome() instanceof Verdict.Allowed allowed
-                ? Machine.of(allowed.patch().applyTo(machine)).domain()
-                : "";
+        return Machine.of(admit(Reviews.create(machine).dryRun().review())).domain();
+    }
+
+    /** The Machine as it would be stored; empty when it is denied. */
+    JsonNode admit(Review review) {
+        return mutation.review(review).toCompletableFuture().join().outcome() instanceof Verdict.Allowed allowed
+                ? allowed.patch().applyTo(review.object())
+                : Json.object();
     }
 }

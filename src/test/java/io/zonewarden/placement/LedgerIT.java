@@ -49,7 +49,7 @@ class LedgerIT {
 
     @BeforeAll
     static void start() throws Exception {
-        plane = new ControlPlane();
+        plane = ControlPlane.shared();
         plane.installClusterApi(ApiVersion.V1BETA2);
         installation = new Installation(plane);
         toApiServer = plane.own(new Proxy(plane.certificate(), plane.url()));
@@ -235,7 +235,9 @@ class LedgerIT {
                 "KUBECONFIG",
                 installation.kubeconfigVia(toApiServer.url()).toString(),
                 "ZONEWARDEN_RESYNC_PERIOD",
-                "2s"));
+                "2s",
+                "ZONEWARDEN_WATCH_SECONDS",
+                "3"));
     }
 
     private static ObjectNode owned(Key cluster, String name) {

@@ -10,6 +10,7 @@ import io.zonewarden.admission.Review;
 import io.zonewarden.admission.Verdict;
 import io.zonewarden.capi.Cluster;
 import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.MachineSet;
 import io.zonewarden.capi.Reference;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
@@ -208,6 +209,11 @@ class MachineWebhooksTest implements ClusterState {
 
     @Override
     public List<Machine> controlPlane(Key cluster, Duration timeout) {
+        return List.of();
+    }
+
+    @Override
+    public List<MachineSet> cachedSets(Key cluster) {
         return List.of();
     }
 

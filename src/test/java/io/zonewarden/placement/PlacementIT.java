@@ -43,7 +43,7 @@ class PlacementIT {
 
     @BeforeParameterizedClassInvocation
     static void start(ApiVersion version) throws Exception {
-        plane = new ControlPlane();
+        plane = ControlPlane.shared();
         plane.apply(List.of(SmallCrds.crd(SmallCrds.INFRASTRUCTURE, version.version(), "AWSMachine")));
         plane.installClusterApi(version);
         service = new Installation(plane).serve(Map.of());
@@ -56,6 +56,25 @@ class PlacementIT {
         if (plane != null) {
             plane.close();
         }
+    }
+
+    @Test
+    void anOldPoolOfOneStaysWhereItIsWhenItsMachineIsReplaced() {
+        PoolObjects pool = new PoolObjects(capi, "old", "{}", "");
+        pool.machines.add(pool.worker("old-first"));
+        pool.machines.get(0).withObject("/spec").put("providerID", "aws:///b/i-1");
+        pool.create(plane.api());
+        eventually(() -> assertThat(
+                        plane.kubectl("get", "configmaps", "-A", "-l=zonewarden.io/pools", "-o=jsonpath={..pools}"))
+                .contains("{\"MachineDeployment/old\":{\"spread\":false,\"zones\":[\"b\"]}}"));
+
+        machines.of(pool.key).forEach(machines::delete);
+
+        eventually(() -> assertThat(service.metric("zonewarden_machines", "cluster=old", "domain=b"))
+                .isZero());
+        assertThat(machines.create(pool.worker("old-second"))).isEmpty();
+        assertThat(machines.create(capi.worker(pool.key, "old-other", "new-pool")))
+                .isNotEmpty();
     }
 
     @Test

@@ -9,6 +9,7 @@ import io.zonewarden.capi.Cluster;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineDeployment;
 import io.zonewarden.capi.MachineSet;
+import io.zonewarden.capi.Names;
 import io.zonewarden.health.BackOff;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
@@ -94,6 +95,36 @@ public final class PoolObjects {
                 .put("status", "False");
     }
 
+    /** As an outage leaves it. */
+    public static ObjectNode detach(ObjectNode machine, String set) {
+        machine.withObject("/metadata/labels").put(Machine.DETACHED, "true");
+        ((ObjectNode) machine.at("/metadata/ownerReferences/0"))
+                .put("kind", "Cluster")
+                .put("name", Json.text(machine.at("/spec/clusterName")))
+                .put("uid", "cluster");
+        return annotate(
+                hold(machine),
+                Machine.DETACHED,
+                yaml(
+                                "{reason: Outage, since: '2026-01-01T00:00:00Z', machineSet: %s, labels: {%s: hash}}",
+                                set, Names.TEMPLATE_HASH)
+                        .toString());
+    }
+
+    public static ObjectNode hold(ObjectNode machine) {
+        return annotate(machine, Names.SKIP_REMEDIATION, "zonewarden.io/2026-01-01T00:00:00Z");
+    }
+
+    /** Its Node has stopped reporting. */
+    public static ObjectNode silence(ObjectNode machine) {
+        boolean old = Json.text(machine, "apiVersion").equals(ApiVersion.V1BETA1.apiVersion());
+        machine.withArray("/status/conditions")
+                .add(yaml(
+                        "{type: %s, status: Unknown, reason: Node, message: Node, lastTransitionTime: '2026-01-01T00:00:00Z'}",
+                        old ? "NodeHealthy" : "NodeReady"));
+        return machine;
+    }
+
     public List<JsonNode> all() {
         return Stream.concat(Stream.of(cluster, policy, deployment, set), machines.stream())
                 .<JsonNode>map(ObjectNode::deepCopy)
@@ -110,7 +141,7 @@ public final class PoolObjects {
 
     public Restraints view() {
         return new Restraints(
-                new Terms(Cluster.of(cluster), PlacementPolicy.of(policy), backOffs, Map.of(), gone),
+                new Terms(Cluster.of(cluster), PlacementPolicy.of(policy), backOffs, Map.of(), gone, Map.of()),
                 machines.stream().map(Machine::of).toList(),
                 List.of(MachineSet.of(set)),
                 List.of(MachineDeployment.of(deployment)));

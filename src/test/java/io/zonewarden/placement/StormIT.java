@@ -53,13 +53,7 @@ class StormIT {
         proxy = plane.own(new Proxy(plane.certificate(), plane.url()));
         service = installation.serve(
                 Map.of("KUBECONFIG", installation.kubeconfigVia(proxy.url()).toString()));
-        // What the ledger leaves of the shipped timeout is too little for a busy machine.
-        plane.kubectl(
-                "patch",
-                "mutatingwebhookconfiguration",
-                "zonewarden",
-                "-p",
-                "{\"webhooks\":[{\"name\":\"place.machines.zonewarden.io\",\"timeoutSeconds\":20}]}");
+
         machines = new Machines(plane.api(), Capi.LATEST);
         client = ReviewClient.trusting(plane.certificate(), HttpClient.Version.HTTP_1_1);
     }

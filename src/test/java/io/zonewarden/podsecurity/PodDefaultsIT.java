@@ -34,7 +34,7 @@ class PodDefaultsIT {
 
     @BeforeAll
     static void start() throws IOException {
-        plane = new ControlPlane();
+        plane = ControlPlane.shared();
         plane.apply(List.of(
                 Pods.namespace("strict", Pods.ENFORCE + ": restricted"),
                 Pods.namespace("warned", "pod-security.kubernetes.io/warn: baseline"),

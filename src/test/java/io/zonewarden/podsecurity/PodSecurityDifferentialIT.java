@@ -44,7 +44,7 @@ class PodSecurityDifferentialIT {
 
     @Test
     void verdictsAndMessagesAgreeAndDefaultsKeepPodsValid() throws Exception {
-        try (ControlPlane plane = new ControlPlane()) {
+        try (ControlPlane plane = ControlPlane.shared()) {
             compareAll(plane, COUNT, () -> pods.version(NEWEST_MINOR));
             assertThat(failedChecks).isEqualTo(EnumSet.complementOf(EnumSet.of(Check.PROC_MOUNT_RESTRICTED)));
         }

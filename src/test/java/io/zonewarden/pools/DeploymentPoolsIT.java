@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Pools of Deployments, with kube-controller-manager's Deployments, autoscaler and garbage collector. */
 class DeploymentPoolsIT extends PoolScenarios {
@@ -56,6 +58,18 @@ class DeploymentPoolsIT extends PoolScenarios {
         bench.awaitSpread(DEPLOYMENTS, "");
         eventually(() -> assertThat(bench.list(PODS)).isEmpty());
         eventually(() -> assertThat(bench.service().metrics()).doesNotContain("pool=\"frontend\""));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"foreground, ''", "orphan, p-a=1 p-b=1"})
+    void aDeletionsPolicyDecidesOverTheChildren(String cascade, String left) {
+        readyPool();
+
+        bench.kubectl("delete zonalpool p --cascade=" + cascade);
+
+        bench.awaitSpread(DEPLOYMENTS, left);
+        assertThat(bench.list(DEPLOYMENTS))
+                .allMatch(orphan -> orphan.at("/metadata/ownerReferences").isEmpty());
     }
 
     @Test

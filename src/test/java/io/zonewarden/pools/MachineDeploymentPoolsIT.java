@@ -39,11 +39,15 @@ class MachineDeploymentPoolsIT extends PoolScenarios {
         bench.kubectl("apply -f k8s/examples/workers-per-zone.yaml");
         bench.awaitState("prod-workers", "ClusterNotFound");
 
-        JsonNode cluster = bench.create(capi().cluster(bench.key("prod"), "a", "b", "c!"));
+        bench.create(capi().cluster(bench.key("prod"), "a", "b", "c!"));
         bench.awaitSpread(CHILDREN, "prod-workers-a=2 prod-workers-b=2 prod-workers-c=2");
         assertThat(bench.each(CHILDREN, "/spec/template/spec/failureDomain")).containsExactly("a", "b", "c");
         assertThat(bench.each(ZonalPool.RESOURCE, "/metadata/ownerReferences/0/uid"))
-                .containsExactly(Cluster.of(cluster).uid());
+                .containsExactly("");
+        assertThat(bench.get(ZonalPool.RESOURCE, "prod-workers")
+                        .at("/metadata/labels")
+                        .has("clusterctl.cluster.x-k8s.io/move"))
+                .isTrue();
 
         bench.create(yaml("""
                 apiVersion: zonewarden.io/v1alpha1
@@ -208,8 +212,7 @@ class MachineDeploymentPoolsIT extends PoolScenarios {
 
     @Test
     void aMistypedClusterCanBeCorrectedButMachinesNeverMoveToAnother() {
-        String owner =
-                Cluster.of(bench.create(capi().cluster(bench.key("prod"), "a"))).uid();
+        bench.create(capi().cluster(bench.key("prod"), "a"));
         bench.create(capi().cluster(bench.key("other"), "a"));
         bench.create(Pools.ofMachines("p", "clusterName: prdo"));
         bench.patch(ZonalPool.RESOURCE, "p", "{spec: {clusterName: prod}}");
@@ -224,7 +227,7 @@ class MachineDeploymentPoolsIT extends PoolScenarios {
         bench.awaitState("p", "ClusterChanged");
         bench.awaitSpread(CHILDREN, "p-a=3");
         assertThat(bench.each(ZonalPool.RESOURCE, "/metadata/ownerReferences/0/uid"))
-                .containsExactly(owner);
+                .containsExactly("");
 
         bench.patch(ZonalPool.RESOURCE, "p", "{spec: {clusterName: other}}");
         bench.awaitSpread(CHILDREN, "p-a=5");
@@ -266,6 +269,30 @@ class MachineDeploymentPoolsIT extends PoolScenarios {
         bench.patch(CLUSTERS, "prod", "{spec: {paused: false}}");
         bench.awaitSpread(CHILDREN, "");
         eventually(() -> assertThat(bench.list(ZonalPool.RESOURCE)).isEmpty());
+    }
+
+    /** Argo CD prunes so. The garbage collector has all the time that it needs to take the pool out of the owners. */
+    @Test
+    void aForegroundDeletionTakesTheChildrenAndNoOtherObject() {
+        ownedByClusterToo();
+        bench.awaitState("p", "Reconciled");
+        ObjectNode namesake = capi().scalable("MachineDeployment", bench.key("prod"), "p-z", 1);
+        namesake.withObject("/metadata/labels").put(ChildNames.POOL, "p");
+        bench.create(namesake);
+        bench.patch(CLUSTERS, "prod", "{spec: {paused: true}}");
+
+        bench.kubectl("delete zonalpool p --cascade=foreground --wait=false");
+        eventually(() -> assertThat(bench.get(CHILDREN, "p-a")
+                        .at("/metadata/ownerReferences")
+                        .findValuesAsText("kind"))
+                .containsExactly("Cluster"));
+        assertThatThrownBy(() ->
+                        bench.patch(ZonalPool.RESOURCE, "p", "{metadata: {finalizers: [zonewarden.io/children]}}"))
+                .hasMessageContaining("have yet to be deleted");
+        bench.patch(CLUSTERS, "prod", "{spec: {paused: false}}");
+
+        eventually(() -> assertThat(bench.list(ZonalPool.RESOURCE)).isEmpty());
+        bench.awaitSpread(CHILDREN, "p-z=1");
     }
 
     @Test

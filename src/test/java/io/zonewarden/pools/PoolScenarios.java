@@ -31,7 +31,7 @@ abstract class PoolScenarios {
 
     @BeforeAll
     void startControlPlane() throws IOException {
-        plane = new ControlPlane();
+        plane = ControlPlane.shared();
         plane.installClusterApi(capi().version());
         installation = new Installation(plane, "zonal-pools");
         plane.startControllerManager("deployment", "replicaset", "garbagecollector", "horizontalpodautoscaling");
@@ -45,9 +45,8 @@ abstract class PoolScenarios {
     }
 
     void whileTheServiceIsDown(Runnable action) {
-        service.close();
+        installation.kill(service);
         try {
-            plane.kubectl("delete", "lease", "zonewarden-leader", "-n", Installation.NAMESPACE);
             action.run();
         } finally {
             serve();

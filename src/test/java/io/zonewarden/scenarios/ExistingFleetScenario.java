@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.IntSupplier;
 import org.junit.jupiter.api.Test;
 
 /** The steps of docs/install.md, on a Cluster that is older than the install. */
-@Install(components = "workload-clusters", variables = "ZONEWARDEN_PLACEMENT_MODE=NewPools", alone = true)
+@Install(components = "workload-clusters", alone = true)
 class ExistingFleetScenario extends Scenario {
     @Test
     void aPoolThatWasThereFirstIsReportedThenLeftAloneThenSpread() throws IOException {
@@ -37,6 +38,28 @@ class ExistingFleetScenario extends Scenario {
                 .filteredOn(worker -> worker.domain().isEmpty())
                 .map(SeenMachine::name)
                 .isEqualTo(second);
+    }
+
+    @Test
+    void anOldPoolOfOneStaysThroughARemediationAndLeavesOnlyForADrain() throws IOException {
+        zonewarden().uninstall();
+        WorkloadCluster prod = cluster().workers(1).create().expectSettled("1/0/0");
+        zonewarden().start();
+        awaitObservedInA(prod);
+
+        String first = prod.workerNames().get(0);
+        kubectl("delete", "machine", first);
+        prod.expectSettled("1/0/0");
+        awaitObservedInA(prod);
+
+        IntSupplier lowest = prod.lowestReady();
+        prod.policy("{domains: [{name: a, drain: true}]}");
+        prod.expectSettled("0/1/0");
+        assertThat(lowest.getAsInt()).isOne();
+
+        prod.policy("{}");
+        prod.rollOut();
+        prod.expectSettled("1/0/0");
     }
 
     private void assertAtRisk(String why) {

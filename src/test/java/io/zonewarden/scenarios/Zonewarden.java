@@ -51,7 +51,7 @@ final class Zonewarden {
     synchronized void start() throws IOException {
         boolean registered = installation != null;
         if (!registered) {
-            installation = new Installation(server, wanted.components());
+            installation = new Installation(server, wanted.components()).withShippedTimeouts();
         }
         if (!running) {
             service = installation.launch(variables());

@@ -26,7 +26,7 @@ import java.util.Optional;
 final class ExtenderRig implements AutoCloseable {
     static final Key CLUSTER = new Key("default", "prod");
 
-    final ControlPlane plane = new ControlPlane();
+    final ControlPlane plane = ControlPlane.shared();
     final int port = Subprocess.freePort();
     final DevelopmentCa authority = new DevelopmentCa(plane.directory().resolve("extender"));
     final Path clientPair = authority.client(CLUSTER.name(), CLUSTER.namespace());

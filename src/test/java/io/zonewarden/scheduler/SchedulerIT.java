@@ -29,12 +29,9 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
 
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class SchedulerIT {
     private static final Resource PODS = new Resource("", "v1", "pods");
     private static final String LAST_CALL = "zonewarden_scheduler_last_call_timestamp_seconds";
@@ -51,7 +48,13 @@ class SchedulerIT {
         for (String domain : List.of("a", "b", "c")) {
             Capi.create(rig.plane.api(), machine(CLUSTER, domain + "1", domain));
         }
-        service = rig.serve();
+    }
+
+    @BeforeEach
+    void serve() {
+        if (service == null) {
+            service = rig.serve();
+        }
     }
 
     @Test
@@ -113,9 +116,8 @@ class SchedulerIT {
         eventually(() -> assertThat(service.metric(LAST_CALL, "cluster=brief")).isZero());
     }
 
-    /** Last, since it ends the service. Every pod prefers b1, so only the extender can keep it away. */
+    /**  Every pod prefers b1, so only the extender can keep it away. */
     @Test
-    @Order(Integer.MAX_VALUE)
     void aRealSchedulerAvoidsTheCordonedDomainAndStillBindsWithUsDown() throws Exception {
         try (ControlPlane workload = new ControlPlane("--disable-admission-plugins=TaintNodesByCondition")) {
             List.of("a1", "b1", "c1").forEach(name -> workload.api().create(Resource.NODES, node(name, "")));
@@ -131,6 +133,7 @@ class SchedulerIT {
             assertThat(schedule(workload, "whole", "")).isSubsetOf("a1", "c1");
 
             service.close();
+            service = null;
             assertThat(schedule(workload, "alone", "")).isSubsetOf("b1", "no-machine");
         }
     }

@@ -9,7 +9,10 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
 import io.zonewarden.kube.KubeApi;
+import io.zonewarden.kube.Resource;
+import io.zonewarden.kube.Selection;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -135,8 +138,27 @@ public class ApiServer implements AutoCloseable {
         assertThatCode(() -> assertThat(admin.raw("/readyz")).isEqualTo("ok")).doesNotThrowAnyException();
     }
 
+    /** A server-side apply of objects that name their namespace. For set-up, since it starts no kubectl. */
+    public void store(List<? extends JsonNode> objects) {
+        objects.forEach(object -> api.apply(Capi.resourceOf(object).at(Key.of(object)), "tests", object));
+    }
+
+    /** Waits until discovery shows every version of every CRD that is served. */
     public void awaitCrds() {
-        eventually(() -> kubectl("wait", "--for=condition=Established", "crd", "--all"));
+        List<Resource> served = new ArrayList<>();
+        api.forEach(
+                Resource.CRDS,
+                Selection.ALL,
+                crd -> crd.at("/spec/versions")
+                        .valueStream()
+                        .filter(version -> version.path("served").booleanValue())
+                        .forEach(version -> served.add(new Resource(
+                                Json.text(crd.at("/spec/group")),
+                                Json.text(version, "name"),
+                                Json.text(crd.at("/spec/names/plural"))))));
+        served.forEach(resource -> eventually(() -> assertThat(api.firstServed(List.of(resource)))
+                .as("%s", resource)
+                .isPresent()));
     }
 
     /** Closes the resource along with this. */

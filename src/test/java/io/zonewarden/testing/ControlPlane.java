@@ -1,48 +1,67 @@
 package io.zonewarden.testing;
 
 import static io.zonewarden.testing.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.capi.ApiVersion;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.Resource;
+import io.zonewarden.kube.Selection;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.stream.Stream;
+import org.assertj.core.api.Assertions;
 
 /** A real etcd and kube-apiserver on loopback. Their logs, and the service's, stay under {@code target/it}. */
 public final class ControlPlane extends ApiServer {
-    private final ControlPlaneLauncher launcher;
-    private final String[] flags;
-    private final Map<String, String> variables;
-    private Subprocess apiServer;
+    private static final Deque<ControlPlaneProcesses> IDLE = new ConcurrentLinkedDeque<>();
+    private static final Map<ApiVersion, List<? extends JsonNode>> CLUSTER_API = new ConcurrentHashMap<>();
+
+    private final ControlPlaneProcesses processes;
+    private final boolean shared;
+    private final int logStart;
 
     /** @param flags more flags for kube-apiserver */
     public ControlPlane(String... flags) throws IOException {
         this(Map.of(), flags);
     }
 
-    /** @param variables for the environment of its programs */
+    /** @param variables for the environment of etcd and kube-apiserver */
     public ControlPlane(Map<String, String> variables, String... flags) throws IOException {
-        this(new ControlPlaneLauncher(directoryIfRunnable()), variables, flags);
+        this(new ControlPlaneProcesses(variables, List.of(flags)), false);
     }
 
-    private ControlPlane(ControlPlaneLauncher launcher, Map<String, String> variables, String... flags)
-            throws IOException {
-        super(launcher.directory(), launcher.url(), launcher.certificate(), launcher.adminToken());
-        this.launcher = launcher;
-        this.variables = variables;
-        this.flags = flags;
-        launcher.startEtcd(this::start);
-        startApiServer();
+    private ControlPlane(ControlPlaneProcesses processes, boolean shared) throws IOException {
+        super(
+                processes.launcher().certificate().writeTo(newDirectory("plane")),
+                processes.launcher().url(),
+                processes.launcher().certificate(),
+                processes.launcher().adminToken());
+        this.processes = processes;
+        this.shared = shared;
+        this.logStart = processes.apiServer().log().length();
+        awaitApiServer();
+        if (shared) {
+            processes.keys().rememberOnce();
+        }
+    }
+
+    /** An empty one for the caller alone, until it is closed. Its processes then serve another test, so never stop them. */
+    public static ControlPlane shared() throws IOException {
+        ControlPlaneProcesses idle = IDLE.poll();
+        return new ControlPlane(idle != null ? idle : new ControlPlaneProcesses(Map.of(), List.of()), true);
     }
 
     /** Installs the real CRDs where they are at hand, and otherwise small ones. */
     public void installClusterApi(ApiVersion version) {
-        Prerequisites.findOutsideData("capi/" + version.version())
-                .ifPresentOrElse(
-                        crds -> kubectl("create", "--validate=false", "-f", crds.toString()),
-                        () -> apply(SmallCrds.clusterApi(version)));
+        store(CLUSTER_API.computeIfAbsent(version, ControlPlane::readCrds));
         awaitCrds();
     }
 
@@ -56,50 +75,77 @@ public final class ControlPlane extends ApiServer {
                 "--secure-port=0");
     }
 
-    /** Starts a program that ends with this control plane. */
+    /** Starts a program that ends when this is closed. */
     public Subprocess start(String program, String... arguments) {
-        List<String> command = new ArrayList<>(List.of(Prerequisites.program(program)));
-        command.addAll(List.of(arguments));
-        return own(new Subprocess(command, variables, directory().resolve(program + ".log")));
+        return own(Subprocess.start(program, List.of(arguments), Map.of(), directory()));
     }
 
     /** The API server's reason for each call to a webhook that failed open. */
     public List<String> failedWebhookCalls() {
-        return apiServer
+        return processes
+                .apiServer()
                 .log()
+                .substring(logStart)
                 .lines()
                 .filter(line -> line.contains("Failed calling webhook, failing open"))
                 .toList();
     }
 
     public String etcdUrl() {
-        return launcher.etcdUrl();
+        return processes.launcher().etcdUrl();
     }
 
     public void stopApiServer() {
-        apiServer.close();
+        processes.apiServer().close();
     }
 
     public void startApiServer() {
         try {
-            launcher.startApiServer((program, arguments) -> apiServer = start(program, arguments), flags);
+            processes.startApiServer();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        eventually(() -> {
-            apiServer.requireAlive();
-            requireReady();
-        });
+        awaitApiServer();
     }
 
     @Override
     public void close() throws Exception {
+        if (!shared) {
+            super.close();
+            processes.close();
+            return;
+        }
         super.close();
-        Subprocess.run(List.of("rm", "-r", directory().resolve("etcd").toString()), Map.of(), "");
+        processes.keys().restore();
+        try (ApiServer restored = new ApiServer(directory(), url(), certificate(), adminToken())) {
+            eventually(() -> assertThat(restored.api()
+                            .get(new Resource.Target("apis"))
+                            .orElseThrow()
+                            .findValuesAsText("name"))
+                    .as("the API groups")
+                    .allMatch(group -> group.endsWith(".k8s.io") || !group.contains(".")));
+        }
+        IDLE.push(processes);
     }
 
-    private static Path directoryIfRunnable() throws IOException {
-        List.of("etcd", "kube-apiserver", "kubectl").forEach(Prerequisites::program);
-        return newDirectory("plane");
+    private void awaitApiServer() {
+        eventually(() -> {
+            processes.apiServer().requireAlive();
+            requireReady();
+            // It makes these just after it has turned ready.
+            assertThat(api().list(Resource.NAMESPACES, Selection.ALL, Key::of)).hasSizeGreaterThanOrEqualTo(4);
+        });
+    }
+
+    private static List<? extends JsonNode> readCrds(ApiVersion version) {
+        File[] files = Prerequisites.findOutsideData("capi/" + version.version())
+                .map(folder -> folder.toFile().listFiles())
+                .orElse(null);
+        if (files == null) {
+            return SmallCrds.clusterApi(version);
+        }
+        return Stream.of(files)
+                .flatMap(file -> Yaml.documents(Assertions.contentOf(file, "UTF-8")).stream())
+                .toList();
     }
 }

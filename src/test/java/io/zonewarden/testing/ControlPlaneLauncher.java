@@ -19,8 +19,8 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 public final class ControlPlaneLauncher {
     /** A port is bound seconds after it is picked, so each fork has a range. Cluster API's in-memory provider has 19,000 to 21,000. */
-    private static final int FIRST_PORT = Map.of("fork-1", 21_000, "fork-2", 24_600, "fork-3", 28_200)
-            .getOrDefault(System.getProperty("zonewarden.fork", ""), 12_000);
+    private static final int FIRST_PORT =
+            Map.of("fork-1", 21_000, "fork-2", 24_600).getOrDefault(System.getProperty("zonewarden.fork", ""), 12_000);
 
     private static final Set<Integer> PORTS_GIVEN = ConcurrentHashMap.newKeySet();
 

@@ -1,11 +1,15 @@
 package io.zonewarden.testing;
 
 import static io.zonewarden.testing.Eventually.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.json.Json;
+import io.zonewarden.json.Key;
+import io.zonewarden.kube.LeaderLease;
+import io.zonewarden.kube.Resource;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -15,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -25,11 +30,14 @@ import java.util.stream.Stream;
 public final class Installation {
     public static final String NAMESPACE = "zonewarden-system";
 
+    private static final Map<List<String>, List<JsonNode>> RENDERED = new ConcurrentHashMap<>();
+
     private final ApiServer plane;
     private final List<JsonNode> registrations = new ArrayList<>();
     private final List<JsonNode> bindings = new ArrayList<>();
     private final Map<String, String> variables = new HashMap<>();
     private final String token;
+    private boolean patient = true;
 
     /** Applies everything but the webhook registrations. Components are folders of {@code k8s/components}. */
     public Installation(ApiServer plane, String... components) throws IOException {
@@ -44,10 +52,18 @@ public final class Installation {
             object.at("/spec/template/spec/containers/0/env")
                     .forEach(variable -> variables.put(Json.text(variable, "name"), Json.text(variable, "value")));
         }
-        Subprocess.Result applied = plane.tryApply(
-                String.join("\n", others.stream().map(JsonNode::toString).toList()));
-        applied.orThrow();
-        assertThat(applied.err()).as("warnings, such as those of pod security").isEmpty();
+        plane.store(others);
+        for (JsonNode object : others) {
+            if (Json.text(object, "kind").equals("Deployment")) {
+                ObjectNode twin = object.deepCopy();
+                twin.withObject("/metadata").put("name", "twin");
+                plane.api()
+                        .dryRun(
+                                Resource.DEPLOYMENTS,
+                                twin,
+                                warning -> fail("a warning, as of pod security: " + warning));
+            }
+        }
         plane.awaitCrds();
         token = plane.kubectl("create", "token", "zonewarden", "-n", NAMESPACE, "--duration=24h")
                 .strip();
@@ -57,6 +73,21 @@ public final class Installation {
 
     /** What {@code k8s/} gives with these components. */
     public static List<JsonNode> render(Path scratch, String... components) throws IOException {
+        if (!RENDERED.containsKey(List.of(components))) {
+            RENDERED.put(List.of(components), kustomize(scratch, components));
+        }
+        return RENDERED.get(List.of(components)).stream()
+                .<JsonNode>map(JsonNode::deepCopy)
+                .toList();
+    }
+
+    /** For measurements. Tests give the webhooks all the time there is, so that a busy machine fails none open. */
+    public Installation withShippedTimeouts() {
+        patient = false;
+        return this;
+    }
+
+    private static List<JsonNode> kustomize(Path scratch, String... components) throws IOException {
         Path overlay = Files.createTempDirectory(scratch, "overlay").toRealPath();
         Path k8s = overlay.relativize(Path.of("k8s").toRealPath());
         ObjectNode kustomization = Json.object();
@@ -106,15 +137,28 @@ public final class Installation {
                 String path = Json.text(webhook.at("/clientConfig/service/path"));
                 ObjectNode config =
                         ((ObjectNode) webhook).putObject("clientConfig").put("url", url + path);
+                // A scale-down waits for a tenth of its timeout.
+                if (patient && !path.equals("/validate/machinesets")) {
+                    ((ObjectNode) webhook).put("timeoutSeconds", 30);
+                }
                 if (!authority.isEmpty()) {
                     config.put("caBundle", authority.getBytes(StandardCharsets.UTF_8));
                 }
             }
             rewritten.add(registration);
         }
-        plane.apply(rewritten);
+        plane.store(rewritten);
         awaitRegistrations("Mutating", url);
         awaitRegistrations("Validating", url);
+    }
+
+    /** Kills a replica, and cuts its Lease short so that the next leader need not wait. */
+    public void kill(Service replica) {
+        replica.close();
+        plane.api()
+                .mergePatch(
+                        LeaderLease.LEASES.at(new Key(NAMESPACE, LeaderLease.NAME)),
+                        Yaml.yaml("spec: {leaseDurationSeconds: 1}"));
     }
 
     /** Deletes the webhook registrations and every permission. The CRDs and the service's records stay. */
@@ -129,7 +173,7 @@ public final class Installation {
     /** The API server learns of registrations in order, so once a later one refuses a request, ours are in use. */
     private void awaitRegistrations(String type, String url) {
         String sentinel = "s" + UUID.randomUUID();
-        plane.apply("""
+        plane.store(Yaml.documents("""
                 apiVersion: admissionregistration.k8s.io/v1
                 kind: %1$sWebhookConfiguration
                 metadata: {name: %2$s}
@@ -140,9 +184,10 @@ public final class Installation {
                     sideEffects: None
                     matchConditions: [{name: sentinel, expression: "request.name == '%2$s'"}]
                     rules: [{apiGroups: [""], apiVersions: [v1], resources: [serviceaccounts], operations: [CREATE]}]
-                """.formatted(type, sentinel, url));
-        eventually(() -> assertThat(plane.kubectlWithInput("", "create", "sa", sentinel, "--dry-run=server")
-                        .err())
-                .contains("failed calling webhook"));
+                """.formatted(type, sentinel, url)));
+        JsonNode account =
+                Yaml.yaml("{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: default, name: %s}}", sentinel);
+        eventually(() -> assertThatThrownBy(() -> plane.api().requireCreatable(Capi.resourceOf(account), account))
+                .hasMessageContaining("failed calling webhook"));
     }
 }

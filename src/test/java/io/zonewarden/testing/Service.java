@@ -21,6 +21,33 @@ public final class Service implements AutoCloseable {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
+    private static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    private static final String EXECUTABLE =
+            System.getProperty("zonewarden.executable", "target/quarkus-app/quarkus-run.jar");
+
+    /** The classes that a demo loads, archived once. The tests start a hundred JVMs, and it spares each a fifth of its start. */
+    private static final class ClassArchive {
+        static final List<String> OPTIONS = Boolean.getBoolean("zonewarden.archiveClasses") ? make() : List.of();
+
+        private static List<String> make() {
+            String archive = Path.of("target/classes.jsa").toAbsolutePath().toString();
+            Subprocess.run(
+                            List.of(
+                                    JAVA,
+                                    "-XX:TieredStopAtLevel=1",
+                                    "-XX:+UseSerialGC",
+                                    "-XX:ArchiveClassesAtExit=" + archive,
+                                    "-jar",
+                                    EXECUTABLE,
+                                    "demo"),
+                            Map.of(),
+                            "")
+                    .orThrow();
+            return List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds=off", "-Xlog:cds+dynamic=off");
+        }
+    }
+
     private final int webhookPort;
     private final int metricsPort = Subprocess.freePort();
     private final Subprocess process;
@@ -53,17 +80,18 @@ public final class Service implements AutoCloseable {
     }
 
     public static List<String> command(String... arguments) {
-        return commandOf(System.getProperty("zonewarden.executable", "target/quarkus-app/quarkus-run.jar"), arguments);
+        return commandOf(EXECUTABLE, arguments);
     }
 
     /** @param executable a jar or a native executable */
     public static List<String> commandOf(String executable, String... arguments) {
         List<String> command = new ArrayList<>();
         if (executable.endsWith(".jar")) {
-            command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+            command.add(JAVA);
             command.addAll(List.of(
                     System.getProperty("zonewarden.java.options", "-Xmx256m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
                             .split(" ")));
+            command.addAll(executable.equals(EXECUTABLE) ? ClassArchive.OPTIONS : List.of());
             command.add("-jar");
         }
         command.add(executable);

@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,6 +41,13 @@ public final class Subprocess implements AutoCloseable {
                         .redirectErrorStream(true)
                         .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile())),
                 environment);
+    }
+
+    /** Starts one of the control plane's programs, with a log of its name in this folder. */
+    static Subprocess start(String program, List<String> arguments, Map<String, String> environment, Path logs) {
+        List<String> command = new ArrayList<>(List.of(Prerequisites.program(program)));
+        command.addAll(arguments);
+        return new Subprocess(command, environment, logs.resolve(program + ".log"));
     }
 
     /** Runs a command to its end. */

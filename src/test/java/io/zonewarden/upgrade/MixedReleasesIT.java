@@ -29,12 +29,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * An upgrade and a rollback, with a replica of each build running. The test looks only at what a user can see, so it
  * holds however the records are read and written.
  */
+@Tag("upgrade")
 class MixedReleasesIT {
     private static final Capi CAPI = Capi.LATEST;
     private static final Key SECRET = new Key(Installation.NAMESPACE, "zonewarden-certificates");
@@ -43,6 +45,8 @@ class MixedReleasesIT {
             "",
             "ZONEWARDEN_CERT_HOSTS",
             "127.0.0.1",
+            "ZONEWARDEN_PLACEMENT_MODE",
+            "Assign",
             "ZONEWARDEN_DRAIN_SECONDS",
             "0",
             "ZONEWARDEN_BACKOFF_INITIAL",
@@ -61,7 +65,7 @@ class MixedReleasesIT {
     @Test
     void replicasOfBothBuildsShareEveryRecord() throws IOException {
         Path releasedJar = Prerequisites.releasedBuild().resolve("quarkus-run.jar");
-        plane = new ControlPlane();
+        plane = ControlPlane.shared();
         plane.installClusterApi(CAPI.version());
         installation = new Installation(plane);
         machines = new Machines(plane.api(), CAPI);

@@ -18,8 +18,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What the released build wrote, under {@code src/test/resources/released}. Each file is a List of one record and the
- * objects that it is about. {@link MixedReleasesIT} leaves a fresh set in {@code target/it/released}.
+ * What the released build wrote, under {@code src/test/resources/released}. Each file is a List of records and the objects that they are about. The tests tagged "upgrade" leave a fresh set in {@code target/it/released}.
  */
 public final class ReleasedRecords {
     private static final Map<String, String> CLUSTERS = Map.of(
@@ -30,7 +29,7 @@ public final class ReleasedRecords {
 
     private ReleasedRecords() {}
 
-    /** @param name ledger, back-offs, rebalance-moving, rebalance-stopped or certificate */
+    /** @param name ledger, back-offs, rebalance-moving, rebalance-stopped, outage or certificate */
     public static List<JsonNode> all(String name) {
         try {
             return items(Files.readString(Path.of("src/test/resources/released", name + ".json")));
@@ -64,6 +63,20 @@ public final class ReleasedRecords {
                         .filter(object -> Json.text(object, "kind").equals("Secret"))
                         .map(ReleasedRecords::withoutKeys)
                         .toList());
+    }
+
+    static void saveOutage(ControlPlane plane) throws IOException {
+        String kinds = "fleetpolicies,placementpolicies,zonalpools,clusters,machinedeployments,machinesets,machines";
+        List<JsonNode> objects =
+                new ArrayList<>(items(plane.kubectl("get", "configmaps", "-n", Installation.NAMESPACE, "-o=json")));
+        for (JsonNode object : items(plane.kubectl("get", kinds, "-o=json", "--show-managed-fields"))) {
+            // Only those of a policy or a pool are ever read, to tell who gave it its owner.
+            if (!Json.text(object, "kind").matches("PlacementPolicy|ZonalPool")) {
+                object.withObject("/metadata").remove("managedFields");
+            }
+            objects.add(object);
+        }
+        write("outage", objects);
     }
 
     private static boolean isAbout(String cluster, JsonNode object) {

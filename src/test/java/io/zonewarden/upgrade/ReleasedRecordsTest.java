@@ -67,7 +67,7 @@ class ReleasedRecordsTest {
         Group group = new Group("MachineDeployment/md", "");
         assertThat(ledger.reservations())
                 .containsExactly(
-                        new Reservation("38y1jc2v91lpz", group, "a", "", "", Instant.ofEpochSecond(1798269349)));
+                        new Reservation("38y1jc2v91lpz", group, "a", "", "", Instant.ofEpochSecond(1798269349), true));
         assertThat(ledgers.compareAndSwap(cluster, ledger.revision(), ledger.reservations(), TIMEOUT))
                 .isTrue();
         assertThat(api.get(Resource.CONFIG_MAPS.at(Key.of(released)))

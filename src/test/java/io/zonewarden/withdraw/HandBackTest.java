@@ -1,9 +1,9 @@
 package io.zonewarden.withdraw;
 
 import static io.zonewarden.placement.PoolObjects.annotate;
-import static io.zonewarden.withdraw.Outage.detach;
-import static io.zonewarden.withdraw.Outage.hold;
-import static io.zonewarden.withdraw.Outage.silence;
+import static io.zonewarden.placement.PoolObjects.detach;
+import static io.zonewarden.placement.PoolObjects.hold;
+import static io.zonewarden.placement.PoolObjects.silence;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -124,7 +124,7 @@ class HandBackTest {
             int all = members + 1 + random.nextInt(4);
             pool(random.ints(all, 'a', 'd').mapToObj(Character::toString).collect(Collectors.joining()), desired);
             pool.machines.subList(members, all).forEach(machine -> detach(machine, "prod"));
-            pool.machines.stream().filter(any -> random.nextInt(3) == 0).forEach(Outage::silence);
+            pool.machines.stream().filter(any -> random.nextInt(3) == 0).forEach(PoolObjects::silence);
             long ready = pool.machines.stream()
                     .map(Machine::of)
                     .filter(Pools::isReady)

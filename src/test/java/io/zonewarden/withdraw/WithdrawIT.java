@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.Names;
+import io.zonewarden.cli.InProcess;
 import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.KubeApi;
@@ -33,14 +34,14 @@ class WithdrawIT {
     @Test
     void theManualsUninstallLeavesNoTraceInMidOutage() throws Exception {
         Capi capi = Capi.LATEST;
-        try (ControlPlane plane = new ControlPlane()) {
+        try (ControlPlane plane = ControlPlane.shared()) {
             plane.installClusterApi(capi.version());
             KubeApi api = plane.api();
             Service service = new Installation(plane, componentsWithRoles())
                     .serve(Map.of("ZONEWARDEN_DRAIN_SECONDS", "0", "ZONEWARDEN_WORKLOAD_CLUSTERS", "false"));
             plane.startControllerManager("garbagecollector", "namespace", "deployment");
             PoolObjects pool = new PoolObjects(capi, "prod", "{outage: {action: Replace, after: 1s}}", "abc");
-            Outage.silence(pool.machines.get(1));
+            PoolObjects.silence(pool.machines.get(1));
             pool.create(api);
             plane.kubectl("apply", "-f", "k8s/examples/guestbook.yaml");
             plane.apply(List.of(zonalPool(capi, pool.key)));
@@ -57,17 +58,16 @@ class WithdrawIT {
                     .hasLineCount(6));
             eventually(() -> assertThat(plane.kubectl("get", "cluster", "prod", "-o", "json"))
                     .contains(Marks.CONDITION));
-            Map<String, String> admin = Map.of("KUBECONFIG", plane.kubeconfig().toString());
 
-            Subprocess.Result refused = Service.run(admin, "", "withdraw");
+            Subprocess.Result refused = InProcess.run(plane, "withdraw");
             assertThat(refused.exitCode()).isEqualTo(2);
             assertThat(refused.err())
                     .contains(
                             "nothing was changed",
                             "still runs in zonewarden-system",
                             "kubectl delete mutatingwebhookconfiguration/zonewarden validatingwebhookconfiguration/zonewarden");
-            JsonNode planned = Json.parse(Service.run(admin, "", "withdraw", "--dry-run", "-o", "json")
-                    .orThrow());
+            JsonNode planned = Json.parse(
+                    InProcess.run(plane, "withdraw", "--dry-run", "-o", "json").orThrow());
             assertThat(planned.path("serviceRunning").booleanValue()).isTrue();
             assertThat(planned.findValuesAsText("kind"))
                     .contains(
@@ -104,14 +104,14 @@ class WithdrawIT {
     @Test
     void aDryRunForetellsTheRunAndARefusalLosesNothing() throws Exception {
         Capi capi = new Capi(ApiVersion.V1BETA1);
-        try (ControlPlane plane = new ControlPlane()) {
+        try (ControlPlane plane = ControlPlane.shared()) {
             plane.installClusterApi(capi.version());
             KubeApi api = plane.api();
             plane.kubectl("create", "-f", "k8s/crds/placementpolicies.yaml", "-f", "k8s/crds/zonalpools.yaml");
             plane.awaitCrds();
             PoolObjects pool = new PoolObjects(capi, "prod", "{}", "abca");
             pool.cluster.withArray("/status/conditions").add(condition("Ready")).add(condition(Marks.CONDITION));
-            Outage.detach(pool.machines.get(1), "prod");
+            PoolObjects.detach(pool.machines.get(1), "prod");
             PoolObjects.annotate(pool.machines.get(0), Names.SKIP_REMEDIATION, "mine");
             pool.create(api);
             ObjectNode hanging = zonalPool(capi, pool.key);

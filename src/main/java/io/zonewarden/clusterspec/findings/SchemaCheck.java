@@ -3,12 +3,16 @@ package io.zonewarden.clusterspec.findings;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.networknt.schema.ExecutionContext;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
-import com.networknt.schema.SpecificationVersion;
+import com.networknt.schema.dialect.Dialect;
+import com.networknt.schema.dialect.Dialects;
+import com.networknt.schema.format.Format;
 import com.networknt.schema.path.NodePath;
 import io.zonewarden.json.Json;
 import io.zonewarden.manifest.FieldPath;
+import io.zonewarden.text.Times;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -16,13 +20,28 @@ import java.util.Set;
 
 /** A JSON Schema's errors as findings. Where a schema has a title, that is the remedy's text. */
 public final class SchemaCheck {
+    private static final Dialect DIALECT =
+            Dialect.builder(Dialects.getDraft7()).format(new KubernetesTime()).build();
+
+    /** The library's own format refuses some times that the API server accepts. */
+    private static final class KubernetesTime implements Format {
+        @Override
+        public String getName() {
+            return "date-time";
+        }
+
+        @Override
+        public boolean matches(ExecutionContext context, String value) {
+            return Times.parse(value).isPresent();
+        }
+    }
+
     private final JsonNode definition;
     private final Schema validator;
 
     public SchemaCheck(JsonNode definition) {
         this.definition = definition;
-        validator =
-                SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7).getSchema(definition);
+        validator = SchemaRegistry.withDefaultDialect(DIALECT).getSchema(definition);
         validator.initializeValidators();
     }
 

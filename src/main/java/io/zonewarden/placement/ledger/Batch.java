@@ -30,10 +30,17 @@ record Batch(List<Grant> grants, List<Reservation> reservations) {
         return new Batch(grants, List.copyOf(builder.byId.values()));
     }
 
+    /** A retry has the name of its first attempt. A forged review must not pass for the retry of a real one. */
+    private record Attempt(String machineName, boolean verified) {}
+
     private static final class Builder {
+        /** Bounds the memory, and the time of each batch, under a flood of forged reviews. */
+        private static final int MAX_UNVERIFIED = 2 * LedgerStore.CAPACITY;
+
         private final Map<String, Reservation> byId = new LinkedHashMap<>();
-        private final Map<String, Reservation> unseenByName = new LinkedHashMap<>();
-        private final Census unseen = new Census();
+        private final Map<Attempt, Reservation> unseenByName = new LinkedHashMap<>();
+        private final Census verified = new Census();
+        private final Census unverified = new Census();
         private final Census stored;
         private final Predicate<String> seen;
         private final Instant now;
@@ -46,37 +53,51 @@ record Batch(List<Grant> grants, List<Reservation> reservations) {
 
         Grant decide(Claim claim) {
             // Only one Machine of a name can be stored, so a retry takes the place of its earlier attempt.
-            Optional<Reservation> earlier = Optional.ofNullable(unseenByName.get(claim.machineName()));
+            Optional<Reservation> earlier =
+                    Optional.ofNullable(unseenByName.get(new Attempt(claim.machineName(), claim.verified())));
             earlier.ifPresent(this::release);
-            PlacementRule rule = new PlacementRule(claim.terms(), claim.group(), List.of(stored, unseen), now);
+            List<Census> counted = claim.verified() ? List.of(stored, verified) : List.of(stored, verified, unverified);
+            PlacementRule rule = new PlacementRule(claim.terms(), claim.group(), counted, now);
             Optional<Reservation> kept = earlier.filter(attempt ->
                     attempt.group().equals(claim.group()) && rule.eligible().contains(attempt.domain()));
             Choice choice = kept.<Choice>map(attempt -> rule.placed(attempt.domain(), "reserved by an earlier attempt"))
                     .orElseGet(rule::choose);
-            if (!claim.binding() || !(choice instanceof Choice.Placed placed)) {
+            boolean flooded = !claim.verified() && byId.size() >= MAX_UNVERIFIED;
+            if (!claim.binding() || flooded || !(choice instanceof Choice.Placed placed)) {
                 earlier.ifPresent(this::hold);
                 return new Grant(choice, "", Optional.empty());
             }
             String id = kept.map(Reservation::id).orElse(claim.id());
             Instant expires = now.truncatedTo(ChronoUnit.SECONDS).plus(Reservation.LIFETIME);
-            hold(new Reservation(id, claim.group(), placed.domain(), claim.machineName(), claim.controller(), expires));
+            hold(new Reservation(
+                    id,
+                    claim.group(),
+                    placed.domain(),
+                    claim.machineName(),
+                    claim.controller(),
+                    expires,
+                    claim.verified()));
             return new Grant(choice, id, Optional.empty());
         }
 
         void hold(Reservation reservation) {
             byId.put(reservation.id(), reservation);
             if (!seen.test(reservation.id())) {
-                unseen.add(reservation.group(), reservation.domain(), reservation.age());
+                censusOf(reservation).add(reservation.group(), reservation.domain(), reservation.age());
                 if (!reservation.machineName().isEmpty()) {
-                    unseenByName.put(reservation.machineName(), reservation);
+                    unseenByName.put(new Attempt(reservation.machineName(), reservation.verified()), reservation);
                 }
             }
         }
 
         private void release(Reservation reservation) {
             byId.remove(reservation.id());
-            unseenByName.remove(reservation.machineName());
-            unseen.remove(reservation.group(), reservation.domain(), reservation.age());
+            unseenByName.remove(new Attempt(reservation.machineName(), reservation.verified()));
+            censusOf(reservation).remove(reservation.group(), reservation.domain(), reservation.age());
+        }
+
+        private Census censusOf(Reservation reservation) {
+            return reservation.verified() ? verified : unverified;
         }
     }
 }

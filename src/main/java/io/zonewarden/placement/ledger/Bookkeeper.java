@@ -15,6 +15,9 @@ import java.util.stream.Collectors;
 
 /** Decides a batch against a ledger that has just been read, looking at live Machines where the cache will not do. */
 public final class Bookkeeper {
+    /** Beyond so many, one list costs less than a read of each Machine. */
+    private static final int MAX_READS = 8;
+
     private final Sightings sightings;
     private final LiveMachines live;
     private final Function<Key, List<Machine>> cachedMachines;
@@ -43,16 +46,23 @@ public final class Bookkeeper {
                 .map(Claim::machineName)
                 .filter(name -> !name.isEmpty())
                 .collect(Collectors.toSet());
-        // A controller creates one Machine at a time, so by now its earlier ones are stored or were refused.
+        boolean verified = claims.stream().allMatch(Claim::verified);
+        // A controller creates one Machine at a time, so by now its earlier ones are stored or were refused. A claim
+        // that may be forged does not show that of a real reservation.
         List<Reservation> settled = unseen.stream()
                 .filter(entry -> controllers.contains(entry.controller()) && !retried.contains(entry.machineName()))
+                .filter(entry -> verified || !entry.verified())
                 .toList();
         if (!trustCache
                 || !live.cacheIsFresh()
+                || settled.size() > MAX_READS
                 || settled.stream().anyMatch(entry -> entry.machineName().isEmpty())) {
             return fromList(claims, held, unseen, settled, live.machines(cluster, until(deadline)));
         }
-        List<Reservation> standing = without(held, refused(cluster, settled, deadline));
+        // Those that are left of them have a Machine, and so were real.
+        List<Reservation> standing = without(held, refused(cluster, settled, deadline)).stream()
+                .map(entry -> verified && settled.contains(entry) ? entry.asVerified() : entry)
+                .toList();
         if (claims.stream().anyMatch(claim -> claim.group().controlPlane())) {
             List<Machine> machines = new ArrayList<>(cachedMachines.apply(cluster));
             machines.removeIf(Machine::controlPlane);

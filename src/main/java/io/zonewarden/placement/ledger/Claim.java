@@ -10,6 +10,7 @@ import java.time.Instant;
  * @param id the id that its reservation will have
  * @param controller as in {@link Reservation}
  * @param binding false for a dry run or Audit mode, which reserve nothing
+ * @param verified the cluster's own state bears it out, so it is no forgery
  * @param deadline when to stop waiting for the ledger
  */
 public record Claim(
@@ -19,4 +20,5 @@ public record Claim(
         String machineName,
         String controller,
         boolean binding,
+        boolean verified,
         Instant deadline) {}

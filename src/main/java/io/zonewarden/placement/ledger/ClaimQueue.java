@@ -157,9 +157,14 @@ public final class ClaimQueue {
         return again.stream().filter(entry -> entry.overdue).toList();
     }
 
+    /** Verified claims go first and by themselves, since a batch ends at the earliest deadline that is in it. */
     private synchronized List<Waiting> take(Key cluster) {
-        List<Waiting> batch = List.copyOf(queueOf(cluster));
-        queueOf(cluster).clear();
+        List<Waiting> queue = queueOf(cluster);
+        boolean verified = queue.stream().anyMatch(entry -> entry.claim.verified());
+        List<Waiting> batch = queue.stream()
+                .filter(entry -> entry.claim.verified() == verified)
+                .toList();
+        queue.removeIf(entry -> entry.claim.verified() == verified);
         return batch;
     }
 

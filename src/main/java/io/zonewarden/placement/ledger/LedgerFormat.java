@@ -17,7 +17,7 @@ import java.util.Set;
 
 /**
  * A ledger as a ConfigMap's data. Write time grows with size, so what a burst's reservations share is written once,
- * and each is a short array: id, expiry in epoch seconds, domain, Machine name.
+ * and each is a short array: id, expiry in epoch seconds, domain, Machine name, and false unless it is verified.
  */
 final class LedgerFormat {
     static final int VERSION = 1;
@@ -47,7 +47,7 @@ final class LedgerFormat {
         ArrayNode groups = Json.array();
         Map<Heading, ArrayNode> entries = new HashMap<>();
         for (Reservation reservation : reservations) {
-            entries.computeIfAbsent(
+            ArrayNode entry = entries.computeIfAbsent(
                             new Heading(reservation.group(), reservation.controller()),
                             heading -> groups.addObject()
                                     .put("pool", heading.group().pool())
@@ -59,6 +59,9 @@ final class LedgerFormat {
                     .add(reservation.expires().getEpochSecond())
                     .add(reservation.domain())
                     .add(reservation.machineName());
+            if (!reservation.verified()) {
+                entry.add(false);
+            }
         }
         return Json.object().put("version", String.valueOf(VERSION)).put("reservations", groups.toString());
     }
@@ -74,7 +77,8 @@ final class LedgerFormat {
                 bytes += HEADING_SYNTAX_BYTES
                         + size(entry.group().pool(), entry.group().revision(), entry.controller());
             }
-            bytes += ENTRY_SYNTAX_BYTES + size(entry.id(), entry.domain(), entry.machineName());
+            bytes += ENTRY_SYNTAX_BYTES
+                    + size(entry.id(), entry.domain(), entry.machineName(), entry.verified() ? "" : ",false");
             if (bytes > MAX_BYTES) {
                 return count;
             }
@@ -121,7 +125,8 @@ final class LedgerFormat {
                         domain,
                         Json.text(entry.path(3)),
                         Json.text(heading, "controller"),
-                        Instant.ofEpochSecond(expires)));
+                        Instant.ofEpochSecond(expires),
+                        entry.path(4).asBoolean(true)));
             }
         }
         return groups.isArray() ? new Entries(reservations) : new Corrupt();

@@ -15,9 +15,16 @@ import java.util.stream.Collectors;
  *
  * @param machineName "" with {@code generateName}
  * @param controller the UID of the owner whose controller asked, or "" when anyone else did
+ * @param verified as in {@link Claim}. A verified claim is decided as if the other reservations were not there
  */
 public record Reservation(
-        String id, Group group, String domain, String machineName, String controller, Instant expires) {
+        String id,
+        Group group,
+        String domain,
+        String machineName,
+        String controller,
+        Instant expires,
+        boolean verified) {
     public static final String ANNOTATION = "zonewarden.io/reservation";
 
     /**
@@ -33,6 +40,10 @@ public record Reservation(
 
     static List<Reservation> without(List<Reservation> reservations, Set<String> ids) {
         return reservations.stream().filter(entry -> !ids.contains(entry.id())).toList();
+    }
+
+    Reservation asVerified() {
+        return new Reservation(id, group, domain, machineName, controller, expires, true);
     }
 
     boolean isLive(Instant now) {

@@ -196,11 +196,12 @@ public final class Reserver {
         return List.copyOf(held.values());
     }
 
-    /** What the ledger already holds stays in it; the rest joins while there is room. */
+    /** What the ledger already holds stays in it, and the rest joins while there is room. What may be forged makes way. */
     private static List<Reservation> recordedFirst(List<Reservation> reservations, View view) {
         Set<String> recorded = Reservation.ids(view.recorded());
         List<Reservation> ordered = new ArrayList<>(reservations);
-        ordered.sort(Comparator.comparing(entry -> !recorded.contains(entry.id())));
+        ordered.sort(Comparator.<Reservation, Boolean>comparing(entry -> !entry.verified())
+                .thenComparing(entry -> !recorded.contains(entry.id())));
         return ordered;
     }
 

@@ -53,10 +53,12 @@ public final class PlacementRule {
 
     /** The open domains less the backed-off. If that leaves none, those that are not out, and failing that all. */
     public List<String> eligible() {
+        // A Machine in a dead domain would hang there, and keep its place after a domain that works has been opened.
+        if (open.stream().allMatch(this::isOut) && !closed.keySet().stream().allMatch(this::isOut)) {
+            return List.of();
+        }
         List<String> eligible = open.stream()
-                .filter(domain -> ignoresBackOff()
-                        ? terms.backOffs(group.pool(), domain).stream().noneMatch(BackOff::out)
-                        : !avoided.containsKey(domain))
+                .filter(domain -> ignoresBackOff() ? !isOut(domain) : !avoided.containsKey(domain))
                 .toList();
         return eligible.isEmpty() ? List.copyOf(open) : eligible;
     }
@@ -108,8 +110,10 @@ public final class PlacementRule {
             return new Choice.Unplaced("Cluster " + cluster + " publishes no failure domain"
                     + (group.controlPlane() ? " with controlPlane: true" : ""));
         }
-        return new Choice.Refused(terms.policy().closers(closed.keySet()) + " leaves no failure domain: "
-                + describe(closed) + ". Uncordon a domain or raise its maxMachines in spec.domains");
+        return new Choice.Refused(
+                terms.policy().closers(closed.keySet()) + " leaves no failure domain: " + describe(closed)
+                        + open.stream().map(domain -> ", " + domain + " is out").collect(Collectors.joining())
+                        + ". Uncordon a domain or raise its maxMachines in spec.domains");
     }
 
     private Optional<String> backOff(String domain, Instant now) {
@@ -140,6 +144,10 @@ public final class PlacementRule {
             }
         }
         return Optional.empty();
+    }
+
+    private boolean isOut(String domain) {
+        return terms.backOffs(group.pool(), domain).stream().anyMatch(BackOff::out);
     }
 
     private boolean ignoresBackOff() {

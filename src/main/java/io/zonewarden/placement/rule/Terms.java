@@ -22,23 +22,30 @@ import java.util.Set;
  *
  * @param poolDomains the only domains of each pool that names its own
  * @param gone the domains that have been unpublished for long enough to count as removed
+ * @param origins as recorded, by pool
  */
 public record Terms(
         Cluster cluster,
         PlacementPolicy policy,
         List<BackOff> backOffs,
         Map<String, List<String>> poolDomains,
-        Set<String> gone) {
+        Set<String> gone,
+        Map<String, PoolOrigin> origins) {
     /** On a pool's Machine template: its only domains, separated by commas. */
     public static final String DOMAINS = "zonewarden.io/domains";
 
     public Terms(Cluster cluster, PlacementPolicy policy, List<BackOff> backOffs) {
-        this(cluster, policy, backOffs, Map.of(), Set.of());
+        this(cluster, policy, backOffs, Map.of(), Set.of(), Map.of());
     }
 
     public static Terms of(ClusterContext context) {
         return new Terms(
-                context.cluster(), context.policy(), BackOffs.in(context), Map.of(), VanishedDomains.goneIn(context));
+                context.cluster(),
+                context.policy(),
+                BackOffs.in(context),
+                Map.of(),
+                VanishedDomains.goneIn(context),
+                context.recorded(PoolOrigin.RECORDS).orElse(Map.of()));
     }
 
     public static Terms of(ClusterSnapshot snapshot) {
@@ -67,7 +74,7 @@ public record Terms(
         Map<String, List<String>> domains = new HashMap<>();
         named.forEach((pool, annotation) -> domains.put(pool, domainsIn(annotation)));
         domains.values().removeIf(List::isEmpty);
-        return new Terms(cluster, policy, backOffs, domains, gone);
+        return new Terms(cluster, policy, backOffs, domains, gone, origins);
     }
 
     /** The published domains that suit the pool, whatever their state. */
@@ -105,7 +112,7 @@ public record Terms(
 
     /** As if the Cluster did not publish this domain. */
     public Terms without(String domain) {
-        return new Terms(cluster.without(domain), policy, backOffs, poolDomains, gone);
+        return new Terms(cluster.without(domain), policy, backOffs, poolDomains, gone, origins);
     }
 
     public int weight(String pool, String domain) {

@@ -4,8 +4,8 @@ import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineSet;
 import io.zonewarden.capi.Names;
 import io.zonewarden.health.BackOff;
+import io.zonewarden.text.Times;
 import java.time.Instant;
-import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -58,11 +58,7 @@ public final class Victims {
     /** Empty unless the mark is ours. */
     public static Optional<Instant> markedAt(Machine machine) {
         String mark = machine.annotation(Names.DELETE_MACHINE);
-        try {
-            return mark.startsWith(OURS) ? Optional.of(Instant.parse(mark.substring(OURS.length()))) : Optional.empty();
-        } catch (DateTimeParseException anothers) {
-            return Optional.empty();
-        }
+        return mark.startsWith(OURS) ? Times.parse(mark.substring(OURS.length())) : Optional.empty();
     }
 
     /**

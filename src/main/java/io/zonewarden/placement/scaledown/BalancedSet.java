@@ -2,9 +2,12 @@ package io.zonewarden.placement.scaledown;
 
 import io.zonewarden.capi.Kinds;
 import io.zonewarden.capi.Machine;
+import io.zonewarden.capi.MachineDeployment;
 import io.zonewarden.capi.MachineSet;
+import io.zonewarden.capi.Owner;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.KubeApi;
+import io.zonewarden.placement.rule.PoolMode;
 import io.zonewarden.placement.rule.Terms;
 import io.zonewarden.placement.rule.Victims;
 import io.zonewarden.policy.Mode;
@@ -23,8 +26,8 @@ record BalancedSet(MachineSet set, Mode mode, ClusterSnapshot snapshot) {
                 .filter(context -> context.policy().balancedScaleDown()
                         && !context.cluster().paused())
                 .filter(context -> !set.deleting() && modeOf(set, context) != Mode.OFF)
-                .map(live::complete)
-                .map(snapshot -> new BalancedSet(set, snapshot.modeOf(set.template(), set.pool()), snapshot))
+                .flatMap(context -> live.read(set.cluster()))
+                .map(snapshot -> new BalancedSet(set, PoolMode.of(snapshot, set.template(), set.pool()), snapshot))
                 .filter(balanced -> balanced.mode() != Mode.OFF);
     }
 
@@ -32,6 +35,25 @@ record BalancedSet(MachineSet set, Mode mode, ClusterSnapshot snapshot) {
         return api.firstServed(Kinds.MACHINE_SETS)
                 .flatMap(sets -> api.get(sets.at(key)))
                 .map(MachineSet::of);
+    }
+
+    /**
+     * The replicas that the set is about to have, when a review says that they fall to so many. Outside a rollout its
+     * MachineDeployment has stored that number first, so a forged review can ask for no other.
+     */
+    int fallsTo(int claimed) {
+        boolean alone = set.revision() > 0
+                && snapshot.sets().stream()
+                        .filter(other -> other.owner().equals(set.owner())
+                                && !other.uid().equals(set.uid()))
+                        .allMatch(other -> other.desired() == 0 && other.revision() < set.revision());
+        return snapshot.deployments().stream()
+                .filter(deployment -> alone
+                        && !deployment.paused()
+                        && set.owner().map(Owner::uid).equals(Optional.of(deployment.uid())))
+                .findFirst()
+                .map(MachineDeployment::desired)
+                .orElse(claimed);
     }
 
     List<Machine> victims(int replicas) {

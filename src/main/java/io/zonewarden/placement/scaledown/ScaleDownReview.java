@@ -5,6 +5,7 @@ import io.zonewarden.admission.Review;
 import io.zonewarden.admission.Verdict;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.MachineSet;
+import io.zonewarden.json.Json;
 import io.zonewarden.kube.ApiException;
 import io.zonewarden.kube.Threads;
 import io.zonewarden.placement.rule.Victims;
@@ -14,7 +15,6 @@ import io.zonewarden.text.Text;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
@@ -60,16 +60,21 @@ record ScaleDownReview(LiveSnapshots live, MarkCounters counters, Clock clock) {
 
     private Verdict steer(LiveSnapshots bounded, Review review, int replicas) {
 
-        // A Scale says nothing of its MachineSet but the name.
-        Optional<MachineSet> set = review.subResource().isEmpty()
-                ? Optional.of(MachineSet.of(review.object()))
-                : BalancedSet.readSet(bounded.api(), review.key());
-        Optional<BalancedSet> found = set.flatMap(scaled -> BalancedSet.read(bounded, scaled));
-        if (found.isEmpty()) {
+        // An in-place update has the set hand its Machines over, in the same write that scales it down.
+        if (MachineSet.of(review.object()).movesMachines()) {
             return Verdict.allow();
         }
-        BalancedSet pool = found.get();
-        List<Machine> victims = pool.victims(replicas);
+        // Anyone who can reach our port can send a review, so it must name the stored set's UID, and only that set
+        // counts.
+        BalancedSet pool = BalancedSet.readSet(bounded.api(), review.key())
+                .filter(set -> set.uid().equals(Json.text(review.oldObject().at("/metadata/uid"))))
+                .flatMap(set -> BalancedSet.read(bounded, set))
+                .filter(found -> found.fallsTo(replicas) < found.set().desired())
+                .orElse(null);
+        if (pool == null) {
+            return Verdict.allow();
+        }
+        List<Machine> victims = pool.victims(pool.fallsTo(replicas));
         if (pool.mode() == Mode.ASSIGN) {
             Verdict verdict = mark(new Marks(bounded.api(), pool.snapshot().cluster()), pool, victims);
             // Marks that stood already get none, so a request that conflicted meanwhile passes on its next try.

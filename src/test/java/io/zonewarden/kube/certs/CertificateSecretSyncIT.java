@@ -38,7 +38,7 @@ class CertificateSecretSyncIT {
 
     @BeforeAll
     static void start() throws Exception {
-        plane = new ControlPlane();
+        plane = ControlPlane.shared();
     }
 
     @BeforeEach

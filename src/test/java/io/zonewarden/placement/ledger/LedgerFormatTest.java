@@ -23,8 +23,8 @@ class LedgerFormatTest {
 
     private static final Group GROUP = new Group("MachineDeployment/md", "u1");
     private static final List<Reservation> RESERVATIONS = List.of(
-            new Reservation("k1", GROUP, "a", "md-x", "u1", Instant.parse("2030-01-01T00:02:00Z")),
-            new Reservation("k2", GROUP, "b \"2\"", "", "u1", Instant.parse("2030-01-01T00:02:01Z")));
+            new Reservation("k1", GROUP, "a", "md-x", "u1", Instant.parse("2030-01-01T00:02:00Z"), true),
+            new Reservation("k2", GROUP, "b \"2\"", "", "u1", Instant.parse("2030-01-01T00:02:01Z"), true));
 
     @Test
     void readsAndWritesVersionOne() {

@@ -150,7 +150,7 @@ final class Simulation {
         String id = "m" + serial++;
         String controller = creator.controller ? machine.owner().map(Owner::uid).orElseThrow() : "";
         Instant deadline = clock.instant().plusSeconds(6);
-        return new Claim(id, terms, Group.of(machine), creator.named ? id : "", controller, true, deadline);
+        return new Claim(id, terms, Group.of(machine), creator.named ? id : "", controller, true, true, deadline);
     }
 
     private void deliver(Creator creator, Claim claim, Grant grant) {

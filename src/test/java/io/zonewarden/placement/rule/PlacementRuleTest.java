@@ -20,6 +20,20 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PlacementRuleTest {
+    @Test
+    void aMachineIsDeniedRatherThanSentToADeadDomainWhileOneThatWorksIsCordoned() {
+        Terms terms = new Terms(
+                Cluster.of(Capi.LATEST.cluster(new Key("default", "c"), "a", "b", "c")),
+                PlacementPolicy.of(yaml("spec: {domains: [{name: a, cordoned: true}, {name: c, cordoned: true}]}")),
+                List.of(new BackOff("b", Instant.EPOCH, 1, "down", BackOff.Scope.CLUSTER, true)));
+
+        Choice choice =
+                new PlacementRule(terms, new Group("workers", ""), List.of(new Census()), Instant.EPOCH).choose();
+
+        assertThat(choice).isInstanceOf(Choice.Refused.class);
+        assertThat(choice.reason()).contains("a is cordoned, c is cordoned, b is out. Uncordon");
+    }
+
     private static final Key CLUSTER = new Key("default", "c");
     private static final Group WORKERS = new Group("MachineDeployment/md", "new");
     private static final Group OLD_WORKERS = new Group("MachineDeployment/md", "old");

@@ -4,9 +4,11 @@ import static io.zonewarden.testing.Eventually.eventually;
 import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.capi.Machine;
 import io.zonewarden.capi.Names;
+import io.zonewarden.json.Json;
 import io.zonewarden.placement.Machines;
 import io.zonewarden.placement.PoolObjects;
 import io.zonewarden.placement.rule.Victims;
@@ -40,7 +42,7 @@ class ScaleDownIT {
 
     @BeforeParameterizedClassInvocation
     static void start(ApiVersion version) throws Exception {
-        plane = new ControlPlane();
+        plane = ControlPlane.shared();
         plane.installClusterApi(version);
         service = new Installation(plane).serve(Map.of());
         capi = new Capi(version);
@@ -88,12 +90,15 @@ class ScaleDownIT {
     @Test
     void marksThatNoScaleDownNeedsAreWithdrawnAndOthersStay() {
         PoolObjects pool = new PoolObjects(capi, "stale", BALANCED, "aaabc");
-        String old = Victims.mark(Instant.now().minus(MarkSweeper.GRACE.minusSeconds(5)));
         pool.set.withObject("/spec").put("replicas", 3);
-        PoolObjects.annotate(pool.machines.get(0), Names.DELETE_MACHINE, old);
-        PoolObjects.annotate(pool.machines.get(3), Names.DELETE_MACHINE, old);
         PoolObjects.annotate(pool.machines.get(4), Names.DELETE_MACHINE, "");
         pool.create(plane.api());
+
+        JsonNode overdue = PoolObjects.annotate(
+                Json.object(), Names.DELETE_MACHINE, Victims.mark(Instant.now().minus(MarkSweeper.GRACE)));
+        List.of("stale-a0", "stale-b3")
+                .forEach(
+                        name -> plane.api().mergePatch(capi.resource("machines").at(pool.key.sibling(name)), overdue));
 
         eventually(() -> assertThat(marked(pool))
                 .extracting(machine -> machine.key().name())
