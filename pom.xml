@@ -27,11 +27,13 @@
     <zonewarden.executable>${project.build.directory}/quarkus-app/quarkus-run.jar</zonewarden.executable>
     <quarkus.native.enabled>false</quarkus.native.enabled>
     <archive.skip>true</archive.skip>
-    <its.atOnce>5</its.atOnce>
+    <its.atOnce>4</its.atOnce>
     <its.methods>same_thread</its.methods>
+    <its.goThreads>1</its.goThreads>
     <excludedGroups>upgrade</excludedGroups>
-    <!-- Test JVMs are short-lived, so the optimising compiler costs more than it returns. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- Test JVMs are short-lived, so the optimising compiler costs more than it returns. Without it AES is slow. -->
+    <ciphers>TLS_CHACHA20_POLY1305_SHA256,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256</ciphers>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn32m -Djdk.tls.client.cipherSuites=${ciphers} -Djdk.tls.server.cipherSuites=${ciphers}</argLine>
   </properties>
 
   <dependencyManagement>
@@ -191,14 +193,14 @@
               junit.jupiter.execution.parallel.config.strategy = fixed
               junit.jupiter.execution.parallel.config.fixed.parallelism = ${its.atOnce}
               junit.jupiter.execution.parallel.config.fixed.max-pool-size = ${its.atOnce}
+              junit.jupiter.testclass.order.default = io.zonewarden.testing.SlowFirst
             </configurationParameters>
           </properties>
-          <!-- The longest classes then run early, and none is left alone at the end. -->
-          <runOrder>reversealphabetical</runOrder>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
-          <!-- The control plane's programs collect garbage less often. -->
+          <!-- The control plane's programs collect garbage less often, and keep no second thread looking for work. -->
           <environmentVariables>
-            <GOGC>300</GOGC>
+            <GOMAXPROCS>${its.goThreads}</GOMAXPROCS>
+            <GOGC>200</GOGC>
           </environmentVariables>
           <systemPropertyVariables>
             <zonewarden.executable>${zonewarden.executable}</zonewarden.executable>
@@ -234,15 +236,11 @@
   </build>
 
   <profiles>
-    <!-- On unless -Dquick is given. -->
+    <!-- mvn compile -Plint. It has a folder of its own, so it can run beside the tests. -->
     <profile>
       <id>lint</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
       <build>
+        <directory>${project.basedir}/target/lint</directory>
         <plugins>
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
@@ -429,6 +427,7 @@
         <scenarios.atOnce>6</scenarios.atOnce>
         <its.atOnce>${scenarios.atOnce}</its.atOnce>
         <its.methods>concurrent</its.methods>
+        <its.goThreads>2</its.goThreads>
       </properties>
       <build>
         <plugins>

@@ -39,6 +39,7 @@ jobs:
         run: |
           RELEASED_BUILD=$(src/build/last-release)
           export RELEASED_BUILD
+          mvn -B -ntp compile -Plint
           env -u CI mvn -B -ntp verify -Pupgrade
 
       - name: Write the files

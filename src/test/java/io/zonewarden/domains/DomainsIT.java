@@ -26,10 +26,12 @@ import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
 /** The reconcilers of failure domains and of PlacementPolicies, on each version of Cluster API. */
+@Tag("slow")
 class DomainsIT {
     @Nested
     class OnV1beta1 extends Scenarios {

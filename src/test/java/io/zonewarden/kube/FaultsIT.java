@@ -25,9 +25,11 @@ import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A service lives through each of these faults, and is not restarted. LedgerIT has the silent watch. */
+@Tag("slow")
 class FaultsIT {
     private static final String MACHINE_WATCH = "GET .*/machines\\?.*watch=true.*";
     private static final String MACHINE_LIST = "GET .*/v1beta2/machines\\?.*limit=.*";

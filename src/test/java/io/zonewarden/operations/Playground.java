@@ -3,6 +3,7 @@ package io.zonewarden.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zonewarden.testing.Prerequisites;
+import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;
 import java.net.URI;
@@ -38,7 +39,7 @@ final class Playground implements AutoCloseable {
                 "JAVA_HOME",
                 System.getProperty("java.home"),
                 "JAVA_OPTS",
-                "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"));
+                String.join(" ", Service.javaOptions())));
         String executable = System.getProperty("zonewarden.executable", ".jar");
         variables.put("PLAYGROUND_EXECUTABLE", executable.endsWith(".jar") ? "" : executable);
         variables.putAll(moreVariables);

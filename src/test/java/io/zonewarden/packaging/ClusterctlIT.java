@@ -105,6 +105,8 @@ class ClusterctlIT {
                         "machinedeployments.cluster.x-k8s.io",
                         "clusterctl.cluster.x-k8s.io=");
             }
+            // These name a Service, and no pod runs here.
+            source.kubectl("delete", "mutatingwebhookconfigurations,validatingwebhookconfigurations", "--all");
             Service service = new Installation(source, "zonal-pools").serve(Map.of());
             ObjectNode cluster = Capi.LATEST.cluster(new Key("default", "prod"), "a", "b");
             cluster.withObject("/status").setAll(yaml("""

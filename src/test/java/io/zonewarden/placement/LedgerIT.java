@@ -26,11 +26,13 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two replicas that take reviews in turn. The second reaches the API server through a proxy that can misbehave. */
+@Tag("slow")
 class LedgerIT {
     private static final Capi CAPI = Capi.LATEST;
     private static final String MACHINE_WATCH = "GET .*/machines\\?.*watch=true.*";
@@ -75,7 +77,7 @@ class LedgerIT {
 
     @Test
     void burstsEndExactlyEven() {
-        Key large = machines.cluster("large", "a", "b", "c");
+        Key large = clusterApart("large");
         machines.burst(large, 300, 30);
         assertThat(machines.spread(large)).isEqualTo("100/100/100");
         for (Service replica : new Service[] {first, second}) {
@@ -92,7 +94,7 @@ class LedgerIT {
 
     @Test
     void aReplicaDiesBetweenTwoBursts() {
-        Key cluster = machines.cluster("killed", "a", "b", "c");
+        Key cluster = clusterApart("killed");
         machines.burst(cluster, 151, 30);
         second.close();
         second = launchBehindProxy();
@@ -106,7 +108,7 @@ class LedgerIT {
 
     @Test
     void aDelayedWatchChangesNothing() {
-        Key cluster = machines.cluster("delayed", "a", "b", "c");
+        Key cluster = clusterApart("delayed");
         toApiServer.inject(MACHINE_WATCH, new Proxy.Delay(Duration.ofSeconds(3)));
         machines.burst(cluster, 300, 30);
 
@@ -115,7 +117,7 @@ class LedgerIT {
 
     @Test
     void aStalledWatchChangesNothingAndIsReported() {
-        Key cluster = machines.cluster("stalled", "a", "b", "c");
+        Key cluster = clusterApart("stalled");
         toApiServer.inject(MACHINE_WATCH, new Proxy.Silence());
         machines.burst(cluster, 151, 30);
         eventually(() -> assertThat(second.metric(STALE, "resource=machines.cluster.x-k8s.io"))
@@ -238,6 +240,12 @@ class LedgerIT {
                 "2s",
                 "ZONEWARDEN_WATCH_SECONDS",
                 "3"));
+    }
+
+    /** In a namespace of its own, since a live list reads every Machine of its namespace. */
+    private static Key clusterApart(String name) {
+        plane.api().create(Resource.NAMESPACES, yaml("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}", name));
+        return Key.of(Capi.create(plane.api(), CAPI.cluster(new Key(name, name), "a", "b", "c")));
     }
 
     private static ObjectNode owned(Key cluster, String name) {

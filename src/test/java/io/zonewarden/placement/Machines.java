@@ -7,6 +7,7 @@ import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.kube.KubeApi;
 import io.zonewarden.testing.Capi;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -18,6 +19,8 @@ import java.util.stream.Stream;
 
 /** A test's view of the Machines on a real API server. */
 public record Machines(KubeApi api, Capi capi) {
+    /** The API server's own, which is above that of the webhooks. */
+    private static final Duration ADMISSION_LIMIT = Duration.ofMinutes(1);
 
     /** Creates a Cluster in the default namespace. */
     public Key cluster(String name, String... domains) {
@@ -28,7 +31,7 @@ public record Machines(KubeApi api, Capi capi) {
 
     /** Creates a Machine, and returns the domain that it was stored with. */
     public String create(JsonNode machine) {
-        return Json.text(Capi.create(api, machine).at("/spec/failureDomain"));
+        return Json.text(Capi.create(api.within(ADMISSION_LIMIT), machine).at("/spec/failureDomain"));
     }
 
     public JsonNode get(Key machine) {

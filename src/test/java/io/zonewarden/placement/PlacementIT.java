@@ -20,6 +20,7 @@ import io.zonewarden.testing.Subprocess;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
@@ -32,6 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The main job, through kubectl and a real API server, in both versions of Cluster API. */
 @ParameterizedClass
 @EnumSource(ApiVersion.class)
+@Tag("slow")
 class PlacementIT {
     private static ControlPlane plane;
     private static Service service;

@@ -29,9 +29,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Many Clusters at once, over a connection for each call, while the API server is slow or away. */
+@Tag("slow")
 class StormIT {
     private static final String LEDGERS =
             "(GET|PUT|POST) /api/v1/namespaces/[^/]*/configmaps(/zonewarden-ledger|\\?field).*";

@@ -26,9 +26,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Generated pods, put to kube-apiserver's own plugin and to our checks. */
+@Tag("slow")
 class PodSecurityDifferentialIT {
     private static final Resource PODS = new Resource("", "v1", "pods");
     private static final int NEWEST_MINOR = 34;

@@ -13,11 +13,13 @@ import io.zonewarden.testing.Capi;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Pools of Deployments, with kube-controller-manager's Deployments, autoscaler and garbage collector. */
+@Tag("slow")
 class DeploymentPoolsIT extends PoolScenarios {
     private static final Resource DEPLOYMENTS = PoolBench.DEPLOYMENTS;
     private static final Resource PODS = PoolBench.PODS;

@@ -16,9 +16,11 @@ import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.SmallCrds;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Pools of MachineDeployments, on Cluster API's CRDs. */
+@Tag("slow")
 class MachineDeploymentPoolsIT extends PoolScenarios {
     private static final Resource CHILDREN = Capi.LATEST.resource("machinedeployments");
     private static final Resource CLUSTERS = Capi.LATEST.resource("clusters");

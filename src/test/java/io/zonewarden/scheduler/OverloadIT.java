@@ -36,9 +36,11 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The webhook port and the scheduler's together, under callers that misbehave or send the most that they may. */
+@Tag("slow")
 class OverloadIT {
     private static final int MIB = 1 << 20;
     private static final int MEMORY_LIMIT_MIB = 512;

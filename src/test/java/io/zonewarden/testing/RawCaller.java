@@ -9,6 +9,7 @@ import java.io.InputStreamReader;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
 
 /** One HTTP/1.1 connection to a service on loopback, for requests that a real client would not leave unfinished. */
 public final class RawCaller implements AutoCloseable {
@@ -21,6 +22,8 @@ public final class RawCaller implements AutoCloseable {
         plain.connect(new InetSocketAddress("127.0.0.1", port));
         socket = tls.getSocketFactory().createSocket(plain, "127.0.0.1", port, true);
         socket.setSoTimeout(60_000);
+        // Four times as quick as AES in a JVM without the optimising compiler.
+        ((SSLSocket) socket).setEnabledCipherSuites(new String[] {"TLS_CHACHA20_POLY1305_SHA256"});
     }
 
     /** Sends a request's headers, and none of its body. */

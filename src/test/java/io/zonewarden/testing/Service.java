@@ -3,6 +3,7 @@ package io.zonewarden.testing;
 import static io.zonewarden.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -15,6 +16,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /** The packaged service as a process: the jar, or what the property {@code zonewarden.executable} names. */
 public final class Service implements AutoCloseable {
@@ -26,12 +28,14 @@ public final class Service implements AutoCloseable {
     private static final String EXECUTABLE =
             System.getProperty("zonewarden.executable", "target/quarkus-app/quarkus-run.jar");
 
-    /** The classes that a demo loads, archived once. The tests start a hundred JVMs, and it spares each a fifth of its start. */
-    private static final class ClassArchive {
+    /** The tests start a hundred JVMs. An archive of the classes that a demo loads spares each a fifth of its start. */
+    private static final class QuickStart {
         static final List<String> OPTIONS = Boolean.getBoolean("zonewarden.archiveClasses") ? make() : List.of();
 
         private static List<String> make() {
-            String archive = Path.of("target/classes.jsa").toAbsolutePath().toString();
+            // Not under target, since JAVA_OPTS cannot carry a path with spaces.
+            File archive = new File(System.getProperty("java.io.tmpdir"), "zonewarden-" + UUID.randomUUID() + ".jsa");
+            archive.deleteOnExit();
             Subprocess.run(
                             List.of(
                                     JAVA,
@@ -44,7 +48,15 @@ public final class Service implements AutoCloseable {
                             Map.of(),
                             "")
                     .orThrow();
-            return List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds=off", "-Xlog:cds+dynamic=off");
+            return List.of(
+                    "-XX:SharedArchiveFile=" + archive,
+                    "-Xlog:cds=off",
+                    "-Xlog:cds+dynamic=off",
+                    "-XX:+UnlockDiagnosticVMOptions",
+                    "-XX:-BytecodeVerificationRemote",
+                    // Keystores that never leave memory would each take 10,000 rounds to encrypt.
+                    "-Dkeystore.pkcs12.keyPbeIterationCount=1",
+                    "-Djdk.tls.server.cipherSuites=" + System.getProperty("jdk.tls.server.cipherSuites", ""));
         }
     }
 
@@ -88,15 +100,26 @@ public final class Service implements AutoCloseable {
         List<String> command = new ArrayList<>();
         if (executable.endsWith(".jar")) {
             command.add(JAVA);
-            command.addAll(List.of(
-                    System.getProperty("zonewarden.java.options", "-Xmx256m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-                            .split(" ")));
-            command.addAll(executable.equals(EXECUTABLE) ? ClassArchive.OPTIONS : List.of());
+            command.addAll(javaOptions(executable));
             command.add("-jar");
         }
         command.add(executable);
         command.addAll(List.of(arguments));
         return command;
+    }
+
+    public static List<String> javaOptions() {
+        return javaOptions(EXECUTABLE);
+    }
+
+    private static List<String> javaOptions(String executable) {
+        List<String> options = new ArrayList<>(List.of(System.getProperty(
+                        "zonewarden.java.options", "-Xmx256m -Xmn24m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+                .split(" ")));
+        if (executable.equals(EXECUTABLE) && executable.endsWith(".jar")) {
+            options.addAll(QuickStart.OPTIONS);
+        }
+        return options;
     }
 
     public Service awaitReady() {
