@@ -109,6 +109,7 @@ class ClusterctlIT {
             source.kubectl("delete", "mutatingwebhookconfigurations,validatingwebhookconfigurations", "--all");
             Service service = new Installation(source, "zonal-pools").serve(Map.of());
             ObjectNode cluster = Capi.LATEST.cluster(new Key("default", "prod"), "a", "b");
+            cluster.withObject("/spec").set("controlPlaneEndpoint", yaml("{host: example.com, port: 6443}"));
             cluster.withObject("/status").setAll(yaml("""
                     initialization: {infrastructureProvisioned: true}
                     conditions: [{type: ControlPlaneInitialized, status: "True", reason: Up, message: "", lastTransitionTime: "2026-01-01T00:00:00Z"}]
