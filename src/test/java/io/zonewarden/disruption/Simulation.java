@@ -92,6 +92,10 @@ final class Simulation {
                     .isLessThan(2_000);
             int before = writes.size();
             tick();
+            world.machines.stream()
+                    .filter(this::isLeftToTheOperator)
+                    .toList()
+                    .forEach(machine -> machine.delete(world.snapshot().now()));
             boolean whole = world.sets.size() == 1
                     && world.ready() == world.replicas
                     && world.workers().size() == world.replicas;
@@ -144,6 +148,18 @@ final class Simulation {
             }
             command.done().ifPresent(this::say);
         }
+    }
+
+    /** It has no MachineSet to go back to, its policy has gone, and an Event has said so. */
+    private boolean isLeftToTheOperator(SimulatedMachine machine) {
+        return machine.view().detached()
+                && said.stream()
+                        .anyMatch(text -> text.matches("RemovalRefused: .*no policy.*\\b" + machine.name() + "\\b.*"))
+                && !machine.view().deleting()
+                && Detachment.of(machine.view())
+                        .filter(mark -> world.snapshot().sets().stream()
+                                .noneMatch(set -> set.key().name().equals(mark.machineSet())))
+                        .isPresent();
     }
 
     private void say(Notice notice) {
