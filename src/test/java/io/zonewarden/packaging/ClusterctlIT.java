@@ -5,9 +5,11 @@ import static io.zonewarden.testing.Eventually.eventually;
 import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.cli.InProcess;
+import io.zonewarden.json.Json;
 import io.zonewarden.json.Key;
 import io.zonewarden.placement.PoolObjects;
 import io.zonewarden.testing.Capi;
@@ -114,7 +116,7 @@ class ClusterctlIT {
                     initialization: {infrastructureProvisioned: true}
                     conditions: [{type: ControlPlaneInitialized, status: "True", reason: Up, message: "", lastTransitionTime: "2026-01-01T00:00:00Z"}]
                     """));
-            Capi.create(source.api(), cluster);
+            String uid = Json.text(Capi.create(source.api(), cluster).at("/metadata/uid"));
             Capi.create(
                     source.api(),
                     yaml(
@@ -122,6 +124,19 @@ class ClusterctlIT {
             Capi.create(source.api(), new PoolObjects(Capi.LATEST, "prod", "{scaleDown: Balanced}", "").policy);
             source.kubectl("apply", "-f", "k8s/examples/workers-per-zone.yaml");
             eventually(() -> assertThat(names(source, "machinedeployments")).hasSize(2));
+
+            // As Cluster API's controller would.
+            JsonNode patch = yaml(
+                    "{op: add, path: /metadata/ownerReferences/-, value: {apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, name: prod, uid: '%s'}}",
+                    uid);
+            source.kubectl(
+                    "patch",
+                    "machinedeployments",
+                    "prod-workers-a",
+                    "prod-workers-b",
+                    "--type=json",
+                    "-p",
+                    "[" + patch + "]");
 
             run(source, "move", "--to-kubeconfig=" + target.kubeconfig());
 

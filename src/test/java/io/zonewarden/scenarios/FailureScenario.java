@@ -28,7 +28,7 @@ class FailureScenario extends Scenario {
     }
 
     @Test
-    @Install(alone = true)
+    @Install(variables = "ZONEWARDEN_PLACEMENT_MODE=Assign", alone = true)
     void machinesAreCreatedWhileZonewardenIsAwayAndPlacedOnceItIsBack() throws IOException {
         zonewarden().uninstall();
         WorkloadCluster prod = cluster().workers(1).create().expectSettled("1/0/0");
