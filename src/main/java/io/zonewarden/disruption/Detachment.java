@@ -51,8 +51,7 @@ public record Detachment(Cause cause, Instant since, String machineSet) {
         return Arrays.stream(Cause.values())
                 .filter(cause -> cause.text.equals(Json.text(stored, "reason")))
                 .findFirst()
-                // A Machine that has a Node did launch, whatever its mark says, and may hold data. It is kept like an
-                // outage's.
+                // One that has a Node did launch, whatever its mark says, and may hold data.
                 .map(cause -> cause == Cause.FAILED_LAUNCH && machine.health().hasNode() ? Cause.OUTAGE : cause)
                 .flatMap(cause -> Json.instant(stored.path("since"))
                         .map(since -> new Detachment(cause, since, Json.text(stored, "machineSet"))));

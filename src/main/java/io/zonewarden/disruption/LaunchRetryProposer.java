@@ -62,7 +62,7 @@ record LaunchRetryProposer(HealthSettings settings) implements Proposer {
         return Proposal.timed(commands, notices);
     }
 
-    /** A restart can fall between a retry's two writes.  */
+    /** A restart can fall between a retry's two writes. */
     private static List<Command> owedDeletions(ClusterSnapshot snapshot) {
         return new Pools(snapshot)
                 .detached(detachment -> detachment.cause() == Detachment.Cause.FAILED_LAUNCH).values().stream()

@@ -15,7 +15,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Projections of one kind's objects, each of a bounded size whatever the object holds. One thread writes, usually an {@link Informer}'s; any may read. */
+/**
+ * Projections of one kind's objects, each of a bounded size whatever the object holds. One thread writes, usually an
+ * {@link Informer}'s; any may read.
+ */
 public final class Cache<T> {
     /** Hears of a change to a projection, on the writer's thread: null before a create, and after a delete. */
     public interface Listener<T> {

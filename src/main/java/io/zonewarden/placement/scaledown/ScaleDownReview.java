@@ -64,8 +64,7 @@ record ScaleDownReview(LiveSnapshots live, MarkCounters counters, Clock clock) {
         if (MachineSet.of(review.object()).movesMachines()) {
             return Verdict.allow();
         }
-        // Anyone who can reach our port can send a review, so it must name the stored set's UID, and only that set
-        // counts.
+        // Anyone who can reach our port can send a review, so it must name the stored set's UID.
         BalancedSet pool = BalancedSet.readSet(bounded.api(), review.key())
                 .filter(set -> set.uid().equals(Json.text(review.oldObject().at("/metadata/uid"))))
                 .flatMap(set -> BalancedSet.read(bounded, set))
