@@ -1,3 +1,7 @@
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.kube.ApiException;
+import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.testing.ControlPlaneLauncher;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -5,10 +9,6 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.zonewarden.json.Json;
-import io.zonewarden.kube.ApiException;
-import io.zonewarden.kube.KubeApi;
-import io.zonewarden.testing.ControlPlaneLauncher;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,27 @@
 package io.zonewarden.cli;
 
 import io.quarkus.runtime.annotations.QuarkusMain;
-import io.zonewarden.config.ConfigurationException;
-import io.zonewarden.kube.ApiException;
-import io.zonewarden.kube.UnusableCertificateException;
-import io.zonewarden.kube.client.KubeconfigException;
-import io.zonewarden.manifest.ManifestException;
-import io.zonewarden.text.Text;
+import io.zonewarden.cli.check.CheckCommand;
+import io.zonewarden.cli.common.CommandFailure;
+import io.zonewarden.cli.common.ExitCode;
+import io.zonewarden.cli.common.Version;
+import io.zonewarden.cli.cordon.CordonCommand;
+import io.zonewarden.cli.cordon.DrainCommand;
+import io.zonewarden.cli.cordon.UncordonCommand;
+import io.zonewarden.cli.demo.DemoCommand;
+import io.zonewarden.cli.doctor.DoctorCommand;
+import io.zonewarden.cli.health.HealthCommand;
+import io.zonewarden.cli.plan.PlanCommand;
+import io.zonewarden.cli.serve.ServeCommand;
+import io.zonewarden.cli.status.StatusCommand;
+import io.zonewarden.cli.survey.SurveyCommand;
+import io.zonewarden.cli.withdraw.WithdrawCommand;
+import io.zonewarden.platform.config.ConfigurationException;
+import io.zonewarden.platform.kube.ApiException;
+import io.zonewarden.platform.kube.UnusableCertificateException;
+import io.zonewarden.platform.kubeconfig.KubeconfigException;
+import io.zonewarden.platform.text.Text;
+import io.zonewarden.platform.yaml.ManifestException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -52,7 +67,7 @@ public final class Main {
         System.exit(code);
     }
 
-    static CommandLine commandLine() {
+    public static CommandLine commandLine() {
         return new CommandLine(new Main())
                 .setOut(new PrintWriter(new OutputStreamWriter(System.out, StandardCharsets.UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(System.err, StandardCharsets.UTF_8), true))

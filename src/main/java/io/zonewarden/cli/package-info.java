@@ -1,4 +1,4 @@
-/** The commands and their output. */
+/** The entry point. Each command has a package below this one. */
 @NullMarked
 package io.zonewarden.cli;
 

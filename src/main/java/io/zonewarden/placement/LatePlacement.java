@@ -2,16 +2,16 @@ package io.zonewarden.placement;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.Machine;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.json.MergePatch;
-import io.zonewarden.kube.KubeApi;
-import io.zonewarden.kube.Reconciler;
-import io.zonewarden.kube.Resource;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.placement.rule.Choice;
-import io.zonewarden.policy.Mode;
-import io.zonewarden.snapshot.CachedSnapshots;
+import io.zonewarden.platform.controller.Reconciler;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.json.MergePatch;
+import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.platform.kube.Resource;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Optional;
@@ -26,8 +26,8 @@ import org.jboss.logging.Logger;
  * @param excludedNamespaces those that the webhook's registration leaves out
  */
 record LatePlacement(
-        CachedSnapshots cached,
-        ClusterState state,
+        CachedClusters cached,
+        PlacementReader reader,
         Placer placer,
         KubeApi api,
         PlacementCounters counters,
@@ -51,11 +51,11 @@ record LatePlacement(
 
     @Override
     public void watch(Consumer<Key> enqueue) {
-        cached.listenToContexts(cluster -> cached.fleet().machinesOf(cluster).stream()
+        cached.listenToContexts(cluster -> cached.clusterApi().machinesOf(cluster).stream()
                 .filter(LatePlacement::isWaiting)
                 .map(Machine::key)
                 .forEach(enqueue));
-        cached.fleet().machines().cache().listen((key, before, after) -> {
+        cached.clusterApi().machines().cache().listen((key, before, after) -> {
             if (after != null && isWaiting(after)) {
                 enqueue.accept(key);
             }
@@ -69,7 +69,7 @@ record LatePlacement(
 
     @Override
     public Collection<Key> keys() {
-        return cached.fleet().machines().cache().values().stream()
+        return cached.clusterApi().machines().cache().values().stream()
                 .filter(LatePlacement::isWaiting)
                 .map(Machine::key)
                 .toList();
@@ -77,17 +77,17 @@ record LatePlacement(
 
     @Override
     public Result reconcile(Key key) {
-        boolean worthARead = cached.fleet()
+        boolean worthARead = cached.clusterApi()
                 .machines()
                 .cache()
                 .get(key)
                 .filter(machine -> isWaiting(machine)
                         && !excludedNamespaces.contains(key.namespace())
-                        && Placer.exemption(state.cachedTerms(machine.cluster()))
+                        && Placer.exemption(reader.cachedConstraints(machine.cluster()))
                                 .isEmpty()
                         && placer.cachedMode(machine) == Mode.ASSIGN)
                 .isPresent();
-        Optional<Resource.Target> target = cached.fleet()
+        Optional<Resource.Target> target = cached.clusterApi()
                 .machines()
                 .resource()
                 .filter(served -> worthARead)
@@ -100,9 +100,10 @@ record LatePlacement(
 
     private Result place(Resource.Target target, JsonNode object) {
         Machine machine = Machine.of(object);
-        Decision decision = placer.place(new Placer.Request(object, machine, Placer.Origin.STORED, false, TIMEOUT))
+        PlacementDecision decision = placer.place(
+                        new Placer.Request(object, machine, Placer.Origin.STORED, false, TIMEOUT))
                 .join();
-        if (!(decision instanceof Decision.Decided decided)
+        if (!(decision instanceof PlacementDecision.Decided decided)
                 || decided.mode() != Mode.ASSIGN
                 || !(decided.grant().choice() instanceof Choice.Placed placed)) {
             return Result.UNCHANGED;

@@ -1,7 +1,7 @@
 package io.zonewarden.placement;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
+import io.zonewarden.platform.json.Json;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package io.zonewarden.placement;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.capi.Reference;
-import io.zonewarden.config.ConfigurationException;
-import io.zonewarden.config.Environment;
+import io.zonewarden.cluster.capi.Reference;
+import io.zonewarden.platform.config.ConfigurationException;
+import io.zonewarden.platform.config.Environment;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 public final class Pins {
     private static final String VARIABLE = "ZONEWARDEN_PINS";
 
-    static final Pins BUILT_IN = new Pins(parse(builtInRows()));
+    public static final Pins BUILT_IN = new Pins(parse(builtInRows()));
 
     private final List<PinRule> rules;
 
@@ -32,11 +32,6 @@ public final class Pins {
     public static Pins in(Environment environment) {
         return new Pins(Stream.concat(BUILT_IN.rules.stream(), parse(environment.list(VARIABLE).stream()).stream())
                 .toList());
-    }
-
-    /** The top-level field of an InfraMachine's spec that pins it by the built-in table, if any does. */
-    public static Optional<String> pinningField(String kind, JsonNode spec) {
-        return BUILT_IN.find(kind, spec, 0).map(field -> field.replaceFirst("^(spec\\.\\w+).*", "$1"));
     }
 
     /**

@@ -2,30 +2,30 @@ package io.zonewarden.placement;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.zonewarden.json.Key;
+import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.placement.rule.Choice;
-import io.zonewarden.policy.Mode;
+import io.zonewarden.platform.json.Key;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /** Counts placement's decisions. */
-final class PlacementCounters {
+public final class PlacementCounters {
     private record Series(Key cluster, String domain, String result) {}
 
     private final Map<Series, Counter> decisions = new ConcurrentHashMap<>();
     private final MeterRegistry registry;
     private final Counter restored;
 
-    PlacementCounters(MeterRegistry registry) {
+    public PlacementCounters(MeterRegistry registry) {
         this.registry = registry;
         this.restored = Counter.builder("zonewarden.domains.restored")
                 .description("Updates that blanked a domain that we had assigned, and got it back")
                 .register(registry);
     }
 
-    void count(Key cluster, Decision decision) {
-        if (decision instanceof Decision.Decided decided) {
+    public void count(Key cluster, PlacementDecision decision) {
+        if (decision instanceof PlacementDecision.Decided decided) {
             Choice choice = decided.grant().choice();
             String domain = choice instanceof Choice.Placed placed ? placed.domain() : "";
             decisions
@@ -34,7 +34,7 @@ final class PlacementCounters {
         }
     }
 
-    void restored() {
+    public void restored() {
         restored.increment();
     }
 

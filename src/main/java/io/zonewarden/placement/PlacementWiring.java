@@ -2,26 +2,25 @@ package io.zonewarden.placement;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;
-import io.zonewarden.admission.Webhook;
-import io.zonewarden.capi.Fleet;
-import io.zonewarden.capi.ProviderKinds;
-import io.zonewarden.config.Environment;
-import io.zonewarden.config.RunMode;
-import io.zonewarden.kube.Manager;
-import io.zonewarden.kube.Threads;
-import io.zonewarden.placement.ledger.Bookkeeper;
-import io.zonewarden.placement.ledger.ClaimQueue;
+import io.zonewarden.cluster.capi.ProviderKinds;
+import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.state.CachedClusters;
+import io.zonewarden.cluster.state.ClusterApiCache;
+import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.placement.ledger.BatchPlacer;
 import io.zonewarden.placement.ledger.ConfigMapLedgers;
 import io.zonewarden.placement.ledger.LedgerMetrics;
 import io.zonewarden.placement.ledger.LedgerPruner;
 import io.zonewarden.placement.ledger.LedgerStore;
 import io.zonewarden.placement.ledger.LedgerSweeper;
+import io.zonewarden.placement.ledger.LedgerWriter;
 import io.zonewarden.placement.ledger.MemoryLedgers;
-import io.zonewarden.placement.ledger.Reserver;
-import io.zonewarden.placement.ledger.Sightings;
-import io.zonewarden.policy.Mode;
-import io.zonewarden.snapshot.CachedSnapshots;
-import io.zonewarden.snapshot.LiveSnapshots;
+import io.zonewarden.placement.ledger.ObservedReservations;
+import io.zonewarden.placement.ledger.ReservationQueue;
+import io.zonewarden.platform.config.Environment;
+import io.zonewarden.platform.config.RunMode;
+import io.zonewarden.platform.controller.Manager;
+import io.zonewarden.platform.kube.Threads;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.time.Clock;
@@ -43,44 +42,45 @@ class PlacementWiring {
     /** Apart from the shared workers, so that slow lookups cannot hold up the ledger. */
     private static final int LEDGER_THREADS = 16;
 
-    private final MachineMutation mutation;
-    private final MachineValidation validation;
+    private final PlacementReader reader;
+    private final Placer placer;
+    private final PlacementCounters counters;
 
     PlacementWiring(
             Manager manager,
-            CachedSnapshots cached,
-            LiveSnapshots live,
+            CachedClusters cached,
+            LiveClusters live,
             ProviderKinds providerKinds,
             Environment environment,
             ExecutorService workers,
             MeterRegistry registry,
             Clock clock) {
         boolean demo = RunMode.current() == RunMode.DEMO;
-        Fleet fleet = cached.fleet();
-        ClusterState state = demo
-                ? new CachedState(cached)
-                : new ApiState(cached, live, providerKinds, Pins.in(environment), ConcurrentHashMap.newKeySet());
-        Sightings sightings = new Sightings(clock);
-        fleet.machines().cache().listen(sightings);
+        ClusterApiCache clusterApi = cached.clusterApi();
+        reader = demo
+                ? new CachedPlacementReader(cached)
+                : new LivePlacementReader(
+                        cached, live, providerKinds, Pins.in(environment), ConcurrentHashMap.newKeySet());
+        ObservedReservations observed = new ObservedReservations(clock);
+        clusterApi.machines().cache().listen(observed);
 
         LedgerMetrics ledgerMetrics = new LedgerMetrics(registry);
         LedgerStore ledgers = demo ? new MemoryLedgers() : new ConfigMapLedgers(manager.api(), manager.namespace());
         // One thread, since two would compete for the same ledger, and the loser would give up.
-        fleet.machines().cache().listen(new LedgerPruner(ledgers, threads("ledger-pruner", 1), clock));
-        Reserver reserver =
-                new Reserver(ledgers, new Bookkeeper(sightings, state, fleet::machinesOf, clock), ledgerMetrics, clock);
+        clusterApi.machines().cache().listen(new LedgerPruner(ledgers, threads("ledger-pruner", 1), clock));
+        LedgerWriter ledgerWriter = new LedgerWriter(
+                ledgers, new BatchPlacer(observed, reader, clusterApi::machinesOf, clock), ledgerMetrics, clock);
         manager.register(new LedgerSweeper(manager.api(), manager.namespace(), ledgerMetrics, clock));
 
         Mode mode = cached.policies().defaultMode();
-        Placer placer =
-                new Placer(state, new ClaimQueue(reserver, threads("ledger", LEDGER_THREADS)), mode, workers, clock);
-        PlacementCounters counters = new PlacementCounters(registry);
-        mutation = new MachineMutation(placer, counters);
-        validation = new MachineValidation(state, mode, workers);
+        placer = new Placer(
+                reader, new ReservationQueue(ledgerWriter, threads("ledger", LEDGER_THREADS)), mode, workers, clock);
+        counters = new PlacementCounters(registry);
+
         manager.register(new PoolOriginReconciler(manager.api(), manager.namespace(), cached));
-        Set<String> leftOut = Exemptions.namespaces(manager.namespace());
-        manager.register(new LatePlacement(cached, state, placer, manager.api(), counters, leftOut));
-        fleet.clusters().cache().listen((key, before, after) -> {
+        Set<String> leftOut = PlacementExemptions.namespaces(manager.namespace());
+        manager.register(new LatePlacement(cached, reader, placer, manager.api(), counters, leftOut));
+        clusterApi.clusters().cache().listen((key, before, after) -> {
             if (before == null && leftOut.contains(key.namespace())) {
                 LOG.warnf(
                         "Cluster %s gets no placement, since the webhooks leave out kube-system and our own namespace;"
@@ -89,24 +89,30 @@ class PlacementWiring {
             }
         });
 
-        SpreadGauges gauges = new SpreadGauges(fleet, state, sightings, registry);
+        SpreadGauges gauges = new SpreadGauges(clusterApi, reader, observed, registry);
         manager.every(Duration.ofSeconds(2), () -> {
             gauges.refresh();
-            counters.keepOnly(fleet.clusters().cache().keys()::contains);
-            reserver.forgetExpired();
+            counters.keepOnly(clusterApi.clusters().cache().keys()::contains);
+            ledgerWriter.forgetExpired();
         });
     }
 
     @Produces
     @Singleton
-    Webhook mutateMachines() {
-        return new Webhook("/mutate/machines", mutation::review);
+    PlacementReader reader() {
+        return reader;
     }
 
     @Produces
     @Singleton
-    Webhook validateMachines() {
-        return new Webhook("/validate/machines", validation::review);
+    Placer placer() {
+        return placer;
+    }
+
+    @Produces
+    @Singleton
+    PlacementCounters counters() {
+        return counters;
     }
 
     private static Executor threads(String name, int count) {

@@ -1,22 +1,22 @@
 package io.zonewarden.placement;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.capi.Machine;
-import io.zonewarden.capi.Owner;
-import io.zonewarden.capi.Reference;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.ApiException;
-import io.zonewarden.placement.ledger.Claim;
-import io.zonewarden.placement.ledger.ClaimQueue;
-import io.zonewarden.placement.ledger.Grant;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Owner;
+import io.zonewarden.cluster.capi.Reference;
+import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.placement.ledger.Reservation;
+import io.zonewarden.placement.ledger.ReservationQueue;
+import io.zonewarden.placement.ledger.ReservationRequest;
+import io.zonewarden.placement.ledger.ReservationResult;
 import io.zonewarden.placement.rule.Choice;
-import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.placement.rule.PoolMode;
-import io.zonewarden.placement.rule.Terms;
-import io.zonewarden.policy.Mode;
-import io.zonewarden.policy.PlacementPolicy;
-import io.zonewarden.text.Text;
+import io.zonewarden.placement.rule.SpreadGroup;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.ApiException;
+import io.zonewarden.platform.text.Text;
 import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
@@ -29,8 +29,8 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
 /** Finds out whether a Machine's domain is ours to choose, and if so claims one. */
-final class Placer {
-    enum Origin {
+public final class Placer {
+    public enum Origin {
         /** A review from a service account, which for an owned Machine means its controller. */
         CONTROLLER,
         /** Any other review. */
@@ -44,17 +44,17 @@ final class Placer {
      *
      * @param timeout how long the caller waits
      */
-    record Request(JsonNode object, Machine machine, Origin origin, boolean dryRun, Duration timeout) {}
+    public record Request(JsonNode object, Machine machine, Origin origin, boolean dryRun, Duration timeout) {}
 
     private final SecureRandom random = new SecureRandom();
-    private final ClusterState state;
-    private final ClaimQueue claims;
+    private final PlacementReader reader;
+    private final ReservationQueue claims;
     private final Mode defaultMode;
     private final Executor workers;
     private final Clock clock;
 
-    Placer(ClusterState state, ClaimQueue claims, Mode defaultMode, Executor workers, Clock clock) {
-        this.state = state;
+    public Placer(PlacementReader reader, ReservationQueue claims, Mode defaultMode, Executor workers, Clock clock) {
+        this.reader = reader;
         this.claims = claims;
         this.defaultMode = defaultMode;
         this.workers = workers;
@@ -62,7 +62,7 @@ final class Placer {
     }
 
     /** Why a Machine is not ours to place, whatever its Cluster. Moves and restores create running Machines again. */
-    static Optional<String> exemption(Machine machine) {
+    public static Optional<String> exemption(Machine machine) {
         if (machine.hasProviderId()) {
             return Optional.of("it has a providerID, so it runs already");
         }
@@ -71,24 +71,27 @@ final class Placer {
                 : Optional.empty();
     }
 
-    static Optional<String> exemption(Optional<Terms> terms) {
-        if (terms.isEmpty()) {
+    public static Optional<String> exemption(Optional<PlacementConstraints> constraints) {
+        if (constraints.isEmpty()) {
             return Optional.of("its Cluster does not exist");
         }
-        if (terms.get().cluster().paused()) {
+        if (constraints.get().cluster().paused()) {
             return Optional.of("its Cluster is paused");
         }
-        return terms.get().cluster().domains().isEmpty()
+        return constraints.get().cluster().domains().isEmpty()
                 ? Optional.of("its Cluster publishes no failure domains")
                 : Optional.empty();
     }
 
-    Mode cachedMode(Machine machine) {
-        return mode(machine, state.cachedTerms(machine.cluster()), () -> state.cachedMachines(machine.cluster()))
+    public Mode cachedMode(Machine machine) {
+        return mode(
+                        machine,
+                        reader.cachedConstraints(machine.cluster()),
+                        () -> reader.cachedMachines(machine.cluster()))
                 .mode();
     }
 
-    CompletableFuture<Decision> place(Request request) {
+    public CompletableFuture<PlacementDecision> place(Request request) {
         Machine machine = request.machine();
         Optional<String> exempt = machine.domain().isEmpty() || needsSteering(machine)
                 ? exemption(machine)
@@ -104,33 +107,34 @@ final class Placer {
                 .thenComposeAsync(waiting -> lookUpAndClaim(waiting, lookupDeadline, ledgerDeadline), workers);
     }
 
-    private CompletableFuture<Decision> lookUpAndClaim(Request request, Instant lookupDeadline, Instant deadline) {
+    private CompletableFuture<PlacementDecision> lookUpAndClaim(
+            Request request, Instant lookupDeadline, Instant deadline) {
         Machine machine = request.machine();
-        boolean fresh = state.cacheIsFresh();
-        Optional<Terms> terms = terms(machine.cluster(), fresh, lookupDeadline);
-        PoolMode poolMode = mode(machine, terms, () -> machines(machine.cluster(), fresh, lookupDeadline));
+        boolean fresh = reader.cacheIsFresh();
+        Optional<PlacementConstraints> constraints = constraints(machine.cluster(), fresh, lookupDeadline);
+        PoolMode poolMode = mode(machine, constraints, () -> machines(machine.cluster(), fresh, lookupDeadline));
         Mode mode = poolMode.mode();
         Optional<String> exempt = mode == Mode.OFF
                 ? Optional.of("placement is Off for its pool, or the pool was there first")
-                : exemption(terms);
+                : exemption(constraints);
         if (exempt.isPresent()) {
             return leftAlone(exempt.get(), List.of());
         }
-        Terms ofPool = terms.orElseThrow().withDomainsOf(List.of(machine), List.of());
+        PlacementConstraints ofPool = constraints.orElseThrow().withDomainsOf(List.of(machine), List.of());
         Optional<Reference> reference =
                 Reference.infrastructureOf(request.object(), machine.key().namespace());
         Optional<JsonNode> infrastructure =
-                reference.flatMap(found -> state.infrastructure(found, until(lookupDeadline)));
+                reference.flatMap(found -> reader.infrastructure(found, until(lookupDeadline)));
         int domains = ofPool.domainsFor(machine.pool()).size();
         Optional<String> pin =
-                infrastructure.flatMap(object -> state.pins().objection(reference.orElseThrow(), object, domains));
+                infrastructure.flatMap(object -> reader.pins().objection(reference.orElseThrow(), object, domains));
         if (pin.isPresent()) {
             return leftAlone(pin.get(), List.of("no failure domain assigned: " + pin.get()));
         }
-        Claim claim = new Claim(
+        ReservationRequest claim = new ReservationRequest(
                 Long.toUnsignedString(random.nextLong(), Character.MAX_RADIX),
                 ofPool,
-                Group.of(machine),
+                SpreadGroup.of(machine),
                 machine.key().name(),
                 machine.owner()
                         .filter(owner -> request.origin() == Origin.CONTROLLER)
@@ -144,10 +148,11 @@ final class Placer {
                 deadline);
         return claims.submit(claim).thenApply(grant -> {
             List<String> warnings = warnings(grant, fresh);
-            Annotations.unpublished(machine, claim.terms().cluster()).ifPresent(warnings::add);
+            PlacementAnnotations.unpublished(machine, claim.constraints().cluster())
+                    .ifPresent(warnings::add);
             return machine.domain().isEmpty()
-                    ? new Decision.Decided(mode, grant, poolMode.steeredFrom(), warnings)
-                    : steered(machine, claim.terms(), new Decision.Decided(mode, grant, "", warnings));
+                    ? new PlacementDecision.Decided(mode, grant, poolMode.steeredFrom(), warnings)
+                    : steered(machine, claim.constraints(), new PlacementDecision.Decided(mode, grant, "", warnings));
         });
     }
 
@@ -155,39 +160,42 @@ final class Placer {
     private boolean needsSteering(Machine machine) {
         return machine.controlPlane()
                 && machine.owner().isPresent()
-                && state.cachedTerms(machine.cluster())
-                        .filter(terms -> terms.policy().steersControlPlane())
-                        .map(terms -> terms.withDomainsOf(List.of(machine), List.of()))
-                        .filter(terms -> terms.objection(machine.pool(), machine.domain())
+                && reader.cachedConstraints(machine.cluster())
+                        .filter(constraints -> constraints.policy().steersControlPlane())
+                        .map(constraints -> constraints.withDomainsOf(List.of(machine), List.of()))
+                        .filter(constraints -> constraints
+                                .objection(machine.pool(), machine.domain())
                                 .isPresent())
-                        .filter(terms -> terms.domainsFor(machine.pool()).stream()
-                                .anyMatch(other ->
-                                        terms.objection(machine.pool(), other).isEmpty()))
+                        .filter(constraints -> constraints.domainsFor(machine.pool()).stream()
+                                .anyMatch(other -> constraints
+                                        .objection(machine.pool(), other)
+                                        .isEmpty()))
                         .isPresent();
     }
 
     /** A control plane Machine is never refused: if the terms have changed meanwhile, it keeps its own domain. */
-    private static Decision steered(Machine machine, Terms terms, Decision.Decided decided) {
-        Grant grant = decided.grant();
-        Optional<String> objection = terms.objection(machine.pool(), machine.domain());
+    private static PlacementDecision steered(
+            Machine machine, PlacementConstraints constraints, PlacementDecision.Decided decided) {
+        ReservationResult grant = decided.grant();
+        Optional<String> objection = constraints.objection(machine.pool(), machine.domain());
         if (objection.isEmpty()
                 || !(grant.choice() instanceof Choice.Placed placed)
                 || placed.domain().equals(machine.domain())) {
-            return new Decision.LeftAlone("it names its own domain", List.of());
+            return new PlacementDecision.LeftAlone("it names its own domain", List.of());
         }
         String reason =
                 placed.reason() + "; steered from " + Text.printable(machine.domain()) + ", which " + objection.get();
-        return new Decision.Decided(
+        return new PlacementDecision.Decided(
                 decided.mode(),
-                new Grant(new Choice.Placed(placed.domain(), reason), grant.reservation(), grant.caveat()),
+                new ReservationResult(new Choice.Placed(placed.domain(), reason), grant.reservation(), grant.caveat()),
                 machine.domain(),
                 decided.warnings());
     }
 
     /** A cache that says "leave it alone" may just be behind: Machines often follow their Cluster by milliseconds. */
-    private Optional<Terms> terms(Key cluster, boolean fresh, Instant deadline) {
-        Optional<Terms> cached = state.cachedTerms(cluster);
-        return fresh && exemption(cached).isEmpty() ? cached : state.liveTerms(cluster, until(deadline));
+    private Optional<PlacementConstraints> constraints(Key cluster, boolean fresh, Instant deadline) {
+        Optional<PlacementConstraints> cached = reader.cachedConstraints(cluster);
+        return fresh && exemption(cached).isEmpty() ? cached : reader.liveConstraints(cluster, until(deadline));
     }
 
     /**
@@ -202,7 +210,7 @@ final class Placer {
                             .filter(owner -> owner.kind().equals("Machine"))
                             .isEmpty();
         }
-        return state.cachedSets(machine.cluster()).stream()
+        return reader.cachedSets(machine.cluster()).stream()
                 .filter(set -> set.owns(machine))
                 .flatMap(set -> set.infrastructureTemplate().stream())
                 .anyMatch(template -> template.group().equals(reference.group())
@@ -212,28 +220,30 @@ final class Placer {
     /** A stale cache may lack the Machines that show a pool to be old. */
     private List<Machine> machines(Key cluster, boolean fresh, Instant deadline) {
         try {
-            return fresh ? state.cachedMachines(cluster) : state.machines(cluster, until(deadline));
+            return fresh ? reader.cachedMachines(cluster) : reader.machines(cluster, until(deadline));
         } catch (ApiException unreadable) {
-            return state.cachedMachines(cluster);
+            return reader.cachedMachines(cluster);
         }
     }
 
-    private PoolMode mode(Machine machine, Optional<Terms> terms, Supplier<List<Machine>> machines) {
-        Mode mode = Annotations.mode(machine, terms.map(Terms::policy).orElse(PlacementPolicy.NONE), defaultMode);
+    private PoolMode mode(
+            Machine machine, Optional<PlacementConstraints> constraints, Supplier<List<Machine>> machines) {
+        Mode mode = PlacementAnnotations.mode(
+                machine, constraints.map(PlacementConstraints::policy).orElse(PlacementPolicy.NONE), defaultMode);
         // NewPools leaves alone the Machines that have no domain. One that we placed or are asked to steer has one.
         boolean ours = !machine.domain().isEmpty()
                 || !machine.annotation(Reservation.ANNOTATION).isEmpty();
-        if (ours || terms.isEmpty()) {
+        if (ours || constraints.isEmpty()) {
             return new PoolMode(mode == Mode.NEW_POOLS ? Mode.ASSIGN : mode, "");
         }
-        return PoolMode.of(mode, terms.get(), machine.pool(), machines, clock.instant());
+        return PoolMode.of(mode, constraints.get(), machine.pool(), machines, clock.instant());
     }
 
     private Duration until(Instant deadline) {
         return Duration.between(clock.instant(), deadline);
     }
 
-    private static List<String> warnings(Grant grant, boolean fresh) {
+    private static List<String> warnings(ReservationResult grant, boolean fresh) {
         List<String> warnings = new ArrayList<>();
         if (!fresh) {
             warnings.add("zonewarden's view of the cluster is stale"
@@ -245,7 +255,7 @@ final class Placer {
         return warnings;
     }
 
-    private static CompletableFuture<Decision> leftAlone(String reason, List<String> warnings) {
-        return CompletableFuture.completedFuture(new Decision.LeftAlone(reason, warnings));
+    private static CompletableFuture<PlacementDecision> leftAlone(String reason, List<String> warnings) {
+        return CompletableFuture.completedFuture(new PlacementDecision.LeftAlone(reason, warnings));
     }
 }

@@ -1,12 +1,12 @@
 package io.zonewarden.placement;
 
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.KubeApi;
-import io.zonewarden.kube.LeaderLease;
-import io.zonewarden.kube.Reconciler;
+import io.zonewarden.cluster.state.CachedClusters;
+import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.placement.rule.PoolOrigin;
-import io.zonewarden.snapshot.CachedSnapshots;
-import io.zonewarden.snapshot.ClusterSnapshot;
+import io.zonewarden.platform.controller.LeaderLease;
+import io.zonewarden.platform.controller.Reconciler;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.KubeApi;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -18,13 +18,13 @@ import java.util.function.Consumer;
 final class PoolOriginReconciler implements Reconciler {
     private final KubeApi api;
     private final String namespace;
-    private final CachedSnapshots snapshots;
+    private final CachedClusters clusters;
     private volatile Optional<Instant> installed = Optional.empty();
 
-    PoolOriginReconciler(KubeApi api, String namespace, CachedSnapshots snapshots) {
+    PoolOriginReconciler(KubeApi api, String namespace, CachedClusters clusters) {
         this.api = api;
         this.namespace = namespace;
-        this.snapshots = snapshots;
+        this.clusters = clusters;
     }
 
     @Override
@@ -34,7 +34,7 @@ final class PoolOriginReconciler implements Reconciler {
 
     @Override
     public void watch(Consumer<Key> enqueue) {
-        snapshots.listen(enqueue);
+        clusters.listen(enqueue);
     }
 
     @Override
@@ -44,26 +44,26 @@ final class PoolOriginReconciler implements Reconciler {
 
     @Override
     public Collection<Key> keys() {
-        return snapshots.clusters();
+        return clusters.clusters();
     }
 
     @Override
     public Result reconcile(Key key) {
-        if (!snapshots.fleet().fresh() || !snapshots.fleet().sets().fresh()) {
+        if (!clusters.clusterApi().fresh() || !clusters.clusterApi().sets().fresh()) {
             return Result.UNCHANGED.recheckAfter(Duration.ofSeconds(2));
         }
-        ClusterSnapshot snapshot =
-                snapshots.read(key).filter(found -> !found.cluster().deleting()).orElse(null);
-        if (snapshot == null) {
+        ClusterState state =
+                clusters.read(key).filter(found -> !found.cluster().deleting()).orElse(null);
+        if (state == null) {
             return Result.UNCHANGED;
         }
-        Map<String, PoolOrigin> origins = PoolOrigin.in(snapshot, this::installed);
+        Map<String, PoolOrigin> origins = PoolOrigin.in(state, this::installed);
         boolean wrote = PoolOrigin.RECORDS.sync(
                 api,
                 namespace,
-                snapshot.cluster(),
+                state.cluster(),
                 Optional.of(origins).filter(any -> !any.isEmpty()),
-                snapshot.context().stored(PoolOrigin.RECORDS));
+                state.context().stored(PoolOrigin.RECORDS));
         return wrote ? Result.UPDATED : Result.UNCHANGED;
     }
 

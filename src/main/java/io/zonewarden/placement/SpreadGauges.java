@@ -2,33 +2,34 @@ package io.zonewarden.placement;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import io.zonewarden.capi.Fleet;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.GaugeFamily;
-import io.zonewarden.placement.ledger.Sightings;
-import io.zonewarden.placement.rule.Balance;
-import io.zonewarden.placement.rule.Census;
-import io.zonewarden.placement.rule.Group;
+import io.zonewarden.cluster.state.ClusterApiCache;
+import io.zonewarden.placement.ledger.ObservedReservations;
+import io.zonewarden.placement.rule.MachineCounts;
+import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.placement.rule.Quorum;
-import io.zonewarden.placement.rule.Terms;
+import io.zonewarden.placement.rule.Skew;
+import io.zonewarden.placement.rule.SpreadGroup;
+import io.zonewarden.platform.controller.GaugeFamily;
+import io.zonewarden.platform.json.Key;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
 /** How every Cluster's Machines are spread right now. */
 final class SpreadGauges {
-    private final Fleet fleet;
-    private final ClusterState state;
-    private final Sightings sightings;
+    private final ClusterApiCache clusterApi;
+    private final PlacementReader reader;
+    private final ObservedReservations observed;
     private final GaugeFamily machines;
     private final GaugeFamily withoutDomain;
     private final GaugeFamily skew;
     private final GaugeFamily quorumAtRisk;
 
-    SpreadGauges(Fleet fleet, ClusterState state, Sightings sightings, MeterRegistry registry) {
-        this.fleet = fleet;
-        this.state = state;
-        this.sightings = sightings;
+    SpreadGauges(
+            ClusterApiCache clusterApi, PlacementReader reader, ObservedReservations observed, MeterRegistry registry) {
+        this.clusterApi = clusterApi;
+        this.reader = reader;
+        this.observed = observed;
         machines = new GaugeFamily(registry, "zonewarden.machines", "Machines by Cluster and failure domain");
         withoutDomain = new GaugeFamily(
                 registry, "zonewarden.machines.without.domain", "Machines with no domain, in a Cluster that has some");
@@ -41,34 +42,35 @@ final class SpreadGauges {
     }
 
     void refresh() {
-        for (Key cluster : fleet.clusters().cache().keys()) {
-            state.cachedTerms(cluster)
-                    .map(terms -> terms.withDomainsOf(List.of(), fleet.setsOf(cluster)))
-                    .ifPresent(terms -> sightings.read(cluster, (census, seen) -> measure(terms, census)));
+        for (Key cluster : clusterApi.clusters().cache().keys()) {
+            reader.cachedConstraints(cluster)
+                    .map(constraints -> constraints.withDomainsOf(List.of(), clusterApi.setsOf(cluster)))
+                    .ifPresent(constraints -> observed.read(cluster, (counts, seen) -> measure(constraints, counts)));
         }
         List.of(machines, withoutDomain, skew, quorumAtRisk).forEach(GaugeFamily::publish);
     }
 
-    private Census measure(Terms terms, Census census) {
-        Key key = terms.cluster().key();
+    private MachineCounts measure(PlacementConstraints constraints, MachineCounts counts) {
+        Key key = constraints.cluster().key();
         Tags cluster = Tags.of("namespace", key.namespace(), "cluster", key.name());
-        Set<String> domains = new TreeSet<>(terms.cluster().domainNames());
-        census.pools().forEach(pool -> domains.addAll(census.spread(pool).keySet()));
+        Set<String> domains = new TreeSet<>(constraints.cluster().domainNames());
+        counts.pools().forEach(pool -> domains.addAll(counts.spread(pool).keySet()));
         domains.remove("");
-        domains.forEach(domain -> machines.set(cluster.and("domain", domain), census.inCluster(domain)));
-        if (!terms.cluster().domains().isEmpty()) {
+        domains.forEach(domain -> machines.set(cluster.and("domain", domain), counts.inCluster(domain)));
+        if (!constraints.cluster().domains().isEmpty()) {
             List<String> pools =
-                    census.pools().stream().filter(Group::isPlacedByUs).toList();
-            Set<String> fixed = Group.templateDomains(fleet.deploymentsOf(key)).keySet();
+                    counts.pools().stream().filter(SpreadGroup::isPlacedByUs).toList();
+            Set<String> fixed =
+                    SpreadGroup.templateDomains(clusterApi.deploymentsOf(key)).keySet();
             pools.stream()
                     .filter(pool -> !fixed.contains(pool))
-                    .forEach(pool -> skew.set(cluster.and("pool", pool), Balance.skew(terms, census, pool)));
+                    .forEach(pool -> skew.set(cluster.and("pool", pool), Skew.skew(constraints, counts, pool)));
             withoutDomain.set(
                     cluster,
-                    pools.stream().mapToInt(pool -> census.inPool(pool, "")).sum());
-            Quorum quorum = Quorum.of(census);
+                    pools.stream().mapToInt(pool -> counts.inPool(pool, "")).sum());
+            Quorum quorum = Quorum.of(counts);
             quorumAtRisk.set(cluster, quorum.members() >= 3 && !quorum.survivesAnyLoss() ? 1 : 0);
         }
-        return census;
+        return counts;
     }
 }

@@ -1,4 +1,4 @@
-/** Which failure domain a Machine gets, and why: the webhooks, and late placement. */
+/** Which failure domain a Machine gets, and why, at its admission or after it. */
 @NullMarked
 package io.zonewarden.placement;
 

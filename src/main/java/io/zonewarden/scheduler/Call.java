@@ -1,8 +1,8 @@
 package io.zonewarden.scheduler;
 
-import io.zonewarden.admission.RefusedException;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.certs.Subject;
+import io.zonewarden.platform.certs.Subject;
+import io.zonewarden.platform.http.RefusedException;
+import io.zonewarden.platform.json.Key;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,12 +1,11 @@
 package io.zonewarden.scheduler;
 
 import io.netty.buffer.ByteBuf;
-import io.zonewarden.health.BackOffs;
-import io.zonewarden.json.Key;
-import io.zonewarden.snapshot.CachedSnapshots;
+import io.zonewarden.cluster.state.CachedClusters;
+import io.zonewarden.platform.json.Key;
 
 /** Answers a call from caches alone. */
-record Extender(CachedSnapshots snapshots) {
+record Extender(CachedClusters clusters) {
     ByteBuf answer(Call call, byte[] body) {
         ExtenderArgs args = ExtenderArgs.read(body);
         Zones zones = zonesOf(call.cluster());
@@ -17,15 +16,14 @@ record Extender(CachedSnapshots snapshots) {
     }
 
     private Zones zonesOf(Key key) {
-        return snapshots
-                .read(key)
-                .filter(snapshot -> snapshot.context().mode().assigns())
-                .map(snapshot -> new Zones(
-                        snapshot.cluster().domainNames(),
-                        snapshot.policy(),
-                        BackOffs.in(snapshot.context()),
-                        snapshot.machines(),
-                        snapshot.now()))
+        return clusters.read(key)
+                .filter(state -> state.context().mode().assigns())
+                .map(state -> new Zones(
+                        state.cluster().domainNames(),
+                        state.policy(),
+                        state.context().backOffs(),
+                        state.machines(),
+                        state.now()))
                 .orElse(Zones.NEUTRAL);
     }
 }

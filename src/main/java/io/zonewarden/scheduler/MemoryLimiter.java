@@ -1,7 +1,7 @@
 package io.zonewarden.scheduler;
 
-import io.zonewarden.admission.RefusedException;
-import io.zonewarden.json.Key;
+import io.zonewarden.platform.http.RefusedException;
+import io.zonewarden.platform.json.Key;
 import java.util.HashMap;
 import java.util.Map;
 

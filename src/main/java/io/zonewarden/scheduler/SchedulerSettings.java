@@ -1,8 +1,8 @@
 package io.zonewarden.scheduler;
 
-import io.zonewarden.config.ConfigurationException;
-import io.zonewarden.config.Environment;
-import io.zonewarden.kube.certs.CertificateFiles.Source;
+import io.zonewarden.platform.certs.CertificateFiles.Source;
+import io.zonewarden.platform.config.ConfigurationException;
+import io.zonewarden.platform.config.Environment;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;

@@ -7,12 +7,12 @@ import io.vertx.core.http.ClientAuth;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.TrustOptions;
-import io.zonewarden.config.ConfigurationException;
-import io.zonewarden.config.Environment;
-import io.zonewarden.config.RunMode;
-import io.zonewarden.kube.certs.CertificateFiles;
-import io.zonewarden.kube.certs.ServingKeys;
-import io.zonewarden.snapshot.CachedSnapshots;
+import io.zonewarden.cluster.state.CachedClusters;
+import io.zonewarden.platform.certs.CertificateFiles;
+import io.zonewarden.platform.certs.ServingKeys;
+import io.zonewarden.platform.config.ConfigurationException;
+import io.zonewarden.platform.config.Environment;
+import io.zonewarden.platform.config.RunMode;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Clock;
@@ -37,7 +37,7 @@ class SchedulerWiring {
             Environment environment,
             Vertx vertx,
             CertificateFiles files,
-            CachedSnapshots snapshots,
+            CachedClusters clusters,
             MeterRegistry registry,
             Clock clock) {
         Config quarkus = ConfigProvider.getConfig();
@@ -51,8 +51,9 @@ class SchedulerWiring {
                 options(found, files).setHost(quarkus.getValue("quarkus.http.host", String.class)),
                 new RequestWiring(
                         vertx,
-                        new Extender(snapshots),
-                        new CallMetrics(registry, snapshots.fleet().clusters().cache(), clock))));
+                        new Extender(clusters),
+                        new CallMetrics(
+                                registry, clusters.clusterApi().clusters().cache(), clock))));
     }
 
     private static HttpServerOptions options(SchedulerSettings settings, CertificateFiles files) {

@@ -1,8 +1,8 @@
 package io.zonewarden.scheduler;
 
-import io.zonewarden.capi.Machine;
-import io.zonewarden.health.BackOff;
-import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.BackOff;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.zonewarden.bench;
 
-import io.zonewarden.capi.ApiVersion;
+import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.ReviewClient;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

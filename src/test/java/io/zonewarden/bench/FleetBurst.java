@@ -3,13 +3,13 @@ package io.zonewarden.bench;
 import static io.zonewarden.bench.Samples.number;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.Machine;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.Selection;
-import io.zonewarden.kube.Threads;
-import io.zonewarden.placement.Machines;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.Selection;
+import io.zonewarden.platform.kube.Threads;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.LoopbackCertificate;
+import io.zonewarden.testing.Machines;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;

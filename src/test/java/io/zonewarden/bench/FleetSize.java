@@ -5,9 +5,9 @@ import static io.zonewarden.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.Threads;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.Threads;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.Reviews;
@@ -62,7 +62,7 @@ record FleetSize(Bench bench) {
 
     private void underLoad(String build) throws IOException {
         Contender service = bench.ours(build);
-        Wrk pods = new Wrk(service.url() + "/validate/pods", Pods.ALLOWED.review(bench.plane), "", false);
+        Wrk pods = new Wrk(service.url() + "/validate/pods", BenchPods.ALLOWED.review(bench.plane), "", false);
         Wrk machines =
                 new Wrk(service.url() + "/mutate/machines", review().dryRun().json(), "", false);
         peakWhile(

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.Threads;
-import io.zonewarden.placement.Machines;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.Threads;
 import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.Machines;
 import io.zonewarden.testing.Reviews;
 import java.io.IOException;
 import java.util.ArrayList;

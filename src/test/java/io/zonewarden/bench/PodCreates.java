@@ -4,7 +4,7 @@ import static io.zonewarden.bench.Samples.number;
 import static io.zonewarden.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zonewarden.json.Json;
+import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.Installation;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ record PodCreates(Bench bench) {
             namespaces.put(webhook.name(), namespace);
             String url = webhook.url() + webhook.validationPath();
             bench.register("Validating", namespace, "pods", url, "[]");
-            new Wrk(url, Pods.ALLOWED.review(bench.plane), "", false).saturate(webhook.jvm() ? 10 : 1);
+            new Wrk(url, BenchPods.ALLOWED.review(bench.plane), "", false).saturate(webhook.jvm() ? 10 : 1);
         }
         String defaulting = webhooks.get(0).url() + "/mutate/pods";
         namespaces.put("Defaulting alone, JVM, always called", "always");
@@ -55,7 +55,7 @@ record PodCreates(Bench bench) {
     }
 
     private void requireVerdicts(Map<String, String> namespaces) throws IOException {
-        String denied = Pods.DENIED.manifest().toString();
+        String denied = BenchPods.DENIED.manifest().toString();
         namespaces.forEach((name, namespace) -> {
             boolean guards = !name.matches("No admission|Floor|Defaulting.*");
             eventually(() -> assertThat(bench.plane
@@ -73,7 +73,7 @@ record PodCreates(Bench bench) {
                 // Dry runs take every step but the last, and keep a growing store from favouring whoever goes first.
                 String url = bench.plane.url() + "/api/v1/namespaces/" + namespace.getValue() + "/pods?dryRun=All";
                 Wrk.Result result =
-                        new Wrk(url, Pods.ALLOWED.manifest(), bench.plane.adminToken(), false).saturate(SECONDS);
+                        new Wrk(url, BenchPods.ALLOWED.manifest(), bench.plane.adminToken(), false).saturate(SECONDS);
                 if (round >= 0) {
                     samples.add(result.perSecond(), namespace.getKey());
                 }

@@ -4,7 +4,7 @@ import static io.zonewarden.bench.Samples.number;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
+import io.zonewarden.platform.json.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ import java.util.Map;
 record PodReviews(Bench bench) {
     private static final int SECONDS = 2;
 
-    private record Trial(Contender contender, Pods pod, Wrk wrk) {
+    private record Trial(Contender contender, BenchPods pod, Wrk wrk) {
         String[] name(String measure) {
             return new String[] {contender.name(), pod.name(), measure};
         }
@@ -53,24 +53,24 @@ record PodReviews(Bench bench) {
     }
 
     private List<Trial> trials(List<Contender> contenders) throws IOException {
-        Map<Pods, JsonNode> reviews = new EnumMap<>(Pods.class);
+        Map<BenchPods, JsonNode> reviews = new EnumMap<>(BenchPods.class);
         List<Trial> trials = new ArrayList<>();
-        for (Pods pod : Pods.values()) {
+        for (BenchPods pod : BenchPods.values()) {
             reviews.put(pod, pod.review(bench.plane));
             System.out.println(pod + " review: " + Json.bytes(reviews.get(pod)).length + " bytes");
             for (Contender contender : contenders) {
                 boolean floor = contender.name().equals(Bench.FLOOR);
-                if (contender.ours() || pod == Pods.ALLOWED || (pod == Pods.DENIED && !floor)) {
-                    String url =
-                            contender.url() + (pod == Pods.DEFAULTED ? "/mutate/pods" : contender.validationPath());
+                if (contender.ours() || pod == BenchPods.ALLOWED || (pod == BenchPods.DENIED && !floor)) {
+                    String url = contender.url()
+                            + (pod == BenchPods.DEFAULTED ? "/mutate/pods" : contender.validationPath());
                     JsonNode response = Json.parse(bench.client
                                     .post(url, reviews.get(pod).toString())
                                     .body())
                             .path("response");
                     assertThat(response.path("allowed").asText())
                             .as("%s on %s: %s", contender.name(), pod, response)
-                            .isEqualTo(String.valueOf(pod != Pods.DENIED));
-                    assertThat(response.has("patch")).isEqualTo(pod == Pods.DEFAULTED);
+                            .isEqualTo(String.valueOf(pod != BenchPods.DENIED));
+                    assertThat(response.has("patch")).isEqualTo(pod == BenchPods.DEFAULTED);
                     trials.add(new Trial(contender, pod, new Wrk(url, reviews.get(pod), "", true)));
                 }
             }
@@ -85,7 +85,7 @@ record PodReviews(Bench bench) {
         samples.add(full.perSecond(), trial.name("rate"));
         samples.add(full.p50Millis(), trial.name("p50"));
         samples.add(full.p99Millis(), trial.name("p99"));
-        if (trial.pod() == Pods.ALLOWED) {
+        if (trial.pod() == BenchPods.ALLOWED) {
             Wrk.Result half = trial.wrk().pace(SECONDS + 1, full.perSecond() / 2);
             samples.add(half.perSecond(), trial.name("half rate"));
             samples.add(half.p50Millis(), trial.name("half p50"));
@@ -124,7 +124,7 @@ record PodReviews(Bench bench) {
         Samples.header("Contender", "Half load, reviews/s", "p50 ms", "p99 ms", "Peak RSS MB");
         Map<String, Double> bars = new LinkedHashMap<>();
         for (Trial trial : trials) {
-            if (trial.pod() == Pods.ALLOWED) {
+            if (trial.pod() == BenchPods.ALLOWED) {
                 bars.put(trial.contender().name(), samples.median(trial.name("rate")));
                 Samples.row(
                         trial.contender().name(),

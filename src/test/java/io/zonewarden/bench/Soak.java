@@ -4,11 +4,11 @@ import static io.zonewarden.bench.Samples.number;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.Threads;
-import io.zonewarden.placement.Machines;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.Threads;
 import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.Machines;
 import io.zonewarden.testing.Service;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -1,6 +1,6 @@
 package io.zonewarden.bench;
 
-import io.zonewarden.kube.Threads;
+import io.zonewarden.platform.kube.Threads;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;
 import java.util.List;

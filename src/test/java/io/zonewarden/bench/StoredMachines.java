@@ -1,10 +1,10 @@
 package io.zonewarden.bench;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.KubeApi;
-import io.zonewarden.placement.Machines;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.Machines;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.UUID;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.KubeApi;
-import io.zonewarden.kube.Selection;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.platform.kube.Selection;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.Prerequisites;
 import java.io.IOException;

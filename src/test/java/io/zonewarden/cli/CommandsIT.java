@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.ApiVersion;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.placement.Machines;
-import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.cluster.capi.ApiVersion;
+import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
+import io.zonewarden.testing.Machines;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;
 import java.util.List;

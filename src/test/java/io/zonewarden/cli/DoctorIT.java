@@ -5,9 +5,9 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.ApiVersion;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.Resource;
+import io.zonewarden.cluster.capi.ApiVersion;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.LoopbackCertificate;

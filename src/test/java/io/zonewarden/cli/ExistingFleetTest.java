@@ -1,20 +1,20 @@
 package io.zonewarden.cli;
 
-import static io.zonewarden.placement.PoolObjects.annotate;
+import static io.zonewarden.testing.PoolObjects.annotate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.Machine;
-import io.zonewarden.json.Json;
-import io.zonewarden.placement.Admission;
-import io.zonewarden.placement.PoolObjects;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.state.Caches;
 import io.zonewarden.placement.ledger.Reservation;
-import io.zonewarden.placement.rule.Terms;
-import io.zonewarden.policy.Mode;
-import io.zonewarden.snapshot.Caches;
+import io.zonewarden.placement.rule.PlacementConstraints;
+import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.FakeClock;
+import io.zonewarden.testing.PoolObjects;
+import io.zonewarden.webhook.machines.Admission;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -92,7 +92,7 @@ class ExistingFleetTest {
     @Test
     void aPoolKeepsToItsOwnDomainsAndIsEvenInThem() throws IOException {
         PoolObjects pool = running("{}", 0, machine -> {});
-        Consumer<ObjectNode> named = object -> annotate(object, Terms.DOMAINS, " c , a,, typo");
+        Consumer<ObjectNode> named = object -> annotate(object, PlacementConstraints.DOMAINS, " c , a,, typo");
         named.accept(pool.set.withObject("/spec/template"));
 
         assertThat(grow(pool, 4, named)).containsExactly("a", "c", "a", "c");

@@ -3,12 +3,12 @@ package io.zonewarden.cli;
 import static io.zonewarden.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zonewarden.capi.ApiVersion;
-import io.zonewarden.json.Key;
-import io.zonewarden.placement.Machines;
+import io.zonewarden.cluster.capi.ApiVersion;
+import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.Machines;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package io.zonewarden.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
+import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.Yaml;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.zonewarden.operations;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
+import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.Prerequisites;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
+import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;
 import java.nio.file.Files;

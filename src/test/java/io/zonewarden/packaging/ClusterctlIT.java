@@ -7,14 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.ApiVersion;
 import io.zonewarden.cli.InProcess;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.placement.PoolObjects;
+import io.zonewarden.cluster.capi.ApiVersion;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.PoolObjects;
 import io.zonewarden.testing.Prerequisites;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;

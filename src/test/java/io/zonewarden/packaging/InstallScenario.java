@@ -6,8 +6,8 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.LoopbackCertificate;
 import io.zonewarden.testing.Prerequisites;

@@ -3,7 +3,7 @@ package io.zonewarden.packaging;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Key;
+import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.ApiServer;
 import io.zonewarden.testing.Capi;
 import java.util.List;

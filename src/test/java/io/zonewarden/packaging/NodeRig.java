@@ -3,7 +3,7 @@ package io.zonewarden.packaging;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.zonewarden.kube.KubeApi;
+import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.testing.ApiServer;
 import io.zonewarden.testing.LoopbackCertificate;
 import io.zonewarden.testing.Prerequisites;

@@ -6,7 +6,7 @@ import static io.zonewarden.testing.Installation.NAMESPACE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
+import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.Subprocess;
 import io.zonewarden.testing.Yaml;

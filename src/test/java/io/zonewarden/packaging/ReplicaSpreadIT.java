@@ -5,9 +5,9 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.kube.Resource;
-import io.zonewarden.kube.Selection;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.kube.Resource;
+import io.zonewarden.platform.kube.Selection;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;

@@ -5,17 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.Machine;
-import io.zonewarden.config.Environment;
-import io.zonewarden.health.BackOffJudge;
-import io.zonewarden.health.HealthSettings;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.state.Caches;
+import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.placement.rule.PoolOrigin;
-import io.zonewarden.policy.Mode;
-import io.zonewarden.snapshot.Caches;
-import io.zonewarden.snapshot.ClusterSnapshot;
+import io.zonewarden.platform.config.Environment;
+import io.zonewarden.resilience.health.BackOffJudge;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.FakeClock;
+import io.zonewarden.testing.PoolObjects;
 import io.zonewarden.testing.Reviews;
+import io.zonewarden.webhook.machines.Admission;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -110,7 +112,7 @@ class NewPoolsTest {
         pool.machines.add(Capi.in("c", Capi.LATEST.worker(pool.key, "well", "other"))
                 .set("status", yaml("nodeRef: {name: well}")));
         policy("outage: {action: " + action + "}");
-        records.add(BackOffJudge.record(pool.snapshot(clock.instant()), HealthSettings.of(new Environment(Map.of()))));
+        records.add(BackOffJudge.record(pool.snapshot(clock.instant()), Settings.of(new Environment(Map.of()))));
 
         assertThat(grow()).isEqualTo(domain);
     }
@@ -127,7 +129,7 @@ class NewPoolsTest {
     }
 
     private void record() {
-        ClusterSnapshot snapshot = pool.snapshot(clock.instant(), records.toArray(JsonNode[]::new));
+        ClusterState snapshot = pool.snapshot(clock.instant(), records.toArray(JsonNode[]::new));
         records.add(PoolOrigin.RECORDS.configMap("ours", snapshot.cluster(), PoolOrigin.in(snapshot, () -> INSTALLED)));
     }
 

@@ -6,14 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.ApiVersion;
-import io.zonewarden.capi.Machine;
-import io.zonewarden.capi.Names;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
+import io.zonewarden.cluster.capi.ApiVersion;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Names;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.Machines;
+import io.zonewarden.testing.PoolObjects;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.SmallCrds;
 import io.zonewarden.testing.Subprocess;
@@ -174,7 +176,7 @@ class PlacementIT {
         eventually(() -> assertThat(plane.kubectlWithInput(
                                 capi.machine(paused, "probe").toString(), "apply", "--dry-run=server", "-f-", "-oyaml")
                         .orThrow())
-                .doesNotContain(Annotations.REASON));
+                .doesNotContain(PlacementAnnotations.REASON));
         ObjectNode running = capi.machine(cluster, "running");
         running.withObject("/spec").put("providerID", "docker:////running");
         List<ObjectNode> untouched = List.of(
@@ -189,7 +191,7 @@ class PlacementIT {
         for (ObjectNode sent : untouched) {
             JsonNode stored = machines.get(Key.of(sent));
             assertThat(stored.at("/spec/failureDomain")).isEqualTo(sent.at("/spec/failureDomain"));
-            assertThat(stored.at("/metadata/annotations").has(Annotations.REASON))
+            assertThat(stored.at("/metadata/annotations").has(PlacementAnnotations.REASON))
                     .isFalse();
         }
     }

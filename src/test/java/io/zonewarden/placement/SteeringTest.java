@@ -4,10 +4,11 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Key;
-import io.zonewarden.snapshot.Caches;
+import io.zonewarden.cluster.state.Caches;
+import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.FakeClock;
+import io.zonewarden.webhook.machines.Admission;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

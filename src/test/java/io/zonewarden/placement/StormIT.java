@@ -6,15 +6,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.ApiVersion;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.Resource;
+import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.placement.ledger.ConfigMapLedgers;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.LargePods;
+import io.zonewarden.testing.Machines;
+import io.zonewarden.testing.PoolObjects;
 import io.zonewarden.testing.Proxy;
 import io.zonewarden.testing.RawCaller;
 import io.zonewarden.testing.ReviewClient;
@@ -91,10 +93,11 @@ class StormIT {
         assertThat(machines.create(owned)).isEqualTo("a");
         assertThat(validations()).isEqualTo(before);
 
-        machines.create(Capi.in("typo", PoolObjects.annotate(owned, Annotations.REASON, "a: copied")));
+        machines.create(Capi.in("typo", PoolObjects.annotate(owned, PlacementAnnotations.REASON, "a: copied")));
         assertThat(validations()).isEqualTo(before + 1);
         ObjectNode loose = Capi.in("typo", Capi.LATEST.worker(cluster, "loose", "md"));
-        assertThatThrownBy(() -> machines.create(PoolObjects.annotate(loose, Annotations.REASON, "typo: copied")))
+        assertThatThrownBy(
+                        () -> machines.create(PoolObjects.annotate(loose, PlacementAnnotations.REASON, "typo: copied")))
                 .hasMessageContaining("is not a failure domain");
     }
 

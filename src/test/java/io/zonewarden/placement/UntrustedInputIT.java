@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.Machine;
-import io.zonewarden.json.Key;
-import io.zonewarden.placement.rule.Terms;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.placement.rule.PlacementConstraints;
+import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.Machines;
+import io.zonewarden.testing.PoolObjects;
 import io.zonewarden.testing.ReviewClient;
 import io.zonewarden.testing.Reviews;
 import io.zonewarden.testing.Service;
@@ -128,7 +130,7 @@ class UntrustedInputIT {
     }
 
     private static String forge(PoolObjects pool, String name, String domain, String sender) {
-        ObjectNode machine = PoolObjects.annotate(worker(pool, name, "unknown"), Terms.DOMAINS, domain);
+        ObjectNode machine = PoolObjects.annotate(worker(pool, name, "unknown"), PlacementConstraints.DOMAINS, domain);
         return send("/mutate/machines", Reviews.create(machine).by(sender));
     }
 

@@ -2,7 +2,7 @@ package io.zonewarden.scenarios;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Json;
+import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.Subprocess;
 import io.zonewarden.testing.Yaml;

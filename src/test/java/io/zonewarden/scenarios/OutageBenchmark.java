@@ -2,8 +2,8 @@ package io.zonewarden.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zonewarden.capi.Condition;
-import io.zonewarden.json.Json;
+import io.zonewarden.cluster.capi.Condition;
+import io.zonewarden.platform.json.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

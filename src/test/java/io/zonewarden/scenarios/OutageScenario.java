@@ -6,8 +6,8 @@ import static io.zonewarden.scenarios.ZoneState.FULL;
 import static io.zonewarden.scenarios.ZoneState.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zonewarden.capi.Condition;
-import io.zonewarden.json.Json;
+import io.zonewarden.cluster.capi.Condition;
+import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.Prerequisites;
 import io.zonewarden.testing.Subprocess;
 import java.time.Duration;

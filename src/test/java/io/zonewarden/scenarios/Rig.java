@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.zonewarden.json.Json;
+import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.ApiServer;
 import io.zonewarden.testing.LoopbackCertificate;
 import io.zonewarden.testing.Prerequisites;

@@ -4,11 +4,11 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.KubeApi;
-import io.zonewarden.kube.Resource;
-import io.zonewarden.kube.Selection;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.platform.kube.Resource;
+import io.zonewarden.platform.kube.Selection;
 import io.zonewarden.testing.ApiServer;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;

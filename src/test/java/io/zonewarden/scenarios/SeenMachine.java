@@ -1,7 +1,7 @@
 package io.zonewarden.scenarios;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
+import io.zonewarden.platform.json.Json;
 
 /** A Machine as the API server has it. It is read without the product's code, which is what the scenarios judge. */
 record SeenMachine(JsonNode json) {

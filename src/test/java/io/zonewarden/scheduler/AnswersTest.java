@@ -12,11 +12,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.management.ThreadMXBean;
 import io.netty.buffer.ByteBuf;
-import io.zonewarden.capi.Machine;
-import io.zonewarden.health.BackOff;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.testing.Values;
 import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -110,7 +111,7 @@ class AnswersTest {
             """)
     void scoresByHealthAndWeight(String domains, Integer secondsLeftForB, String expected) {
         BackOff[] backOffs = Stream.ofNullable(secondsLeftForB)
-                .map(seconds -> new BackOff("b", NOW.plusSeconds(seconds), 1, "failed"))
+                .map(seconds -> Values.backOff("b", NOW.plusSeconds(seconds), 1, "failed"))
                 .toArray(BackOff[]::new);
         JsonNode scores = prioritize(names(List.of("a1", "b1", "c1", "stranger")), zones(domains, backOffs));
 

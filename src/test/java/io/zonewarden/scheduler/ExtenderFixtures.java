@@ -1,8 +1,8 @@
 package io.zonewarden.scheduler;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import java.util.List;
 

@@ -1,9 +1,9 @@
 package io.zonewarden.scheduler;
 
-import io.zonewarden.capi.ApiVersion;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.certs.DevelopmentCa;
-import io.zonewarden.kube.certs.Handshakes;
+import io.zonewarden.cluster.capi.ApiVersion;
+import io.zonewarden.platform.certs.DevelopmentCa;
+import io.zonewarden.platform.certs.Handshakes;
+import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;

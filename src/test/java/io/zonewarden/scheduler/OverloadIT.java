@@ -6,12 +6,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.Selection;
-import io.zonewarden.placement.Machines;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.Selection;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.LargePods;
+import io.zonewarden.testing.Machines;
 import io.zonewarden.testing.Proxy;
 import io.zonewarden.testing.RawCaller;
 import io.zonewarden.testing.ReviewClient;

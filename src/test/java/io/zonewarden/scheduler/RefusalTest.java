@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.zonewarden.admission.RefusedException;
-import io.zonewarden.config.Environment;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.certs.Subject;
+import io.zonewarden.platform.certs.Subject;
+import io.zonewarden.platform.config.Environment;
+import io.zonewarden.platform.http.RefusedException;
+import io.zonewarden.platform.json.Key;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,7 @@ import static io.zonewarden.scheduler.ExtenderRig.CLUSTER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Json;
+import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.Service;
 import java.time.Duration;

@@ -10,12 +10,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.Resource;
-import io.zonewarden.kube.Selection;
-import io.zonewarden.kube.certs.DevelopmentCa;
-import io.zonewarden.kube.certs.Handshakes;
+import io.zonewarden.platform.certs.DevelopmentCa;
+import io.zonewarden.platform.certs.Handshakes;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.Resource;
+import io.zonewarden.platform.kube.Selection;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Service;

@@ -4,12 +4,12 @@ import static io.zonewarden.testing.Yaml.yaml;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.ApiVersion;
-import io.zonewarden.capi.Names;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.KubeApi;
-import io.zonewarden.kube.Resource;
+import io.zonewarden.cluster.capi.ApiVersion;
+import io.zonewarden.cluster.capi.Names;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.platform.kube.Resource;
 import java.util.Locale;
 
 /** Cluster API objects that the real CRDs of one version accept. */

@@ -4,10 +4,10 @@ import static io.zonewarden.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.capi.ApiVersion;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.Resource;
-import io.zonewarden.kube.Selection;
+import io.zonewarden.cluster.capi.ApiVersion;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.Resource;
+import io.zonewarden.platform.kube.Selection;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

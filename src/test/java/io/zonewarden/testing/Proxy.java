@@ -37,7 +37,7 @@ public final class Proxy implements AutoCloseable {
 
     private final Vertx vertx = Vertx.vertx();
     private final int port = Subprocess.freePort();
-    private final Map<String, Integer> turns = new ConcurrentHashMap<>();
+    private final Map<String, Integer> lock = new ConcurrentHashMap<>();
     private final Queue<String> requests = new ConcurrentLinkedQueue<>();
     private final Map<HttpServerResponse, String> open = new ConcurrentHashMap<>();
     private final AtomicBoolean busy = new AtomicBoolean();
@@ -116,7 +116,7 @@ public final class Proxy implements AutoCloseable {
         RequestOptions options = new RequestOptions()
                 .setMethod(request.method())
                 .setAbsoluteURI(
-                        current.get(turns.merge(request.path(), 1, Integer::sum) % current.size()) + request.uri())
+                        current.get(lock.merge(request.path(), 1, Integer::sum) % current.size()) + request.uri())
                 .setHeaders(request.headers());
         open.put(response, line);
         response.endHandler(ended -> open.remove(response));

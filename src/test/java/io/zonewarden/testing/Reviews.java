@@ -2,11 +2,11 @@ package io.zonewarden.testing;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.admission.BadReviewException;
-import io.zonewarden.admission.Review;
-import io.zonewarden.admission.ReviewReader;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.webhook.Review;
+import io.zonewarden.webhook.server.BadReviewException;
+import io.zonewarden.webhook.server.ReviewReader;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.UUID;

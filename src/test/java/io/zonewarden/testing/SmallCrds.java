@@ -1,7 +1,7 @@
 package io.zonewarden.testing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.ApiVersion;
+import io.zonewarden.cluster.capi.ApiVersion;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;

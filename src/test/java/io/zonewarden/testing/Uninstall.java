@@ -1,8 +1,8 @@
 package io.zonewarden.testing;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

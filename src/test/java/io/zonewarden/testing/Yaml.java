@@ -2,7 +2,7 @@ package io.zonewarden.testing;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Json;
+import io.zonewarden.platform.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 

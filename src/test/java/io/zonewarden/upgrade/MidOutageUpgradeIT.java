@@ -5,13 +5,13 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.Machine;
-import io.zonewarden.capi.Names;
-import io.zonewarden.placement.Machines;
-import io.zonewarden.placement.PoolObjects;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.Machines;
+import io.zonewarden.testing.PoolObjects;
 import io.zonewarden.testing.Prerequisites;
 import io.zonewarden.testing.Service;
 import java.io.IOException;

@@ -5,18 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.capi.ClusterOwnership;
-import io.zonewarden.capi.Machine;
-import io.zonewarden.disruption.Detachment;
-import io.zonewarden.domains.VanishedDomains;
-import io.zonewarden.health.BackOff;
-import io.zonewarden.health.BackOffs;
-import io.zonewarden.policy.Cordon;
-import io.zonewarden.policy.Mode;
-import io.zonewarden.policy.PlacementPolicy;
-import io.zonewarden.snapshot.ClusterSnapshot;
-import io.zonewarden.snapshot.Dump;
-import io.zonewarden.snapshot.Records;
+import io.zonewarden.cluster.capi.ClusterOwnership;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.domains.VanishedDomains;
+import io.zonewarden.cluster.policy.Cordon;
+import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.cluster.records.ClusterRecords;
+import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.Dump;
+import io.zonewarden.resilience.disruption.Detachment;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -30,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReleasedOutageTest {
     private static final Instant WRITTEN = Instant.parse("2026-12-31T05:55:23Z");
 
-    private final ClusterSnapshot prod = readAt(WRITTEN);
+    private final ClusterState prod = readAt(WRITTEN);
 
     @Test
     void theFleetPolicyHolds() {
@@ -48,7 +47,7 @@ class ReleasedOutageTest {
     @Test
     void theCordonIsNotAnnouncedAgain() {
         assertThat(prod.context()
-                        .recorded(Records.CORDONS)
+                        .recorded(ClusterRecords.CORDONS)
                         .orElseThrow()
                         .path("announced")
                         .asText())
@@ -57,7 +56,7 @@ class ReleasedOutageTest {
 
     @Test
     void theBackOffsKeepTheirPools() {
-        assertThat(BackOffs.in(prod.context()))
+        assertThat(prod.context().backOffs())
                 .extracting(BackOff::domain, backOff -> backOff.scope().pool(), BackOff::out)
                 .containsExactly(tuple("a", "MachineDeployment/gpu", false), tuple("b", "", true));
     }
@@ -90,9 +89,9 @@ class ReleasedOutageTest {
                 .isEmpty();
     }
 
-    private static ClusterSnapshot readAt(Instant now) {
+    private static ClusterState readAt(Instant now) {
         Dump dump = new Dump(Assertions::fail);
         ReleasedRecords.all("outage").forEach(object -> dump.add(object, "default"));
-        return dump.snapshots(Mode.NEW_POOLS, now).get(0);
+        return dump.states(Mode.NEW_POOLS, now).get(0);
     }
 }

@@ -10,19 +10,19 @@ import io.fabric8.kubernetes.client.server.mock.KubernetesCrudDispatcher;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import io.fabric8.mockwebserver.Context;
 import io.fabric8.mockwebserver.MockWebServer;
-import io.zonewarden.capi.Cluster;
-import io.zonewarden.capi.RecordKind;
-import io.zonewarden.health.BackOff;
-import io.zonewarden.health.BackOffs;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.KubeApi;
-import io.zonewarden.kube.Resource;
+import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.cluster.records.RecordKind;
 import io.zonewarden.placement.ledger.ConfigMapLedgers;
 import io.zonewarden.placement.ledger.LedgerStore.Ledger;
 import io.zonewarden.placement.ledger.Reservation;
-import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.SpreadGroup;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.Values;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.time.Instant;
@@ -64,7 +64,7 @@ class ReleasedRecordsTest {
 
         Ledger ledger = ledgers.read(cluster, TIMEOUT);
 
-        Group group = new Group("MachineDeployment/md", "");
+        SpreadGroup group = new SpreadGroup("MachineDeployment/md", "");
         assertThat(ledger.reservations())
                 .containsExactly(
                         new Reservation("38y1jc2v91lpz", group, "a", "", "", Instant.ofEpochSecond(1798269349), true));
@@ -80,11 +80,10 @@ class ReleasedRecordsTest {
     void backOffsAreRead() {
         store("back-offs");
 
-        List<BackOff> backOffs =
-                BackOffs.read(api, Installation.NAMESPACE).apply(Cluster.of(first("back-offs", "Cluster")));
+        List<BackOff> backOffs = Values.backOffs(api, Cluster.of(first("back-offs", "Cluster")));
 
         assertThat(backOffs)
-                .containsExactly(new BackOff(
+                .containsExactly(Values.backOff(
                         "b", Instant.parse("2026-12-26T07:18:28Z"), 1, "1 Machine failed: upgrade-backed-off-b"));
     }
 

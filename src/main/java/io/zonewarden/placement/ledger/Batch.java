@@ -1,7 +1,7 @@
 package io.zonewarden.placement.ledger;
 
-import io.zonewarden.placement.rule.Census;
 import io.zonewarden.placement.rule.Choice;
+import io.zonewarden.placement.rule.MachineCounts;
 import io.zonewarden.placement.rule.PlacementRule;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -16,18 +16,23 @@ import java.util.function.Predicate;
  * A batch of claims, decided in order against the stored Machines plus the reservations whose Machine is not among
  * them.
  *
- * @param grants one for each claim
+ * @param results one for each claim
  * @param reservations what the ledger should hold afterwards, oldest first
  */
-record Batch(List<Grant> grants, List<Reservation> reservations) {
+record Batch(List<ReservationResult> results, List<Reservation> reservations) {
 
     /** @param seen whether {@code stored} accounts for the reservation with this id */
-    static Batch of(List<Claim> claims, List<Reservation> held, Census stored, Predicate<String> seen, Instant now) {
+    static Batch of(
+            List<ReservationRequest> requests,
+            List<Reservation> held,
+            MachineCounts stored,
+            Predicate<String> seen,
+            Instant now) {
         Builder builder = new Builder(stored, seen, now);
         held.forEach(builder::hold);
-        List<Grant> grants = new ArrayList<>();
-        claims.forEach(claim -> grants.add(builder.decide(claim)));
-        return new Batch(grants, List.copyOf(builder.byId.values()));
+        List<ReservationResult> results = new ArrayList<>();
+        requests.forEach(request -> results.add(builder.decide(request)));
+        return new Batch(results, List.copyOf(builder.byId.values()));
     }
 
     /** A retry has the name of its first attempt. A forged review must not pass for the retry of a real one. */
@@ -39,45 +44,46 @@ record Batch(List<Grant> grants, List<Reservation> reservations) {
 
         private final Map<String, Reservation> byId = new LinkedHashMap<>();
         private final Map<Attempt, Reservation> unseenByName = new LinkedHashMap<>();
-        private final Census verified = new Census();
-        private final Census unverified = new Census();
-        private final Census stored;
+        private final MachineCounts verified = new MachineCounts();
+        private final MachineCounts unverified = new MachineCounts();
+        private final MachineCounts stored;
         private final Predicate<String> seen;
         private final Instant now;
 
-        Builder(Census stored, Predicate<String> seen, Instant now) {
+        Builder(MachineCounts stored, Predicate<String> seen, Instant now) {
             this.stored = stored;
             this.seen = seen;
             this.now = now;
         }
 
-        Grant decide(Claim claim) {
+        ReservationResult decide(ReservationRequest request) {
             // Only one Machine of a name can be stored, so a retry takes the place of its earlier attempt.
             Optional<Reservation> earlier =
-                    Optional.ofNullable(unseenByName.get(new Attempt(claim.machineName(), claim.verified())));
+                    Optional.ofNullable(unseenByName.get(new Attempt(request.machineName(), request.verified())));
             earlier.ifPresent(this::release);
-            List<Census> counted = claim.verified() ? List.of(stored, verified) : List.of(stored, verified, unverified);
-            PlacementRule rule = new PlacementRule(claim.terms(), claim.group(), counted, now);
+            List<MachineCounts> counted =
+                    request.verified() ? List.of(stored, verified) : List.of(stored, verified, unverified);
+            PlacementRule rule = new PlacementRule(request.constraints(), request.group(), counted, now);
             Optional<Reservation> kept = earlier.filter(attempt ->
-                    attempt.group().equals(claim.group()) && rule.eligible().contains(attempt.domain()));
+                    attempt.group().equals(request.group()) && rule.eligible().contains(attempt.domain()));
             Choice choice = kept.<Choice>map(attempt -> rule.placed(attempt.domain(), "reserved by an earlier attempt"))
                     .orElseGet(rule::choose);
-            boolean flooded = !claim.verified() && byId.size() >= MAX_UNVERIFIED;
-            if (!claim.binding() || flooded || !(choice instanceof Choice.Placed placed)) {
+            boolean flooded = !request.verified() && byId.size() >= MAX_UNVERIFIED;
+            if (!request.binding() || flooded || !(choice instanceof Choice.Placed placed)) {
                 earlier.ifPresent(this::hold);
-                return new Grant(choice, "", Optional.empty());
+                return new ReservationResult(choice, "", Optional.empty());
             }
-            String id = kept.map(Reservation::id).orElse(claim.id());
+            String id = kept.map(Reservation::id).orElse(request.id());
             Instant expires = now.truncatedTo(ChronoUnit.SECONDS).plus(Reservation.LIFETIME);
             hold(new Reservation(
                     id,
-                    claim.group(),
+                    request.group(),
                     placed.domain(),
-                    claim.machineName(),
-                    claim.controller(),
+                    request.machineName(),
+                    request.controller(),
                     expires,
-                    claim.verified()));
-            return new Grant(choice, id, Optional.empty());
+                    request.verified()));
+            return new ReservationResult(choice, id, Optional.empty());
         }
 
         void hold(Reservation reservation) {
@@ -96,7 +102,7 @@ record Batch(List<Grant> grants, List<Reservation> reservations) {
             censusOf(reservation).remove(reservation.group(), reservation.domain(), reservation.age());
         }
 
-        private Census censusOf(Reservation reservation) {
+        private MachineCounts censusOf(Reservation reservation) {
             return reservation.verified() ? verified : unverified;
         }
     }

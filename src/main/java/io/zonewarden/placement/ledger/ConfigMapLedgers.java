@@ -2,12 +2,12 @@ package io.zonewarden.placement.ledger;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.ApiException;
-import io.zonewarden.kube.KubeApi;
-import io.zonewarden.kube.Resource;
-import io.zonewarden.text.Text;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.ApiException;
+import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.platform.kube.Resource;
+import io.zonewarden.platform.text.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

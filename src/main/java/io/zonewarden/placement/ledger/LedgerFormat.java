@@ -5,8 +5,8 @@ import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.SpreadGroup;
+import io.zonewarden.platform.json.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,7 +39,7 @@ final class LedgerFormat {
     /** A later release wrote it, during a rolling upgrade or before a rollback. */
     record TooNew(int version) implements Contents {}
 
-    private record Heading(Group group, String controller) {}
+    private record Heading(SpreadGroup group, String controller) {}
 
     private LedgerFormat() {}
 
@@ -108,7 +108,7 @@ final class LedgerFormat {
 
     private static Contents read(JsonNode groups, List<Reservation> reservations) {
         for (JsonNode heading : groups) {
-            Group group = new Group(Json.text(heading, "pool"), Json.text(heading, "revision"));
+            SpreadGroup group = new SpreadGroup(Json.text(heading, "pool"), Json.text(heading, "revision"));
             if (group.pool().isEmpty() || !heading.path("entries").isArray()) {
                 return new Corrupt();
             }

@@ -1,9 +1,9 @@
 package io.zonewarden.placement.ledger;
 
-import io.zonewarden.capi.Machine;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.ApiException;
-import io.zonewarden.kube.Cache;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.platform.controller.Cache;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.ApiException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;

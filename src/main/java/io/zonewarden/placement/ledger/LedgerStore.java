@@ -1,6 +1,6 @@
 package io.zonewarden.placement.ledger;
 
-import io.zonewarden.json.Key;
+import io.zonewarden.platform.json.Key;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

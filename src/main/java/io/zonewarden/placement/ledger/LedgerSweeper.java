@@ -1,13 +1,13 @@
 package io.zonewarden.placement.ledger;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.kube.ApiException;
-import io.zonewarden.kube.KubeApi;
-import io.zonewarden.kube.Reconciler;
-import io.zonewarden.kube.Resource;
-import io.zonewarden.kube.Selection;
+import io.zonewarden.platform.controller.Reconciler;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.ApiException;
+import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.platform.kube.Resource;
+import io.zonewarden.platform.kube.Selection;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;

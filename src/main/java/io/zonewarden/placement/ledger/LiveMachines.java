@@ -1,7 +1,7 @@
 package io.zonewarden.placement.ledger;
 
-import io.zonewarden.capi.Machine;
-import io.zonewarden.json.Key;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.platform.json.Key;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

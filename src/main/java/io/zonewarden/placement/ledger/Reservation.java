@@ -1,7 +1,7 @@
 package io.zonewarden.placement.ledger;
 
-import io.zonewarden.placement.rule.Age;
-import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.CreationOrder;
+import io.zonewarden.placement.rule.SpreadGroup;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -15,11 +15,11 @@ import java.util.stream.Collectors;
  *
  * @param machineName "" with {@code generateName}
  * @param controller the UID of the owner whose controller asked, or "" when anyone else did
- * @param verified as in {@link Claim}. A verified claim is decided as if the other reservations were not there
+ * @param verified as in {@link ReservationRequest}. A verified claim is decided as if the other reservations were not there
  */
 public record Reservation(
         String id,
-        Group group,
+        SpreadGroup group,
         String domain,
         String machineName,
         String controller,
@@ -51,7 +51,7 @@ public record Reservation(
     }
 
     /** The tilde sorts a reservation after the stored Machines of the same second. */
-    Age age() {
-        return new Age(expires.minus(LIFETIME), "~" + id);
+    CreationOrder age() {
+        return new CreationOrder(expires.minus(LIFETIME), "~" + id);
     }
 }

@@ -1,7 +1,7 @@
 package io.zonewarden.placement.rule;
 
-import io.zonewarden.health.BackOff;
-import io.zonewarden.text.Text;
+import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.platform.text.Text;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -25,25 +25,27 @@ public final class PlacementRule {
 
     private record Criterion(String wording, Comparator<String> order) {}
 
-    private final Terms terms;
-    private final Group group;
-    private final List<Census> counted;
+    private final PlacementConstraints constraints;
+    private final SpreadGroup group;
+    private final List<MachineCounts> counted;
     private final Map<String, String> closed = new TreeMap<>();
     private final Map<String, String> avoided = new TreeMap<>();
     private final List<String> open = new ArrayList<>();
 
     /** @param counted added up: the stored Machines, say, and the reserved ones */
-    public PlacementRule(Terms terms, Group group, List<Census> counted, Instant now) {
-        this.terms = terms;
+    public PlacementRule(
+            PlacementConstraints constraints, SpreadGroup group, List<MachineCounts> counted, Instant now) {
+        this.constraints = constraints;
         this.group = group;
         this.counted = counted;
-        for (String domain : terms.domainsFor(group.pool())) {
-            if (terms.cordoned(domain)) {
+        for (String domain : constraints.domainsFor(group.pool())) {
+            if (constraints.cordoned(domain)) {
                 closed.put(domain, "is cordoned");
-            } else if (terms.full(group.pool(), domain, sum(census -> census.workersIn(domain)))) {
+            } else if (constraints.full(group.pool(), domain, sum(counts -> counts.workersIn(domain)))) {
                 closed.put(
                         domain,
-                        "is at its cap of " + terms.policy().domain(domain).maxMachines());
+                        "is at its cap of "
+                                + constraints.policy().domain(domain).maxMachines());
             } else {
                 open.add(domain);
                 backOff(domain, now).ifPresent(why -> avoided.put(domain, why));
@@ -101,29 +103,30 @@ public final class PlacementRule {
     }
 
     private Choice noDomain() {
-        String cluster = terms.cluster().key().toString();
-        if (closed.isEmpty() && terms.poolDomains().containsKey(group.pool())) {
-            return new Choice.Unplaced("Cluster " + cluster + " publishes none of the domains in " + Terms.DOMAINS
-                    + "; use some of " + Text.list(terms.cluster().domainNames()));
+        String cluster = constraints.cluster().key().toString();
+        if (closed.isEmpty() && constraints.poolDomains().containsKey(group.pool())) {
+            return new Choice.Unplaced(
+                    "Cluster " + cluster + " publishes none of the domains in " + PlacementConstraints.DOMAINS
+                            + "; use some of " + Text.list(constraints.cluster().domainNames()));
         }
         if (closed.isEmpty()) {
             return new Choice.Unplaced("Cluster " + cluster + " publishes no failure domain"
                     + (group.controlPlane() ? " with controlPlane: true" : ""));
         }
         return new Choice.Refused(
-                terms.policy().closers(closed.keySet()) + " leaves no failure domain: " + describe(closed)
+                constraints.policy().closers(closed.keySet()) + " leaves no failure domain: " + describe(closed)
                         + open.stream().map(domain -> ", " + domain + " is out").collect(Collectors.joining())
                         + ". Uncordon a domain or raise its maxMachines in spec.domains");
     }
 
     private Optional<String> backOff(String domain, Instant now) {
-        for (BackOff backOff : terms.backOffs(group.pool(), domain)) {
-            if (backOff.out() && terms.policy().outage().replaces()) {
+        for (BackOff backOff : constraints.backOffs(group.pool(), domain)) {
+            if (backOff.out() && constraints.policy().outage().replaces()) {
                 return Optional.of("is out");
             }
             // A control plane waits for ever on a Machine that does not launch, so one that we steer is
             // never the trial.
-            if (group.controlPlane() && terms.policy().steersControlPlane()) {
+            if (group.controlPlane() && constraints.policy().steersControlPlane()) {
                 return Optional.of(backOff.out() ? "is out" : "is backed off");
             }
             // Creation times are whole seconds.
@@ -133,13 +136,13 @@ public final class PlacementRule {
             }
             // This Machine probably replaces one that failed. As a trial it could fail again, and never reach a domain
             // that works.
-            if (terms.policy().outage().replaces()
-                    && terms.backOffs().stream()
+            if (constraints.policy().outage().replaces()
+                    && constraints.backOffs().stream()
                             .anyMatch(other ->
                                     other.binds(group.pool()) && (other.out() || now.isBefore(other.until())))) {
                 return Optional.of("is not tried while another domain backs off");
             }
-            if (counted.stream().anyMatch(census -> census.anyCreatedSince(domain, until))) {
+            if (counted.stream().anyMatch(counts -> counts.anyCreatedSince(domain, until))) {
                 return Optional.of("backs off while one Machine tries it");
             }
         }
@@ -147,36 +150,38 @@ public final class PlacementRule {
     }
 
     private boolean isOut(String domain) {
-        return terms.backOffs(group.pool(), domain).stream().anyMatch(BackOff::out);
+        return constraints.backOffs(group.pool(), domain).stream().anyMatch(BackOff::out);
     }
 
     private boolean ignoresBackOff() {
         return avoided.size() == open.size();
     }
 
-    private Load revisionLoad(String domain) {
-        return new Load(sum(census -> census.inRevision(group, domain)), terms.weight(group.pool(), domain));
+    private WeightedCount revisionLoad(String domain) {
+        return new WeightedCount(
+                sum(counts -> counts.inRevision(group, domain)), constraints.weight(group.pool(), domain));
     }
 
-    private Load poolLoad(String domain) {
-        return new Load(sum(census -> census.inPool(group.pool(), domain)), terms.weight(group.pool(), domain));
+    private WeightedCount poolLoad(String domain) {
+        return new WeightedCount(
+                sum(counts -> counts.inPool(group.pool(), domain)), constraints.weight(group.pool(), domain));
     }
 
     private int inCluster(String domain) {
-        return sum(census -> census.inCluster(domain));
+        return sum(counts -> counts.inCluster(domain));
     }
 
-    private Age oldest(String domain) {
+    private CreationOrder oldest(String domain) {
         return counted.stream()
-                .flatMap(census -> census.oldest(group.pool(), domain))
+                .flatMap(counts -> counts.oldest(group.pool(), domain))
                 .min(Comparator.naturalOrder())
-                .orElse(new Age(Instant.MAX, ""));
+                .orElse(new CreationOrder(Instant.MAX, ""));
     }
 
-    private int sum(ToIntFunction<Census> count) {
+    private int sum(ToIntFunction<MachineCounts> count) {
         int sum = 0;
-        for (Census census : counted) {
-            sum += count.applyAsInt(census);
+        for (MachineCounts counts : counted) {
+            sum += count.applyAsInt(counts);
         }
         return sum;
     }

@@ -1,8 +1,8 @@
 package io.zonewarden.placement.rule;
 
-import io.zonewarden.capi.Machine;
-import io.zonewarden.policy.Mode;
-import io.zonewarden.snapshot.ClusterSnapshot;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.state.ClusterState;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -16,55 +16,58 @@ import java.util.function.Supplier;
  */
 public record PoolMode(Mode mode, String steeredFrom) {
     /** For a Machine of that pool, or for the template of one. */
-    public static Mode of(ClusterSnapshot snapshot, Machine machine, String pool) {
+    public static Mode of(ClusterState state, Machine machine, String pool) {
         return of(
-                        snapshot.context().modeOf(machine),
-                        Terms.of(snapshot.context()),
+                        state.context().modeOf(machine),
+                        PlacementConstraints.of(state.context()),
                         pool,
-                        snapshot::machines,
-                        snapshot.now())
+                        state::machines,
+                        state.now())
                 .mode();
     }
 
     /** @param machines the Cluster's. They are asked for only under NewPools, and not for a pool that is known to be ours */
-    public static PoolMode of(Mode mode, Terms terms, String pool, Supplier<List<Machine>> machines, Instant now) {
+    public static PoolMode of(
+            Mode mode, PlacementConstraints constraints, String pool, Supplier<List<Machine>> machines, Instant now) {
         if (mode != Mode.NEW_POOLS) {
             return new PoolMode(mode, "");
         }
-        if (PoolOrigin.of(terms, pool, List.of()).filter(PoolOrigin::spread).isPresent()) {
+        if (PoolOrigin.of(constraints, pool, List.of())
+                .filter(PoolOrigin::spread)
+                .isPresent()) {
             return new PoolMode(Mode.ASSIGN, "");
         }
         List<Machine> members = machines.get().stream()
                 .filter(machine -> machine.pool().equals(pool))
                 .toList();
-        PoolOrigin origin = PoolOrigin.of(terms, pool, members).orElse(null);
+        PoolOrigin origin = PoolOrigin.of(constraints, pool, members).orElse(null);
         if (origin == null || origin.spread()) {
             return new PoolMode(Mode.ASSIGN, "");
         }
         return origin.zones().stream()
-                .filter(zone -> mustLeave(terms, pool, zone, now))
+                .filter(zone -> mustLeave(constraints, pool, zone, now))
                 .findFirst()
-                .or(() -> lostAndUnpublished(terms, members))
+                .or(() -> lostAndUnpublished(constraints, members))
                 .map(zone -> new PoolMode(Mode.ASSIGN, zone))
                 .orElse(new PoolMode(Mode.OFF, ""));
     }
 
     /** Whoever asked for a drain or for Replace wants the replacements elsewhere. Left alone, they would come back. */
-    private static boolean mustLeave(Terms terms, String pool, String zone, Instant now) {
-        return terms.policy().domain(zone).drain()
-                || (terms.policy().outage().replaces()
-                        && terms.backOffs(pool, zone).stream()
+    private static boolean mustLeave(PlacementConstraints constraints, String pool, String zone, Instant now) {
+        return constraints.policy().domain(zone).drain()
+                || (constraints.policy().outage().replaces()
+                        && constraints.backOffs(pool, zone).stream()
                                 .anyMatch(backOff -> backOff.out() || now.isBefore(backOff.until())));
     }
 
     /** Some providers stop publishing a domain that has failed, and it then gets no back-off. */
-    private static Optional<String> lostAndUnpublished(Terms terms, List<Machine> members) {
+    private static Optional<String> lostAndUnpublished(PlacementConstraints constraints, List<Machine> members) {
         return members.stream()
-                .filter(machine -> terms.policy().outage().replaces()
+                .filter(machine -> constraints.policy().outage().replaces()
                         && machine.health().node().down())
                 .map(Machine::zone)
                 .filter(zone ->
-                        !zone.isEmpty() && !terms.cluster().domainNames().contains(zone))
+                        !zone.isEmpty() && !constraints.cluster().domainNames().contains(zone))
                 .findFirst();
     }
 }

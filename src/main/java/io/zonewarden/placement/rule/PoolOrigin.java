@@ -2,13 +2,13 @@ package io.zonewarden.placement.rule;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.Machine;
-import io.zonewarden.capi.MachineDeployment;
-import io.zonewarden.capi.MachineSet;
-import io.zonewarden.capi.RecordKind;
-import io.zonewarden.json.Json;
-import io.zonewarden.snapshot.ClusterSnapshot;
-import io.zonewarden.snapshot.Records;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.MachineDeployment;
+import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.records.ClusterRecords;
+import io.zonewarden.cluster.records.RecordKind;
+import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.platform.json.Json;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  */
 public record PoolOrigin(boolean spread, Set<String> zones) {
     public static final RecordKind<Map<String, PoolOrigin>> RECORDS =
-            Records.POOLS.as(PoolOrigin::read, PoolOrigin::write);
+            ClusterRecords.POOLS.as(PoolOrigin::read, PoolOrigin::write);
 
     private static final PoolOrigin SPREAD = new PoolOrigin(true, Set.of());
 
@@ -41,20 +41,20 @@ public record PoolOrigin(boolean spread, Set<String> zones) {
      *
      * @param installed when the service first ran. Asked only about a pool that wants no Machines
      */
-    public static Map<String, PoolOrigin> in(ClusterSnapshot snapshot, Supplier<Instant> installed) {
-        Terms terms = Terms.of(snapshot.context());
-        Map<String, List<Machine>> pools = snapshot.machines().stream().collect(Collectors.groupingBy(Machine::pool));
+    public static Map<String, PoolOrigin> in(ClusterState state, Supplier<Instant> installed) {
+        PlacementConstraints constraints = PlacementConstraints.of(state.context());
+        Map<String, List<Machine>> pools = state.machines().stream().collect(Collectors.groupingBy(Machine::pool));
         Stream.of(
-                        Stream.of(Group.CONTROL_PLANE, Group.LOOSE_WORKERS),
-                        snapshot.sets().stream().map(MachineSet::pool),
-                        snapshot.deployments().stream().map(Group::poolOf))
+                        Stream.of(SpreadGroup.CONTROL_PLANE, SpreadGroup.LOOSE_WORKERS),
+                        state.sets().stream().map(MachineSet::pool),
+                        state.deployments().stream().map(SpreadGroup::poolOf))
                 .flatMap(names -> names)
                 .forEach(pool -> pools.putIfAbsent(pool, List.of()));
         Map<String, PoolOrigin> origins = new TreeMap<>();
-        pools.forEach((pool, members) -> of(terms, pool, members).ifPresent(origin -> origins.put(pool, origin)));
-        origins.keySet().removeIf(pool -> !Group.isPlacedByUs(pool));
-        for (MachineDeployment deployment : snapshot.deployments()) {
-            String pool = Group.poolOf(deployment);
+        pools.forEach((pool, members) -> of(constraints, pool, members).ifPresent(origin -> origins.put(pool, origin)));
+        origins.keySet().removeIf(pool -> !SpreadGroup.isPlacedByUs(pool));
+        for (MachineDeployment deployment : state.deployments()) {
+            String pool = SpreadGroup.poolOf(deployment);
             if (deployment.desired() == 0
                     && !origins.containsKey(pool)
                     && deployment.created().isBefore(installed.get())) {
@@ -65,8 +65,9 @@ public record PoolOrigin(boolean spread, Set<String> zones) {
     }
 
     /** Empty for a new pool, of which nothing runs without a domain and nothing has been placed. */
-    static Optional<PoolOrigin> of(Terms terms, String pool, List<Machine> members) {
-        Optional<PoolOrigin> recorded = Optional.ofNullable(terms.origins().get(pool));
+    static Optional<PoolOrigin> of(PlacementConstraints constraints, String pool, List<Machine> members) {
+        Optional<PoolOrigin> recorded =
+                Optional.ofNullable(constraints.origins().get(pool));
         if (recorded.filter(PoolOrigin::spread).isPresent() || members.stream().anyMatch(PoolOrigin::wasSpread)) {
             return Optional.of(SPREAD);
         }
@@ -76,7 +77,7 @@ public record PoolOrigin(boolean spread, Set<String> zones) {
             return Optional.empty();
         }
         Set<String> zones = new TreeSet<>(homes);
-        zones.retainAll(terms.cluster().domainNames());
+        zones.retainAll(constraints.cluster().domainNames());
         recorded.ifPresent(before -> zones.addAll(before.zones()));
         return Optional.of(new PoolOrigin(false, zones));
     }

@@ -9,8 +9,8 @@ import java.util.Map;
  * @param spread its Machines by domain; "" for those whose zone is unknown
  */
 public record Quorum(Map<String, Integer> spread) {
-    public static Quorum of(Census census) {
-        return new Quorum(census.spread(Group.CONTROL_PLANE));
+    public static Quorum of(MachineCounts counts) {
+        return new Quorum(counts.spread(SpreadGroup.CONTROL_PLANE));
     }
 
     public int members() {

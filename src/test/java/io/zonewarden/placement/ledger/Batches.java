@@ -7,20 +7,20 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
-/** Puts claims through a {@link ClaimQueue} as one batch, on the calling thread. */
+/** Puts claims through a {@link ReservationQueue} as one batch, on the calling thread. */
 final class Batches {
     private Batches() {}
 
-    static List<Grant> reserve(Reserver reserver, List<Claim> claims) {
+    static List<ReservationResult> reserve(LedgerWriter ledgerWriter, List<ReservationRequest> requests) {
         BlockingQueue<Runnable> scheduled = new LinkedBlockingQueue<>();
-        ClaimQueue queue = new ClaimQueue(reserver, scheduled::add);
-        List<CompletableFuture<Grant>> grants =
-                claims.stream().map(queue::submit).toList();
+        ReservationQueue queue = new ReservationQueue(ledgerWriter, scheduled::add);
+        List<CompletableFuture<ReservationResult>> results =
+                requests.stream().map(queue::submit).toList();
         try {
-            while (!grants.stream().allMatch(CompletableFuture::isDone)) {
+            while (!results.stream().allMatch(CompletableFuture::isDone)) {
                 scheduled.poll(1, TimeUnit.MINUTES).run();
             }
-            return grants.stream().map(CompletableFuture::join).toList();
+            return results.stream().map(CompletableFuture::join).toList();
         } catch (CompletionException e) {
             throw (RuntimeException) e.getCause();
         } catch (InterruptedException e) {

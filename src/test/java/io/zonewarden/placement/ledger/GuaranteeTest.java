@@ -4,13 +4,14 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.Cluster;
-import io.zonewarden.json.Key;
-import io.zonewarden.placement.ledger.Simulation.Creator;
-import io.zonewarden.placement.rule.Census;
-import io.zonewarden.placement.rule.Terms;
-import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.placement.ledger.LedgerSimulation.Creator;
+import io.zonewarden.placement.rule.MachineCounts;
+import io.zonewarden.placement.rule.PlacementConstraints;
+import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.Values;
 import java.util.HashMap;
 import java.util.IntSummaryStatistics;
 import java.util.List;
@@ -24,8 +25,8 @@ import org.junit.jupiter.api.Test;
 class GuaranteeTest {
     private static final Capi CAPI = Capi.LATEST;
     private static final Key CLUSTER = new Key("default", "c");
-    private static final Terms TERMS =
-            new Terms(Cluster.of(CAPI.cluster(CLUSTER, "a", "b", "c")), PlacementPolicy.NONE, List.of());
+    private static final PlacementConstraints CONSTRAINTS =
+            Values.constraints(Cluster.of(CAPI.cluster(CLUSTER, "a", "b", "c")), PlacementPolicy.NONE, List.of());
 
     @Test
     void everyPoolEndsWithinASkewOfOne() {
@@ -49,7 +50,8 @@ class GuaranteeTest {
             Random random = new Random(seed);
             Creator controller = new Creator(worker("owned"), true, random.nextBoolean(), 1 + random.nextInt(20));
             Creator parallel = new Creator(worker("burst"), false, random.nextBoolean(), 1 + random.nextInt(12));
-            Simulation simulation = new Simulation(random, TERMS, List.of(controller, parallel), true, shared());
+            LedgerSimulation simulation =
+                    new LedgerSimulation(random, CONSTRAINTS, List.of(controller, parallel), true, shared());
             simulation.run();
             simulation.happened.forEach((event, count) -> happened.merge(event, count, Integer::sum));
 
@@ -61,8 +63,8 @@ class GuaranteeTest {
 
     @Test
     void capsAreFilledAndNeverPassed() {
-        Terms capped = new Terms(
-                TERMS.cluster(),
+        PlacementConstraints capped = Values.constraints(
+                CONSTRAINTS.cluster(),
                 PlacementPolicy.of(
                         yaml(
                                 "spec: {domains: [{name: a, maxMachines: 1}, {name: b, maxMachines: 4}, {name: c, maxMachines: 6}]}")),
@@ -70,10 +72,10 @@ class GuaranteeTest {
         for (int seed = 0; seed < 500; seed++) {
             List<Creator> creators =
                     List.of(new Creator(worker("x"), false, false, 10), new Creator(worker("y"), true, true, 10));
-            Simulation simulation = new Simulation(new Random(seed), capped, creators, false, shared());
+            LedgerSimulation simulation = new LedgerSimulation(new Random(seed), capped, creators, false, shared());
             simulation.run();
 
-            assertThat(List.of("a", "b", "c").stream().map(Census.of(simulation.stored)::inCluster))
+            assertThat(List.of("a", "b", "c").stream().map(MachineCounts.of(simulation.stored)::inCluster))
                     .as("seed %d", seed)
                     .containsExactly(1, 4, 6);
         }
@@ -85,7 +87,7 @@ class GuaranteeTest {
                 new Creator(worker("burst"), false, random.nextBoolean(), 1 + random.nextInt(25)),
                 new Creator(worker("owned"), true, random.nextBoolean(), random.nextInt(10)),
                 new Creator(CAPI.controlPlane(CLUSTER, "cp", "v1.34.0"), false, true, random.nextInt(6)));
-        Simulation simulation = new Simulation(random, TERMS, creators, false, stores);
+        LedgerSimulation simulation = new LedgerSimulation(random, CONSTRAINTS, creators, false, stores);
         simulation.run();
         happened.putAll(simulation.happened);
         return creators.stream()
@@ -94,12 +96,12 @@ class GuaranteeTest {
                 .orElseThrow();
     }
 
-    private static int skew(Simulation simulation, Creator creator) {
-        Census census = Census.of(simulation.stored);
-        IntSummaryStatistics counts = TERMS.cluster().domainNames().stream()
-                .mapToInt(domain -> census.inPool(creator.pool(), domain))
+    private static int skew(LedgerSimulation simulation, Creator creator) {
+        MachineCounts counts = MachineCounts.of(simulation.stored);
+        IntSummaryStatistics spread = CONSTRAINTS.cluster().domainNames().stream()
+                .mapToInt(domain -> counts.inPool(creator.pool(), domain))
                 .summaryStatistics();
-        return counts.getMax() - counts.getMin();
+        return spread.getMax() - spread.getMin();
     }
 
     private static Supplier<LedgerStore> shared() {

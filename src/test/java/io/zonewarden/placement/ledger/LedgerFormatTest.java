@@ -4,9 +4,9 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.json.Json;
-import io.zonewarden.json.Key;
-import io.zonewarden.placement.rule.Group;
+import io.zonewarden.placement.rule.SpreadGroup;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -21,7 +21,7 @@ class LedgerFormatTest {
             [["k1",1893456120,"a","md-x"],["k2",1893456121,"b \\"2\\"",""]]}]'
             """);
 
-    private static final Group GROUP = new Group("MachineDeployment/md", "u1");
+    private static final SpreadGroup GROUP = new SpreadGroup("MachineDeployment/md", "u1");
     private static final List<Reservation> RESERVATIONS = List.of(
             new Reservation("k1", GROUP, "a", "md-x", "u1", Instant.parse("2030-01-01T00:02:00Z"), true),
             new Reservation("k2", GROUP, "b \"2\"", "", "u1", Instant.parse("2030-01-01T00:02:01Z"), true));

@@ -4,12 +4,13 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.capi.Cluster;
-import io.zonewarden.capi.Machine;
-import io.zonewarden.health.BackOff;
-import io.zonewarden.json.Key;
-import io.zonewarden.policy.PlacementPolicy;
+import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.Values;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,26 +23,27 @@ import org.junit.jupiter.api.Test;
 class PlacementRuleTest {
     @Test
     void aMachineIsDeniedRatherThanSentToADeadDomainWhileOneThatWorksIsCordoned() {
-        Terms terms = new Terms(
+        PlacementConstraints constraints = Values.constraints(
                 Cluster.of(Capi.LATEST.cluster(new Key("default", "c"), "a", "b", "c")),
                 PlacementPolicy.of(yaml("spec: {domains: [{name: a, cordoned: true}, {name: c, cordoned: true}]}")),
                 List.of(new BackOff("b", Instant.EPOCH, 1, "down", BackOff.Scope.CLUSTER, true)));
 
-        Choice choice =
-                new PlacementRule(terms, new Group("workers", ""), List.of(new Census()), Instant.EPOCH).choose();
+        Choice choice = new PlacementRule(
+                        constraints, new SpreadGroup("workers", ""), List.of(new MachineCounts()), Instant.EPOCH)
+                .choose();
 
         assertThat(choice).isInstanceOf(Choice.Refused.class);
         assertThat(choice.reason()).contains("a is cordoned, c is cordoned, b is out. Uncordon");
     }
 
     private static final Key CLUSTER = new Key("default", "c");
-    private static final Group WORKERS = new Group("MachineDeployment/md", "new");
-    private static final Group OLD_WORKERS = new Group("MachineDeployment/md", "old");
-    private static final Group CONTROL_PLANE = new Group(Group.CONTROL_PLANE, "v2");
+    private static final SpreadGroup WORKERS = new SpreadGroup("MachineDeployment/md", "new");
+    private static final SpreadGroup OLD_WORKERS = new SpreadGroup("MachineDeployment/md", "old");
+    private static final SpreadGroup CONTROL_PLANE = new SpreadGroup(SpreadGroup.CONTROL_PLANE, "v2");
     private static final List<String> ABC = List.of("a", "b", "c");
 
     private final List<BackOff> backOffs = new ArrayList<>();
-    private Census census = new Census();
+    private MachineCounts counts = new MachineCounts();
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private String[] domains = {"a", "b", "c"};
     private PlacementPolicy policy = PlacementPolicy.NONE;
@@ -49,7 +51,7 @@ class PlacementRuleTest {
     @Test
     void eachCriterionDecidesInItsTurn() {
         assertThat(choose(WORKERS).reason()).startsWith("a: tied, and first by name");
-        add(new Group("other", ""), "a");
+        add(new SpreadGroup("other", ""), "a");
         assertThat(choose(WORKERS).reason()).startsWith("b: tied, and first by name");
         add(CONTROL_PLANE, "b");
         assertThat(choose(WORKERS).reason()).startsWith("c: tied, and fewest Machines in the Cluster");
@@ -86,8 +88,8 @@ class PlacementRuleTest {
 
     @Test
     void aBackedOffDomainIsAvoidedAndThenTriedByOneMachine() {
-        add(new Group("older", ""), "b");
-        backOffs.add(new BackOff("b", now.plusSeconds(60), 1, "failed"));
+        add(new SpreadGroup("older", ""), "b");
+        backOffs.add(Values.backOff("b", now.plusSeconds(60), 1, "failed"));
         assertThat(place(WORKERS, 6)).containsExactly(3, 0, 3);
         assertThat(choose(WORKERS).reason()).endsWith("b backs off until 2030-01-01T00:01:01Z");
 
@@ -101,7 +103,7 @@ class PlacementRuleTest {
     @Test
     void backOffYieldsWhenItLeavesNoDomain() {
         policy("[{name: a, cordoned: true}]");
-        Stream.of("b", "c").forEach(domain -> backOffs.add(new BackOff(domain, now.plusSeconds(600), 1, "failed")));
+        Stream.of("b", "c").forEach(domain -> backOffs.add(Values.backOff(domain, now.plusSeconds(600), 1, "failed")));
 
         assertThat(place(WORKERS, 4)).containsExactly(0, 2, 2);
         assertThat(choose(WORKERS).reason()).endsWith("back-off ignored, as it leaves no domain");
@@ -111,13 +113,13 @@ class PlacementRuleTest {
     void anyWeightsStayEvenAtEveryStep() {
         for (int seed = 0; seed < 200; seed++) {
             Random random = new Random(seed);
-            census = new Census();
+            counts = new MachineCounts();
             policy("[{name: a, weight: %d}, {name: b, weight: %d}]"
                     .formatted(1 + random.nextInt(9), 1 + random.nextInt(9)));
             assertThat(place(WORKERS, 3)).as("every domain fills first").containsOnly(1);
             for (int step = 0; step < 30; step++) {
                 place(WORKERS, 1);
-                assertThat(Balance.skew(terms(), census, WORKERS.pool()))
+                assertThat(Skew.skew(constraints(), counts, WORKERS.pool()))
                         .as("seed %d", seed)
                         .isLessThanOrEqualTo(1);
             }
@@ -127,14 +129,14 @@ class PlacementRuleTest {
     @Test
     void aControlPlaneRolloutEndsInThreeDomainsFromAnyStart() {
         for (int start = 0; start < 27; start++) {
-            for (Group old : List.of(CONTROL_PLANE, new Group(Group.CONTROL_PLANE, "v1"))) {
-                census = new Census();
+            for (SpreadGroup old : List.of(CONTROL_PLANE, new SpreadGroup(SpreadGroup.CONTROL_PLANE, "v1"))) {
+                counts = new MachineCounts();
                 Deque<Runnable> oldestFirst = new ArrayDeque<>();
                 for (int digits = start, i = 0; i < 3; i++, digits /= 3) {
                     String domain = ABC.get(digits % 3);
-                    Age age = new Age(now, "m");
+                    CreationOrder age = new CreationOrder(now, "m");
                     add(old, domain);
-                    oldestFirst.add(() -> census.remove(old, domain, age));
+                    oldestFirst.add(() -> counts.remove(old, domain, age));
                 }
                 while (!oldestFirst.isEmpty()) {
                     place(CONTROL_PLANE, 1);
@@ -150,21 +152,21 @@ class PlacementRuleTest {
     @Test
     void skewLeavesOutCordonedDomainsAndDoesNotBlameACap() {
         add(WORKERS, "a", "a", "a", "a", "c", "c", "c");
-        assertThat(Balance.skew(terms(), census, WORKERS.pool())).isEqualTo(4);
+        assertThat(Skew.skew(constraints(), counts, WORKERS.pool())).isEqualTo(4);
         policy("[{name: b, cordoned: true}]");
-        assertThat(Balance.skew(terms(), census, WORKERS.pool())).isEqualTo(1);
+        assertThat(Skew.skew(constraints(), counts, WORKERS.pool())).isEqualTo(1);
         policy("[{name: b, maxMachines: 0}]");
-        assertThat(Balance.skew(terms(), census, WORKERS.pool())).isEqualTo(1);
+        assertThat(Skew.skew(constraints(), counts, WORKERS.pool())).isEqualTo(1);
     }
 
     @Test
     void quorumNeedsAMajorityOutsideEveryDomain() {
         add(CONTROL_PLANE, "a", "b", "c");
-        assertThat(Balance.quorumDependsOn(census)).isEmpty();
+        assertThat(Quorum.of(counts).dependsOn()).isEmpty();
         add(CONTROL_PLANE, "a");
-        assertThat(Balance.quorumDependsOn(census)).containsExactly("a");
+        assertThat(Quorum.of(counts).dependsOn()).containsExactly("a");
         add(CONTROL_PLANE, "b");
-        assertThat(Balance.quorumDependsOn(census)).isEmpty();
+        assertThat(Quorum.of(counts).dependsOn()).isEmpty();
     }
 
     @Test
@@ -179,13 +181,13 @@ class PlacementRuleTest {
                                 capi.ownedBy("MachineSet", "ms", "u", capi.worker(CLUSTER, "m", "md")),
                                 capi.controlPlane(CLUSTER, "m", "v1"),
                                 outdated)
-                        .map(object -> Group.of(Machine.of(object))))
+                        .map(object -> SpreadGroup.of(Machine.of(object))))
                 .containsExactly(
-                        new Group("workers", ""),
-                        new Group("MachineSet/ms", "u"),
-                        new Group("MachineDeployment/md", "u"),
-                        new Group("control-plane", "version v1"),
-                        new Group("control-plane", "outdated"));
+                        new SpreadGroup("workers", ""),
+                        new SpreadGroup("MachineSet/ms", "u"),
+                        new SpreadGroup("MachineDeployment/md", "u"),
+                        new SpreadGroup("control-plane", "version v1"),
+                        new SpreadGroup("control-plane", "outdated"));
     }
 
     @Test
@@ -193,36 +195,36 @@ class PlacementRuleTest {
         ObjectNode deleting = Capi.in("a", Capi.LATEST.machine(CLUSTER, "m"));
         deleting.withObject("/metadata").put("deletionTimestamp", now.toString());
 
-        assertThat(Census.of(List.of(Machine.of(deleting))).isEmpty()).isTrue();
+        assertThat(MachineCounts.of(List.of(Machine.of(deleting))).isEmpty()).isTrue();
         add(WORKERS, "a");
-        assertThat(census.isEmpty()).isFalse();
-        assertThat(census.pools()).containsExactly(WORKERS.pool());
+        assertThat(counts.isEmpty()).isFalse();
+        assertThat(counts.pools()).containsExactly(WORKERS.pool());
     }
 
     private void policy(String domainSettings) {
         policy = PlacementPolicy.of(yaml("spec: {domains: %s}", domainSettings));
     }
 
-    private Terms terms() {
-        return new Terms(Cluster.of(Capi.LATEST.cluster(CLUSTER, domains)), policy, backOffs);
+    private PlacementConstraints constraints() {
+        return Values.constraints(Cluster.of(Capi.LATEST.cluster(CLUSTER, domains)), policy, backOffs);
     }
 
-    private Choice choose(Group group) {
-        return new PlacementRule(terms(), group, List.of(census), now).choose();
+    private Choice choose(SpreadGroup group) {
+        return new PlacementRule(constraints(), group, List.of(counts), now).choose();
     }
 
-    private void add(Group group, String... inDomains) {
+    private void add(SpreadGroup group, String... inDomains) {
         for (String domain : inDomains) {
-            census.add(group, domain, new Age(now, "m"));
+            counts.add(group, domain, new CreationOrder(now, "m"));
             now = now.plusSeconds(1);
         }
     }
 
     /** Places Machines, and returns the pool's counts in a, b and c. */
-    private List<Integer> place(Group group, int count) {
+    private List<Integer> place(SpreadGroup group, int count) {
         for (int i = 0; i < count; i++) {
             add(group, ((Choice.Placed) choose(group)).domain());
         }
-        return ABC.stream().map(domain -> census.inPool(group.pool(), domain)).toList();
+        return ABC.stream().map(domain -> counts.inPool(group.pool(), domain)).toList();
     }
 }

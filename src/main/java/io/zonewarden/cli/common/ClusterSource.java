@@ -1,0 +1,134 @@
+package io.zonewarden.cli.common;
+
+import io.zonewarden.cluster.capi.Kinds;
+import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.Dump;
+import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.platform.config.Environment;
+import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.platform.kube.LabelSelector;
+import io.zonewarden.platform.text.Text;
+import io.zonewarden.platform.yaml.Sources;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Which Clusters a command looks at, and where it reads them. */
+@SuppressWarnings("NullAway.Init")
+public class ClusterSource {
+    /** kubectl prints about 8 kB of JSON for a Machine. */
+    private static final int DUMP_MEBIBYTES = 512;
+
+    private static final Duration WHOLE_LISTS = Duration.ofMinutes(2);
+
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command;
+
+    @Mixin
+    private ConnectionOptions cluster = new ConnectionOptions();
+
+    @Mixin
+    private AllNamespacesOption allNamespaces = new AllNamespacesOption();
+
+    @Mixin
+    private SelectorOption selector = new SelectorOption();
+
+    @Parameters(arity = "0..1", paramLabel = "CLUSTER", description = "Default: every Cluster in the namespace.")
+    private String clusterName = "";
+
+    @Option(
+            names = {"-f", "--filename"},
+            paramLabel = "FILE",
+            description = "Read a dump of Cluster API objects and our policies in place of a"
+                    + " live cluster: a file, a folder, or - for standard input.")
+    private List<String> files = new ArrayList<>();
+
+    /** Where the records are; "" for a command that needs none. */
+    String serviceNamespace() {
+        return "";
+    }
+
+    /** Empty for a dump. */
+    public Optional<KubeApi> api() {
+        return files.isEmpty() ? Optional.of(cluster.api()) : Optional.empty();
+    }
+
+    public List<ClusterState> read() {
+        return read(UnaryOperator.identity());
+    }
+
+    /** Several times as quick for a large fleet, and may be a moment behind. */
+    public List<ClusterState> readCached() {
+        return read(api -> api.fromServerCache().within(WHOLE_LISTS));
+    }
+
+    private List<ClusterState> read(UnaryOperator<KubeApi> lists) {
+        LabelSelector labels = selector.get();
+        List<ClusterState> all = (files.isEmpty() ? readLive(lists) : readFiles())
+                .stream()
+                        .filter(state -> labels.matches(state.cluster().labels()))
+                        .toList();
+        List<ClusterState> named = all.stream()
+                .filter(state ->
+                        clusterName.isEmpty() || state.cluster().key().name().equals(clusterName))
+                .toList();
+        if (named.isEmpty() && !clusterName.isEmpty()) {
+            throw new CommandFailure("no Cluster \"" + clusterName + "\" " + place() + "; "
+                    + (all.isEmpty()
+                            ? "check -n, or use -A"
+                            : "use one of "
+                                    + all.stream()
+                                            .map(state -> state.cluster().key().name())
+                                            .limit(20)
+                                            .toList()));
+        }
+        if (named.isEmpty()) {
+            warn("no Clusters " + place() + (files.isEmpty() && !allNamespaces.all() ? "; -A looks in all" : ""));
+        }
+        return named;
+    }
+
+    private List<ClusterState> readLive(UnaryOperator<KubeApi> lists) {
+        KubeApi api = cluster.api();
+
+        if (api.firstServed(Kinds.CLUSTERS).isEmpty()) {
+            throw new CommandFailure(
+                    "this cluster does not serve Cluster API; use --context for the management cluster");
+        }
+        return LiveClusters.forCommand(lists.apply(api), serviceNamespace())
+                .readAll(allNamespaces.selection(cluster), this::warn);
+    }
+
+    private List<ClusterState> readFiles() {
+        Dump dump = new Dump(this::warn);
+        String namespace = cluster.givenNamespace().orElse("default");
+        Sources.find(files, System.in, path -> false)
+                .forEach(source -> source.upTo(DUMP_MEBIBYTES)
+                        .read(document -> dump.add(document.root().deepCopy(), namespace)));
+        boolean everywhere = allNamespaces.all() || cluster.givenNamespace().isEmpty();
+        return dump.states(Mode.defaultIn(Environment.system()), Instant.now()).stream()
+                .filter(state -> everywhere || state.cluster().key().namespace().equals(namespace))
+                .toList();
+    }
+
+    private String place() {
+        String labelled = selector.get().selectsAll() ? "" : "with " + selector.get() + " ";
+        if (!files.isEmpty()) {
+            return labelled + "in " + String.join(", ", files);
+        }
+        return labelled + (allNamespaces.all() ? "in any namespace" : "in namespace " + cluster.namespace());
+    }
+
+    public void warn(String warning) {
+        command.commandLine().getErr().println("zonewarden: " + Text.printable(warning));
+    }
+}

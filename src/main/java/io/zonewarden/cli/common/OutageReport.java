@@ -1,0 +1,45 @@
+package io.zonewarden.cli.common;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.platform.text.Text;
+import io.zonewarden.resilience.disruption.Marked;
+import io.zonewarden.resilience.disruption.Preview;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * What {@code status}, {@code health} and {@code plan} all show of an outage.
+ *
+ * @param warnings what the service says of it in Events, such as what the policy does and what it cannot
+ */
+public record OutageReport(List<Marked> marked, List<String> warnings) {
+    public static OutageReport of(ClusterState state, Preview preview) {
+        return new OutageReport(Marked.in(state), preview.warnings());
+    }
+
+    public List<String> lines() {
+        Map<String, List<String>> groups = new TreeMap<>();
+        for (Marked one : marked) {
+            String heading = (one.state().equals("held") ? "Held" : "Detached") + " (" + one.reason() + ") in "
+                    + one.machine().zone();
+            groups.computeIfAbsent(heading, first -> new ArrayList<>())
+                    .add(one.machine().key().name() + (one.machine().deleting() ? " (being deleted)" : ""));
+        }
+        List<String> lines = new ArrayList<>(warnings);
+        groups.forEach((heading, names) -> lines.add(heading + ": " + Text.list(names)));
+        return lines;
+    }
+
+    public void addTo(ObjectNode json) {
+        warnings.forEach(warning -> json.withArrayProperty("warnings").add(warning));
+        marked.forEach(one -> json.withArrayProperty(one.state())
+                .addObject()
+                .put("name", one.machine().key().name())
+                .put("domain", one.machine().zone())
+                .put("reason", one.reason())
+                .put("since", one.since().toString()));
+    }
+}

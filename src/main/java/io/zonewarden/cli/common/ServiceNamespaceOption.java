@@ -1,0 +1,18 @@
+package io.zonewarden.cli.common;
+
+import picocli.CommandLine.Option;
+
+/** For commands that read the service's records. */
+public final class ServiceNamespaceOption {
+    static final String DEFAULT = "zonewarden-system";
+
+    @Option(
+            names = "--service-namespace",
+            paramLabel = "NAMESPACE",
+            description = "Where the service keeps its back-offs and moves. Default: zonewarden-system.")
+    private String name = DEFAULT;
+
+    public String name() {
+        return name;
+    }
+}

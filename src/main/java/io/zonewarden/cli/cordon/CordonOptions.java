@@ -1,0 +1,154 @@
+package io.zonewarden.cli.cordon;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.cli.common.ClusterOptions;
+import io.zonewarden.cli.common.CommandFailure;
+import io.zonewarden.cli.common.LeaderNotice;
+import io.zonewarden.cli.common.SelectorOption;
+import io.zonewarden.cli.common.ServiceNamespaceOption;
+import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.policy.Cordon;
+import io.zonewarden.cluster.state.ClusterContext;
+import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.LabelSelector;
+import io.zonewarden.platform.text.Text;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** What {@code cordon}, {@code drain} and {@code uncordon} share: which domain of which Clusters, and the answer. */
+@SuppressWarnings("NullAway.Init")
+final class CordonOptions {
+    private final Set<String> warned = new HashSet<>();
+    private Optional<Boolean> leader = Optional.empty();
+
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command;
+
+    @Mixin
+    private ClusterOptions options = new ClusterOptions();
+
+    @Mixin
+    private SelectorOption selector = new SelectorOption();
+
+    @Mixin
+    private ServiceNamespaceOption service = new ServiceNamespaceOption();
+
+    @Parameters(index = "0", arity = "0..1", paramLabel = "CLUSTER", description = "The Cluster's name.")
+    private String clusterName = "";
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "DOMAIN", description = "One of its failure domains.")
+    private String clusterDomain = "";
+
+    @Option(
+            names = "--fleet",
+            paramLabel = "DOMAIN",
+            description = "In place of CLUSTER DOMAIN: this domain of all Clusters, or of those that -l and -n select.")
+    private String fleetDomain = "";
+
+    String domain() {
+        return isFleet() ? fleetDomain : clusterDomain;
+    }
+
+    boolean isFleet() {
+        return !fleetDomain.isEmpty();
+    }
+
+    boolean json() {
+        return options.json();
+    }
+
+    /** A loader that also reads the service's records. */
+    LiveClusters live() {
+        return live(service.name());
+    }
+
+    private LiveClusters live(String serviceNamespace) {
+        return LiveClusters.forCommand(options.api(), serviceNamespace);
+    }
+
+    CordonTarget target() {
+        LabelSelector labels = selector.get();
+        if (isFleet() ? !clusterName.isEmpty() : clusterDomain.isEmpty() || !labels.selectsAll()) {
+            throw new CommandFailure("give either CLUSTER DOMAIN, or --fleet DOMAIN [-l SELECTOR]");
+        }
+        return isFleet()
+                ? new FleetTarget(live(""), labels, options.givenNamespace().orElse(""), this::warn)
+                : new ClusterTarget(live(""), new Key(options.namespace(), clusterName), this::warn);
+    }
+
+    /** The target's Clusters that have the domain, with their Machines and records. */
+    List<ClusterState> states(CordonTarget target) {
+        return live().readAll(target.selection(), this::warn).stream()
+                .filter(state ->
+                        target.includes(state.cluster()) && !state.cluster().deleting() && state.has(domain()))
+                .toList();
+    }
+
+    /** Fails unless one of the Clusters has the domain. */
+    void requireDomain(List<ClusterContext> contexts) {
+        List<Cluster> clusters = contexts.stream().map(ClusterContext::cluster).toList();
+        List<String> published = Cluster.domainNamesOf(clusters);
+        if (clusters.isEmpty()) {
+            throw new CommandFailure("no Cluster is selected; check -l, -n and --context");
+        }
+        if (!published.contains(domain())) {
+            throw new CommandFailure((isFleet()
+                            ? "no selected Cluster publishes"
+                            : "Cluster " + clusters.get(0).key() + " does not publish")
+                    + " \"" + domain() + "\"; use one of " + published);
+        }
+    }
+
+    /** Warns if the service has no leader, and notes the answer for the JSON output. */
+    void checkLeader(String consequence) {
+        leader = LeaderNotice.check(options.api(), service.name(), consequence, this::warn);
+    }
+
+    ObjectNode withLeader(ObjectNode json) {
+        leader.ifPresent(held -> json.put("leader", held));
+        return json;
+    }
+
+    void print(CordonTarget target, CordonEdit.Outcome outcome) {
+        checkLeader("it may not be running. The policy is stored, but has no effect until a replica runs");
+        command.commandLine()
+                .getOut()
+                .println(
+                        json()
+                                ? withLeader(toJson(target, outcome)).toPrettyString()
+                                : Text.printable(sentence(target, outcome)));
+    }
+
+    String sentence(CordonTarget target, CordonEdit.Outcome outcome) {
+        return domain() + " " + target.describe() + (outcome.changed() ? " " : " already ")
+                + outcome.cordon()
+                        .map(cordon -> (cordon.drain() ? "draining" : "cordoned") + cordon.terms())
+                        .orElse("uncordoned");
+    }
+
+    ObjectNode toJson(CordonTarget target, CordonEdit.Outcome outcome) {
+        ObjectNode json = target.toJson()
+                .put("domain", domain())
+                .put("cordoned", outcome.cordon().isPresent())
+                .put("drain", outcome.cordon().filter(Cordon::drain).isPresent())
+                .put("changed", outcome.changed());
+        outcome.cordon().flatMap(Cordon::until).ifPresent(end -> json.put("until", end.toString()));
+        return json;
+    }
+
+    /** Once, however often the Clusters are read. */
+    void warn(String warning) {
+        if (warned.add(warning)) {
+            command.commandLine().getErr().println("zonewarden: " + Text.printable(warning));
+        }
+    }
+}

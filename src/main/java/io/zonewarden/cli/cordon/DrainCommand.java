@@ -1,0 +1,123 @@
+package io.zonewarden.cli.cordon;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.cli.common.ExitCode;
+import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.platform.kube.ApiException;
+import io.zonewarden.platform.kube.Threads;
+import io.zonewarden.platform.text.Text;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "drain",
+        description = "Cordon a domain and move its workers out, each replacement first, for one Cluster or many. The"
+                + " service does the work, so the drain goes on if you interrupt this. Exits 1 if workers stay behind.")
+@SuppressWarnings("NullAway.Init")
+public final class DrainCommand implements Callable<Integer> {
+    private static final Duration MIN_PAUSE = Duration.ofSeconds(2);
+
+    @Spec
+    private CommandSpec command;
+
+    @Mixin
+    private CordonOptions options = new CordonOptions();
+
+    @Mixin
+    private CordonTermsOptions terms = new CordonTermsOptions();
+
+    @Option(names = "--dry-run", description = "Show what would become of each Machine, and change nothing.")
+    private boolean dryRun;
+
+    @Option(names = "--no-wait", description = "Begin the drain, and return at once.")
+    private boolean noWait;
+
+    @Override
+    public Integer call() {
+        CordonEdit edit = terms.edit(options.domain(), CordonEdit.Action.DRAIN);
+        CordonTarget target = options.target();
+        options.requireDomain(target.read());
+        LiveClusters live = options.live();
+        List<ClusterState> before = options.states(target);
+        edit.requireWorkingDomain(before);
+        DrainReport plan = DrainReport.of(
+                options.domain(), before.stream().map(edit::supposedIn).toList(), Optional.of(live.api()));
+        plan.requireSomewhereToGo();
+        if (dryRun) {
+            checkLeader();
+            return finish(
+                    target.toJson().put("domain", options.domain()).put("dryRun", true),
+                    plan,
+                    plan.plan(),
+                    ExitCode.FINE);
+        }
+        CordonEdit.Outcome outcome = target.write(edit);
+        ObjectNode json = options.toJson(target, outcome);
+        say(List.of(options.sentence(target, outcome)));
+        checkLeader();
+        if (noWait) {
+            return finish(json, plan, plan.plan(), ExitCode.FINE);
+        }
+        say(List.of("The drain goes on if you interrupt this; uncordon ends it."));
+        DrainReport last = follow(live, target);
+        return finish(json, last, last.result(), last.workersLeft() == 0 ? ExitCode.FINE : ExitCode.FINDINGS);
+    }
+
+    private DrainReport follow(LiveClusters live, CordonTarget target) {
+        DrainReport shown = new DrainReport(options.domain(), List.of());
+        while (true) {
+            long began = System.nanoTime();
+            try {
+                DrainReport report = DrainReport.of(options.domain(), options.states(target), Optional.of(live.api()));
+                say(report.changesSince(shown));
+                if (!report.underWay()) {
+                    return report;
+                }
+                shown = report;
+                checkLeader();
+            } catch (ApiException e) {
+                if (!e.isTransient()) {
+                    throw e;
+                }
+                options.warn("trying again after: " + e.getMessage());
+            }
+            // A large fleet takes long to list, and is listed less often.
+            Threads.sleep(Math.max(
+                    MIN_PAUSE.toMillis(),
+                    3 * Duration.ofNanos(System.nanoTime() - began).toMillis()));
+        }
+    }
+
+    private void checkLeader() {
+        options.checkLeader("no Machine is moved until it has one");
+    }
+
+    private int finish(ObjectNode json, DrainReport report, List<String> lines, int exitCode) {
+        say(lines);
+        if (options.json()) {
+            command.commandLine()
+                    .getOut()
+                    .println(options.withLeader(json)
+                            .set("machines", report.toJson())
+                            .toPrettyString());
+        }
+        return exitCode;
+    }
+
+    /** Standard output has only the JSON, when that is asked for. */
+    private void say(List<String> lines) {
+        PrintWriter to = options.json()
+                ? command.commandLine().getErr()
+                : command.commandLine().getOut();
+        lines.forEach(line -> to.println(Text.printable(line)));
+    }
+}

@@ -1,0 +1,85 @@
+package io.zonewarden.cli.doctor;
+
+import io.zonewarden.platform.config.ConfigurationException;
+import io.zonewarden.platform.controller.LeaderLease;
+import io.zonewarden.platform.kube.ApiException;
+import io.zonewarden.platform.kube.KubeApi;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Checks the path from the API server to a placed Machine. Every write that it sends is a dry run. */
+public final class Doctor {
+    public record Result(String check, Diagnosis finding) {}
+
+    private final Evidence evidence;
+    private final Clock clock;
+    private final Duration lately;
+
+    /**
+     * @param namespace the install's; empty to look for it
+     * @param lately how far back to look for Machines without a domain
+     */
+    public Doctor(KubeApi api, Optional<String> namespace, Duration lately, Clock clock) {
+        this.evidence = new Evidence(api, namespace, clock);
+        this.clock = clock;
+        this.lately = lately;
+    }
+
+    /** Causes come before their effects. Throws if the API server cannot be used at all. */
+    public List<Result> examine() {
+        evidence.machineResource();
+        return List.of(
+                run("replicas", () -> ReplicasCheck.run(evidence)),
+                ofInstall("leader", this::leader),
+                ofInstall("certificate", install -> CertificateCheck.run(evidence, install, clock.instant())),
+                run("mutating-registration", () -> RegistrationCheck.run(evidence, Phase.MUTATING, clock.instant())),
+                run(
+                        "validating-registration",
+                        () -> RegistrationCheck.run(evidence, Phase.VALIDATING, clock.instant())),
+                ofInstall("service", install -> ServiceCheck.run(evidence, install)),
+                ofInstall("permissions", install -> new PermissionsCheck(evidence, install).run()),
+                run("cluster-api", () -> ManagersCheck.run(evidence.api())),
+                run("namespaces", () -> NamespacesCheck.run(evidence)),
+                run("mutating-dry-run", () -> DryRunCheck.run(evidence, Phase.MUTATING)),
+                run("validating-dry-run", () -> DryRunCheck.run(evidence, Phase.VALIDATING)),
+                ofInstall("machines", install -> new MachinesCheck(evidence, install).run(clock.instant(), lately)));
+    }
+
+    private Diagnosis leader(ServiceDeployment install) {
+        LeaderLease.State lease = LeaderLease.in(evidence.api(), install.recordsNamespace(), clock);
+        return lease.held()
+                ? Diagnosis.ok(lease.detail())
+                : Diagnosis.fault(
+                        "no replica leads: " + lease.detail(),
+                        "if replicas run, look for \"leader election failed\" in `" + install.logCommand()
+                                + "`. Until one leads, no health is judged and no Machine is moved");
+    }
+
+    private Result ofInstall(String name, Function<ServiceDeployment, Diagnosis> check) {
+        return run(name, () -> evidence.install().map(check).orElse(Diagnosis.skipped("there is no Deployment")));
+    }
+
+    private static Result run(String name, Supplier<Diagnosis> check) {
+        return new Result(name, attempt(check));
+    }
+
+    private static Diagnosis attempt(Supplier<Diagnosis> check) {
+        try {
+            return check.get();
+        } catch (CannotCheckException e) {
+            return e.finding();
+        } catch (ConfigurationException e) {
+            return Diagnosis.fault(String.valueOf(e.getMessage()), "correct that variable in the Deployment");
+        } catch (ApiException e) {
+            return e.isForbidden()
+                    ? Diagnosis.unknown(
+                            "not checked, as your permissions do not allow it: " + e.getMessage(),
+                            "run doctor as a user who has that permission")
+                    : Diagnosis.unknown("not checked: " + e.getMessage(), "mend that, and run doctor again");
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package io.zonewarden.cli.health;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.cli.common.ClusterOptions;
+import io.zonewarden.cli.common.CommandFailure;
+import io.zonewarden.cli.common.ExitCode;
+import io.zonewarden.cli.common.Kubeconfigs;
+import io.zonewarden.cli.common.OutageReport;
+import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.cluster.state.Settings;
+import io.zonewarden.platform.config.Environment;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.ApiException;
+import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.platform.text.Text;
+import io.zonewarden.resilience.disruption.Preview;
+import io.zonewarden.resilience.health.HealthReport;
+import io.zonewarden.resilience.health.LiveCheck;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "health",
+        description = "Check that a Cluster has sufficient nodes, by reading its workload cluster.",
+        footer = "%nExits 0 when healthy or progressing, 1 when unhealthy, and 2 when it could not tell.")
+public final class HealthCommand implements Callable<Integer> {
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "CLUSTER",
+            description = "The Cluster's name. With --gardener, the namespace, unless -n gives it.")
+    private String name = "";
+
+    @Option(
+            names = "--gardener",
+            description = "Check a namespace of Gardener's MachineDeployments. Needs --workload-kubeconfig.")
+    private boolean gardener;
+
+    @Option(
+            names = "--workload-kubeconfig",
+            paramLabel = "FILE",
+            description = "The workload cluster's kubeconfig. Default: the Secret <CLUSTER>-kubeconfig.")
+    private @Nullable Path workloadKubeconfig;
+
+    @Mixin
+    private ClusterOptions options = new ClusterOptions();
+
+    @Spec
+    private CommandSpec spec = CommandSpec.create();
+
+    @Override
+    public Integer call() {
+        if (gardener && workloadKubeconfig == null) {
+            throw new CommandFailure("--gardener needs --workload-kubeconfig FILE, to list the shoot's Nodes");
+        }
+        if (!gardener && name.isEmpty()) {
+            throw new CommandFailure("name a Cluster: zonewarden health CLUSTER");
+        }
+        LiveCheck check = new LiveCheck(options.api(), Settings.of(Environment.system()), Clock.systemUTC());
+        Optional<KubeApi> workload =
+                Optional.ofNullable(workloadKubeconfig).map(file -> Kubeconfigs.connect(Kubeconfigs.read(file, "")));
+        Key key = gardener ? new Key("", shootNamespace()) : new Key(options.namespace(), name);
+        HealthReport report =
+                gardener ? check.gardener(key.name(), workload.orElseThrow()) : check.cluster(key, workload);
+        Optional<OutageReport> outage = gardener ? Optional.empty() : outage(key);
+        PrintWriter out = spec.commandLine().getOut();
+        if (options.json()) {
+            ObjectNode json = json(key, report);
+            outage.ifPresent(found -> found.addTo(json));
+            out.println(json.toPrettyString());
+        } else {
+            print(key, report, outage.map(OutageReport::lines).orElse(List.of()), out);
+        }
+        out.flush();
+        return switch (report.state()) {
+            case HEALTHY, PROGRESSING -> ExitCode.FINE;
+            case UNHEALTHY -> ExitCode.FINDINGS;
+            case UNKNOWN -> ExitCode.FAILED;
+        };
+    }
+
+    /** The check itself needs no permission for policies and MachineSets, so without them this part is left out. */
+    private Optional<OutageReport> outage(Key key) {
+        LiveClusters live = LiveClusters.forCommand(options.api(), "");
+        try {
+            return live.context(key, Map.of())
+                    .map(live::complete)
+                    .map(state -> OutageReport.of(state, new Preview(state, Optional.empty())));
+        } catch (ApiException e) {
+            spec.commandLine()
+                    .getErr()
+                    .println("zonewarden: held and detached Machines are left out: " + e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    private String shootNamespace() {
+        return name.isEmpty() ? options.namespace() : options.givenNamespace().orElse(name);
+    }
+
+    private static void print(Key key, HealthReport report, List<String> more, PrintWriter out) {
+        out.println(Text.printable(
+                key + ": " + report.state().text() + " (" + report.reason().text() + ")"));
+        out.println(Text.printable(report.detail()));
+        more.forEach(line -> out.println(Text.printable(line)));
+        if (report.domains().isEmpty()) {
+            return;
+        }
+        int width = report.domains().keySet().stream()
+                .mapToInt(domain -> Text.printable(domain).length())
+                .reduce("DOMAIN".length(), Math::max);
+        String row = "%-" + width + "s  %7s  %10s  %9s%n";
+        out.println();
+        out.printf(row, "DOMAIN", "DESIRED", "REGISTERED", "AVAILABLE");
+        report.domains()
+                .forEach((domain, counts) -> out.printf(
+                        row, Text.printable(domain), counts.desired(), counts.registered(), counts.available()));
+    }
+
+    private ObjectNode json(Key key, HealthReport report) {
+        ObjectNode json = gardener
+                ? Json.object().put("namespace", key.name())
+                : Json.object().put("namespace", key.namespace()).put("cluster", key.name());
+        json.put("state", report.state().text())
+                .put("reason", report.reason().text())
+                .put("detail", report.detail());
+        report.workers().ifPresent(counts -> put(json.putObject("workers"), counts));
+        ArrayNode domains = json.putArray("domains");
+        report.domains().forEach((domain, counts) -> put(domains.addObject().put("name", domain), counts));
+        ArrayNode machines = json.putArray("unavailableMachines");
+        for (HealthReport.Fault fault : report.faults()) {
+            machines.addObject()
+                    .put("name", fault.machine())
+                    .put("domain", fault.domain())
+                    .put("trouble", fault.trouble());
+        }
+        return json;
+    }
+
+    private static void put(ObjectNode target, HealthReport.Counts counts) {
+        target.put("desired", counts.desired())
+                .put("registered", counts.registered())
+                .put("available", counts.available());
+    }
+}

@@ -1,0 +1,43 @@
+package io.zonewarden.cli.status;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.cli.common.ClusterReport;
+import io.zonewarden.cli.common.LeaderNotice;
+import io.zonewarden.cli.common.ReportOptions;
+import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.resilience.disruption.Preview;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+@Command(name = "status", description = "Show how each Cluster's Machines are spread, and how healthy it is.")
+@SuppressWarnings("NullAway.Init")
+public final class StatusCommand implements Runnable {
+    @Spec
+    private CommandSpec command;
+
+    @Mixin
+    private ReportOptions source = new ReportOptions();
+
+    @Override
+    public void run() {
+        List<ClusterState> states = source.read();
+        Optional<Boolean> leader = source.api()
+                .flatMap(api -> LeaderNotice.check(
+                        api, source.serviceNamespace(), "health and back-offs are not kept up to date", source::warn));
+        ObjectNode json = Json.object();
+        leader.ifPresent(held -> json.put("leader", held));
+        ClusterReport.print(
+                states.stream()
+                        .map(state -> StatusReport.of(state, new Preview(state, source.api())))
+                        .map(report -> leader.orElse(true) ? report : report.withoutLeader())
+                        .toList(),
+                json,
+                source.json(),
+                command.commandLine().getOut());
+    }
+}

@@ -1,0 +1,54 @@
+package io.zonewarden.cli.survey;
+
+import io.zonewarden.cli.common.ClusterSource;
+import io.zonewarden.cli.common.ExitCode;
+import io.zonewarden.platform.text.Text;
+import io.zonewarden.resilience.survey.Survey;
+import java.io.PrintWriter;
+import java.time.Instant;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "survey",
+        description = "Show whether each Cluster survives the loss of any one failure domain, and exit 1 if one may"
+                + " not. It only reads, and needs nothing installed.")
+@SuppressWarnings("NullAway.Init")
+public final class SurveyCommand implements Callable<Integer> {
+    enum Output {
+        TEXT,
+        JSON,
+        HTML
+    }
+
+    @Spec
+    private CommandSpec command;
+
+    @Mixin
+    private ClusterSource source = new ClusterSource();
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "text (the default), json, or html for one self-contained page.")
+    private Output output = Output.TEXT;
+
+    @Override
+    public Integer call() {
+        SurveyReport report = new SurveyReport(source.readCached().stream()
+                .map(Survey::of)
+                .sorted(Survey.WORST_FIRST)
+                .toList());
+        PrintWriter out = command.commandLine().getOut();
+        switch (output) {
+            case TEXT -> report.lines().forEach(line -> out.println(Text.printable(line)));
+            case JSON -> out.println(report.toJson().toPrettyString());
+            case HTML -> out.println(new SurveyPage(report, Instant.now()).html());
+        }
+        return report.atRisk() > 0 ? ExitCode.FINDINGS : ExitCode.FINE;
+    }
+}

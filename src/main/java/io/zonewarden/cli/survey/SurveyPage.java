@@ -1,0 +1,119 @@
+package io.zonewarden.cli.survey;
+
+import io.zonewarden.platform.text.Text;
+import io.zonewarden.resilience.survey.Risk;
+import io.zonewarden.resilience.survey.Survey;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The survey as one page, with a map of Clusters by domains. It has no script, and loads nothing. */
+record SurveyPage(SurveyReport report, Instant taken) {
+    /** Beyond so many domains, their names stand upright so that the map stays narrow. */
+    private static final int WIDE_COLUMNS = 6;
+
+    private static final String PAGE = """
+            <!DOCTYPE html>
+            <html lang="en">
+            <head>
+            <meta charset="utf-8">
+            <meta name="viewport" content="width=device-width, initial-scale=1">
+            <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+            <title>Zonewarden survey</title>
+            <style>
+            :root { color-scheme: light dark; font: 14px/1.4 system-ui, sans-serif; }
+            body { margin: 24px; }
+            h1 { font-size: 22px; margin: 0 0 8px; }
+            table { border-collapse: collapse; }
+            th, td { padding: 3px 10px; text-align: left; white-space: nowrap; border-bottom: 1px solid #8883; }
+            thead th { position: sticky; top: 0; z-index: 1; background: Canvas; vertical-align: bottom; }
+            tbody th { position: sticky; left: 0; background: Canvas; font-weight: 500; }
+            .upright { writing-mode: vertical-rl; rotate: 180deg; }
+            .cell { text-align: center; padding: 3px 6px; border: 2px solid Canvas; }
+            .safe { background: #2a9d5c30; }
+            .fatal { background: #c62f2f; color: white; font-weight: 700; }
+            .unplaced { background: #f2b134; color: black; }
+            .cordoned { text-decoration: underline double; }
+            .no { color: #d63a3a; font-weight: 700; }
+            .unknown { color: #b47500; font-weight: 700; }
+            .skipped, .note { color: GrayText; }
+            </style>
+            </head>
+            <body>
+            <h1>%s</h1>
+            <p>A cell shows control plane Machines + workers.
+            <span class="cell fatal">losing this domain is a risk</span>
+            <span class="cell safe">no risk found</span>
+            <span class="cell unplaced">in no known domain</span>
+            <span class="cell cordoned">cordoned</span></p>
+            <table>
+            <thead><tr><th>Cluster</th><th>Survives</th>%s<th>Would lose</th><th>Remedy</th></tr></thead>
+            <tbody>
+            %s</tbody>
+            </table>
+            <p class="note">Surveyed by Zonewarden at %s.</p>
+            </body>
+            </html>""";
+
+    String html() {
+        List<String> domains = report.surveys().stream()
+                .flatMap(survey -> survey.domains().stream())
+                .map(Survey.Domain::name)
+                .distinct()
+                .sorted()
+                .toList();
+        String heading = domains.size() > WIDE_COLUMNS
+                ? "<th class=\"cell\"><span class=\"upright\">%s</span></th>"
+                : "<th class=\"cell\">%s</th>";
+        return PAGE.formatted(
+                escape(report.total()),
+                join(domains.stream(), domain -> heading.formatted(escape(label(domain)))),
+                join(report.surveys().stream(), survey -> row(survey, domains)),
+                taken.truncatedTo(ChronoUnit.SECONDS));
+    }
+
+    private static String row(Survey survey, List<String> domains) {
+        String verdict = SurveyReport.verdict(survey);
+        return "<tr><th>" + escape(survey.cluster().toString()) + "</th><td class=\"" + verdict + "\">" + verdict
+                + "</td>" + join(domains.stream(), domain -> cell(survey, domain))
+                + "<td>" + (survey.atRisk() ? risks(survey, Risk::loss) : escape(SurveyReport.loss(survey)))
+                + "</td><td>" + risks(survey, Risk::remedy)
+                + "<div class=\"note\">" + escape(SurveyReport.unjudged(survey)) + "</div></td></tr>\n";
+    }
+
+    private static String cell(Survey survey, String name) {
+        boolean fatal = survey.risks().stream().anyMatch(risk -> risk.domain().equals(name));
+        String style = name.isEmpty() ? "unplaced" : fatal ? "fatal" : "safe";
+        return survey.domains().stream()
+                .filter(domain -> domain.name().equals(name))
+                .findFirst()
+                .map(domain -> "<td class=\"cell " + (domain.controlPlane() + domain.workers() == 0 ? "note" : style)
+                        + (domain.cordoned() ? " cordoned" : "") + "\" title=\"" + escape(label(name)) + "\">"
+                        + domain.controlPlane() + "+" + domain.workers() + "</td>")
+                .orElse("<td></td>");
+    }
+
+    private static String risks(Survey survey, Function<Risk, String> text) {
+        return join(survey.risks().stream(), risk -> "<div>" + escape(text.apply(risk)) + "</div>");
+    }
+
+    private static String label(String domain) {
+        return domain.isEmpty() ? "(unknown)" : domain;
+    }
+
+    private static <T> String join(Stream<T> items, Function<T, String> html) {
+        return items.map(html).collect(Collectors.joining());
+    }
+
+    /** For elements, and for attributes in double quotes. */
+    private static String escape(String text) {
+        return Text.printable(text)
+                .replace("&", "&amp;")
+                .replace("<", "&lt;")
+                .replace(">", "&gt;")
+                .replace("\"", "&quot;");
+    }
+}

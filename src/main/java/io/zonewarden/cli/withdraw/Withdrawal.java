@@ -1,0 +1,143 @@
+package io.zonewarden.cli.withdraw;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.cli.withdraw.Editor.Kind;
+import io.zonewarden.cluster.capi.Kinds;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.platform.controller.LeaderLease;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.platform.kube.Resource;
+import io.zonewarden.platform.kube.Selection;
+import io.zonewarden.platform.text.Text;
+import java.time.Clock;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * One run over a whole management cluster. Each write leaves what the next run needs, so a run that is broken off can
+ * be repeated. It deletes only what we created for ourselves, and never a Machine.
+ */
+public final class Withdrawal {
+    private static final List<String> RECORD_LABELS =
+            List.of("zonewarden.io/ledger", "app.kubernetes.io/managed-by=zonewarden");
+
+    private final KubeApi api;
+    private final Editor editor;
+
+    public Withdrawal(KubeApi api, boolean dryRun) {
+        this.api = api;
+        this.editor = new Editor(api, dryRun);
+    }
+
+    /** @param serviceNamespace where to look for our Secret, beside the namespace of our Lease */
+    public WithdrawalReport everything(String serviceNamespace) {
+        PoolRelease pools = new PoolRelease(api, editor);
+        pools.releaseChildren();
+        editor.served("Machine", Kinds.MACHINES).ifPresent(this::machines);
+        editor.served("Cluster", Kinds.CLUSTERS).ifPresent(this::clusters);
+        pools.cleanSets();
+        ownObjects(serviceNamespace);
+        return editor.report();
+    }
+
+    /** Lets ZonalPools be deleted while the service is off. It puts the finalizers back when it starts. */
+    public WithdrawalReport finalizers() {
+        new PoolRelease(api, editor).removeFinalizers();
+        return editor.report();
+    }
+
+    private void machines(Kind machines) {
+        Set<Key> concerned = new TreeSet<>();
+        boolean listed = editor.attempt(() -> api.forEach(machines.resource(), Selection.ALL, object -> {
+            Machine machine = Machine.of(object);
+            if (HandBack.concerns(machine)) {
+                concerned.add(machine.cluster());
+            }
+        }));
+        if (!listed) {
+            return;
+        }
+        Set<Key> unfinished = new HashSet<>();
+        for (Key cluster : concerned) {
+            int failures = editor.failures();
+            editor.attempt(() -> handBack(machines, cluster));
+            if (editor.failures() > failures) {
+                unfinished.add(cluster);
+            }
+        }
+        // An unfinished Cluster keeps its marks, since they say how to give its Machines back.
+        editor.editAll(
+                machines,
+                Selection.ALL,
+                object -> !unfinished.contains(Machine.of(object).cluster()),
+                Marks::offMachine);
+    }
+
+    private void handBack(Kind machines, Key cluster) {
+        LiveClusters live = new LiveClusters(api, "", Mode.ASSIGN, Clock.systemUTC());
+        live.context(cluster, Map.of()).map(live::complete).map(HandBack::new).ifPresent(plan -> {
+            for (HandBack.Step step : plan.steps()) {
+                if (!editor.edit(machines, step.machine(), step.edit())) {
+                    return;
+                }
+            }
+            plan.consequences().forEach(editor::consequence);
+        });
+    }
+
+    private void clusters(Kind clusters) {
+        Set<String> gated = new TreeSet<>();
+        editor.editAll(clusters, Selection.ALL, any -> true, cluster -> {
+            if (cluster.path("spec").findValuesAsText("conditionType").contains(Marks.CONDITION)) {
+                gated.add(Key.of(cluster).toString());
+            }
+            return Marks.offCluster(cluster);
+        });
+        if (!gated.isEmpty()) {
+            editor.consequence("Take " + Marks.CONDITION + " out of spec.availabilityGates, or these Clusters are never"
+                    + " Available again: " + Text.list(List.copyOf(gated)) + ".");
+        }
+    }
+
+    /** They would go with our namespace, but Helm leaves that, and it may be shared. */
+    private void ownObjects(String serviceNamespace) {
+        editor.deleteAll(
+                new Kind("Event", Resource.EVENTS),
+                new Selection("", "", "source=zonewarden", false),
+                event -> Json.text(event.at("/source/component")).equals("zonewarden"));
+        for (String label : RECORD_LABELS) {
+            editor.deleteAll(
+                    new Kind("ConfigMap", Resource.CONFIG_MAPS),
+                    Selection.ALL.withLabels(label).onlyMetadata(),
+                    Withdrawal::isRecord);
+        }
+        Set<String> namespaces = new TreeSet<>(Set.of(serviceNamespace));
+        Selection leader = Selection.ALL.named(LeaderLease.NAME);
+        editor.attempt(() -> api.forEach(
+                LeaderLease.LEASES,
+                leader,
+                lease -> namespaces.add(Key.of(lease).namespace())));
+        namespaces.forEach(namespace -> editor.deleteAll(
+                new Kind("Secret", Resource.SECRETS),
+                Selection.in(namespace)
+                        .named("zonewarden-certificates")
+                        .withLabels("app.kubernetes.io/name=zonewarden")
+                        .onlyMetadata(),
+                any -> true));
+        // Last, as it tells the next run where the service was.
+        if (editor.failures() == 0) {
+            editor.deleteAll(new Kind("Lease", LeaderLease.LEASES), leader, any -> true);
+        }
+    }
+
+    private static boolean isRecord(JsonNode configMap) {
+        return Key.of(configMap).name().matches("zonewarden-[a-z-]+-[0-9a-f]{20}");
+    }
+}

@@ -1,0 +1,72 @@
+package io.zonewarden.cluster.records;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.platform.json.Json;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** How a Cluster's back-offs are stored. A record that cannot be read holds nothing back, and is replaced or removed. */
+public final class BackOffFormat {
+    public static final RecordKind<List<BackOffEntry>> RECORDS =
+            ClusterRecords.BACK_OFFS.as(BackOffFormat::read, BackOffFormat::write);
+
+    private BackOffFormat() {}
+
+    private static ObjectNode write(List<BackOffEntry> entries) {
+        ArrayNode domains = Json.array();
+        for (BackOffEntry entry : entries) {
+            ObjectNode stored = domains.addObject()
+                    .put("domain", entry.domain())
+                    .put("began", entry.began().toString())
+                    .put("until", entry.backOff().until().toString())
+                    .put("strikes", entry.backOff().strikes())
+                    .put("cause", entry.cause().name())
+                    .put("reason", entry.backOff().reason());
+            // A release that does not know these keys takes every entry as one for the whole Cluster.
+            BackOff.Scope scope = entry.backOff().scope();
+            stored.put("pool", scope.pool())
+                    .put("shared", scope.shared())
+                    .put("out", entry.backOff().out());
+            new TreeSet<>(scope.spared()).forEach(stored.putArray("spared")::add);
+            entry.ended().ifPresent(ended -> stored.put("ended", ended.toString()));
+        }
+        return Json.object().put("domains", domains.toString());
+    }
+
+    private static Optional<List<BackOffEntry>> read(JsonNode data) {
+        try {
+            return Optional.of(Json.parse(Json.text(data, "domains"))
+                    .valueStream()
+                    .flatMap(entry -> entry(entry).stream())
+                    .toList());
+        } catch (UncheckedIOException notJson) {
+            return Optional.empty();
+        }
+    }
+
+    private static Optional<BackOffEntry> entry(JsonNode entry) {
+        return Json.instant(entry.path("until"))
+                .map(until -> new BackOffEntry(
+                        new BackOff(
+                                Json.text(entry, "domain"),
+                                until,
+                                Math.max(1, entry.path("strikes").asInt()),
+                                Json.text(entry, "reason"),
+                                new BackOff.Scope(
+                                        Json.text(entry, "pool"),
+                                        entry.path("shared").booleanValue(),
+                                        Set.copyOf(Json.strings(entry.path("spared")))),
+                                entry.path("out").booleanValue()),
+                        Json.text(entry, "cause").equals(BackOffEntry.Cause.NODES.name())
+                                ? BackOffEntry.Cause.NODES
+                                : BackOffEntry.Cause.LAUNCHES,
+                        Json.instant(entry.path("began")).orElse(Instant.EPOCH),
+                        Json.instant(entry.path("ended"))));
+    }
+}

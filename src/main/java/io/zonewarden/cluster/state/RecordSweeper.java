@@ -1,0 +1,50 @@
+package io.zonewarden.cluster.state;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.cluster.records.ClusterRecord;
+import io.zonewarden.cluster.records.ClusterRecords;
+import io.zonewarden.platform.controller.Reconciler;
+import io.zonewarden.platform.json.Key;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Deletes the records of Clusters that have gone. The garbage collector cannot, as they are in another namespace. */
+record RecordSweeper(CachedClusters cached, LiveClusters live) implements Reconciler {
+    @Override
+    public String name() {
+        return "records";
+    }
+
+    @Override
+    public void watch(Consumer<Key> enqueue) {
+        cached.listenToContexts(cluster -> {
+            if (!cached.recordsOf(cluster).isEmpty()) {
+                enqueue.accept(cluster);
+            }
+        });
+    }
+
+    @Override
+    public Collection<Key> keys() {
+        return cached.clustersWithRecords();
+    }
+
+    @Override
+    public Result reconcile(Key key) {
+        List<ClusterRecord<JsonNode>> orphans = ClusterRecords.KINDS.stream()
+                .flatMap(kind -> Stream.ofNullable(cached.recordsOf(key).get(kind.name()))
+                        .map(kind::read))
+                .filter(record -> !record.laterFormat())
+                .toList();
+        // The cache may not show a new Cluster yet, so only the API server can say that one has gone.
+        if (orphans.isEmpty()
+                || cached.context(key).isPresent()
+                || live.cluster(key).isPresent()) {
+            return Result.UNCHANGED;
+        }
+        orphans.forEach(record -> record.delete(live.api()));
+        return Result.UPDATED;
+    }
+}

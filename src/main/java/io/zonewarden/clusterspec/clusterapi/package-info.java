@@ -1,5 +1,0 @@
-/** The rules for Cluster API's objects. */
-@NullMarked
-package io.zonewarden.clusterspec.clusterapi;
-
-import org.jspecify.annotations.NullMarked;

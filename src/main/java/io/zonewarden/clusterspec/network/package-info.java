@@ -1,5 +1,0 @@
-/** Addresses and ranges, and the rules on them that every kind of spec shares. No name is ever resolved. */
-@NullMarked
-package io.zonewarden.clusterspec.network;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Validates cluster specs at admission. The rules, which {@code check} shares, are in the packages below. */
-@NullMarked
-package io.zonewarden.clusterspec;
-
-import org.jspecify.annotations.NullMarked;

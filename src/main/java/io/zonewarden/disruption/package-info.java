@@ -1,5 +1,0 @@
-/** Every removal of a Machine: proposers decide, one budget limits them, and one executor records and acts. */
-@NullMarked
-package io.zonewarden.disruption;
-
-import org.jspecify.annotations.NullMarked;

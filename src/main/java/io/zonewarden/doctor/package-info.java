@@ -1,5 +1,0 @@
-/** Whether an install works, checked from outside with the user's own credentials. */
-@NullMarked
-package io.zonewarden.doctor;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Copies each InfraCluster's failure domains to its Cluster, and remembers those that vanish. */
-@NullMarked
-package io.zonewarden.domains;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Lenient reading of Jackson trees. */
-@NullMarked
-package io.zonewarden.json;
-
-import org.jspecify.annotations.NullMarked;

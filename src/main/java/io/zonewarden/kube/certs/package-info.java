@@ -1,5 +1,0 @@
-/** The certificates of our listeners: self-issued or read from files, and replaced without a restart. */
-@NullMarked
-package io.zonewarden.kube.certs;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** YAML and JSON as people save it, read into Jackson trees that remember their lines. Start at {@link Source}. */
-@NullMarked
-package io.zonewarden.manifest;
-
-import org.jspecify.annotations.NullMarked;

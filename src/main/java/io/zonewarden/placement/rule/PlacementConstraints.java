@@ -1,0 +1,127 @@
+package io.zonewarden.placement.rule;
+
+import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.domains.VanishedDomains;
+import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.cluster.state.ClusterContext;
+import io.zonewarden.cluster.state.ClusterState;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Everything but the counts that decides where a Cluster's next Machine may go.
+ *
+ * @param poolDomains the only domains of each pool that names its own
+ * @param gone the domains that have been unpublished for long enough to count as removed
+ * @param origins as recorded, by pool
+ */
+public record PlacementConstraints(
+        Cluster cluster,
+        PlacementPolicy policy,
+        List<BackOff> backOffs,
+        Map<String, List<String>> poolDomains,
+        Set<String> gone,
+        Map<String, PoolOrigin> origins) {
+    /** On a pool's Machine template: its only domains, separated by commas. */
+    public static final String DOMAINS = "zonewarden.io/domains";
+
+    public static PlacementConstraints of(ClusterContext context) {
+        return new PlacementConstraints(
+                context.cluster(),
+                context.policy(),
+                context.backOffs(),
+                Map.of(),
+                VanishedDomains.goneIn(context),
+                context.recorded(PoolOrigin.RECORDS).orElse(Map.of()));
+    }
+
+    public static PlacementConstraints of(ClusterState state) {
+        return of(state.context()).withDomainsOf(state.machines(), state.sets());
+    }
+
+    /** The names in a value of {@link #DOMAINS}. */
+    public static List<String> domainsIn(String annotation) {
+        return Arrays.stream(annotation.split("[,\\n]"))
+                .map(String::strip)
+                .filter(name -> !name.isEmpty())
+                .toList();
+    }
+
+    /** With the domains that pools name for themselves. A pool's latest template decides, else its newest Machine. */
+    public PlacementConstraints withDomainsOf(List<Machine> machines, List<MachineSet> sets) {
+        Map<String, String> named = new HashMap<>();
+        if (machines.stream().anyMatch(machine -> machine.annotations().containsKey(DOMAINS))) {
+            machines.stream()
+                    .sorted(Comparator.comparing(Machine::created))
+                    .forEach(machine -> named.put(machine.pool(), machine.annotation(DOMAINS)));
+        }
+        sets.stream()
+                .sorted(Comparator.comparing(MachineSet::revision))
+                .forEach(set -> named.put(set.pool(), set.template().annotation(DOMAINS)));
+        Map<String, List<String>> domains = new HashMap<>();
+        named.forEach((pool, annotation) -> domains.put(pool, domainsIn(annotation)));
+        domains.values().removeIf(List::isEmpty);
+        return new PlacementConstraints(cluster, policy, backOffs, domains, gone, origins);
+    }
+
+    /** The published domains that suit the pool, whatever their state. */
+    public List<String> domainsFor(String pool) {
+        List<String> published =
+                pool.equals(SpreadGroup.CONTROL_PLANE) ? cluster.controlPlaneDomainNames() : cluster.domainNames();
+        return published.stream().filter(domain -> !excludes(pool, domain)).toList();
+    }
+
+    /** The domain is not published, but may well come back, so that is no reason to remove its Machines. */
+    public boolean justVanished(String domain) {
+        return !domain.isEmpty() && !cluster.domainNames().contains(domain) && !gone.contains(domain);
+    }
+
+    /** The pool names its own domains, and not this one. */
+    public boolean excludes(String pool, String domain) {
+        return !poolDomains.getOrDefault(pool, List.of(domain)).contains(domain);
+    }
+
+    /** The back-offs of a domain that bind the pool, those on trial included. */
+    public List<BackOff> backOffs(String pool, String domain) {
+        return backOffs.stream()
+                .filter(backOff -> backOff.domain().equals(domain) && backOff.binds(pool))
+                .toList();
+    }
+
+    /** Why the pool's next Machine is better off elsewhere: the domain is cordoned, out or backed off. */
+    public Optional<String> objection(String pool, String domain) {
+        return cordoned(domain)
+                ? Optional.of("is cordoned")
+                : backOffs(pool, domain).stream()
+                        .findFirst()
+                        .map(backOff -> backOff.out() ? "is out" : "is backed off");
+    }
+
+    /** As if the Cluster did not publish this domain. */
+    public PlacementConstraints without(String domain) {
+        return new PlacementConstraints(cluster.without(domain), policy, backOffs, poolDomains, gone, origins);
+    }
+
+    public int weight(String pool, String domain) {
+        return pool.equals(SpreadGroup.CONTROL_PLANE)
+                ? 1
+                : policy.domain(domain).weight();
+    }
+
+    public boolean cordoned(String domain) {
+        return policy.domain(domain).cordoned();
+    }
+
+    public boolean full(String pool, String domain, int workersThere) {
+        return !pool.equals(SpreadGroup.CONTROL_PLANE)
+                && workersThere >= policy.domain(domain).maxMachines();
+    }
+}

@@ -1,5 +1,0 @@
-/** Steers Cluster API's scale-down, by marking the Machines whose removal keeps a pool even. */
-@NullMarked
-package io.zonewarden.placement.scaledown;
-
-import org.jspecify.annotations.NullMarked;

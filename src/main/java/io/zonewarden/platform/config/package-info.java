@@ -1,0 +1,5 @@
+/** The environment variables that configure the service. */
+@NullMarked
+package io.zonewarden.platform.config;
+
+import org.jspecify.annotations.NullMarked;

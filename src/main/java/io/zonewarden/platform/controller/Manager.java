@@ -1,0 +1,249 @@
+package io.zonewarden.platform.controller;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.platform.kube.Resource;
+import io.zonewarden.platform.kube.Selection;
+import io.zonewarden.platform.kube.Threads;
+import io.zonewarden.platform.kube.WritePacer;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+
+/**
+ * Runs everything that follows the cluster: informers on every replica, reconcilers on the leader. Capabilities
+ * register with it at start-up. The demo never starts it.
+ */
+public final class Manager {
+
+    private static final Logger LOG = Logger.getLogger(Manager.class);
+
+    /** For all reconcilers together. The ledger and the Lease do not wait for them. */
+    private static final int WRITES_PER_SECOND = 300;
+
+    private final Supplier<KubernetesClient> client;
+    private final Optional<String> configuredNamespace;
+    private final Duration resyncPeriod;
+    private final CacheTimings timings;
+    private final MeterRegistry registry;
+    private final KubeApi api;
+    private final Leadership leadership;
+    private final ReconcileMetrics metrics;
+
+    private final ScheduledThreadPoolExecutor timer =
+            new ScheduledThreadPoolExecutor(1, Threads.daemons("timer"), new ThreadPoolExecutor.DiscardPolicy());
+    private final List<Informer<?>> required = new CopyOnWriteArrayList<>();
+    private final Map<String, List<Informer<?>>> informersByKind = new ConcurrentHashMap<>();
+    private final Map<String, WorkQueue> queues = new ConcurrentHashMap<>();
+    private volatile boolean started;
+    private volatile boolean resyncOwed;
+
+    public Manager(
+            Supplier<KubernetesClient> client,
+            Optional<String> namespace,
+            Duration resyncPeriod,
+            CacheTimings timings,
+            MeterRegistry registry) {
+        this.timings = timings;
+        this.client = client;
+        this.configuredNamespace = namespace;
+        this.resyncPeriod = resyncPeriod;
+        this.registry = registry;
+        this.api = new KubeApi(client)
+                .readingWith(Json.FORGETFUL::createParser)
+                .pacedBy(new WritePacer(WRITES_PER_SECOND));
+        this.leadership = new Leadership(
+                client,
+                this::namespace,
+                Leadership.RETRY,
+                System::nanoTime,
+                () -> resyncOwed = true,
+                this::leadershipEnded);
+        this.metrics = new ReconcileMetrics(registry);
+
+        Gauge.builder("zonewarden.leader", () -> leadership.isLeader() ? 1 : 0)
+                .description("1 on the replica that runs the reconcilers")
+                .register(registry);
+    }
+
+    public KubeApi api() {
+        return api;
+    }
+
+    /** The namespace of our leases, ledger and certificates. */
+    public String namespace() {
+        return configuredNamespace.orElseGet(
+                () -> Objects.requireNonNullElse(client.get().getNamespace(), "default"));
+    }
+
+    /** An informer that readiness and the reconcilers wait for. */
+    public <T> Informer<T> inform(List<Resource> versions, Selection selection, Cache<T> cache) {
+        Informer<T> informer = informOptionally(versions, selection, cache);
+        required.add(informer);
+        return informer;
+    }
+
+    /** An informer that nothing waits for, for a kind that we may not be allowed to read. */
+    public synchronized <T> Informer<T> informOptionally(List<Resource> versions, Selection selection, Cache<T> cache) {
+        Informer<T> informer = new Informer<>(api, versions, selection, cache, timings);
+        informersByKind.computeIfAbsent(informer.name(), this::measure).add(informer);
+        if (started) {
+            informer.start();
+        }
+        return informer;
+    }
+
+    /** Stops an optional informer whose kind is no longer in use. */
+    public synchronized void forget(Informer<?> informer) {
+        informer.stop();
+        informersByKind.computeIfPresent(informer.name(), (kind, informers) -> {
+            informers.remove(informer);
+            if (informers.isEmpty()) {
+                Stream.of("zonewarden.cache.stale", "zonewarden.malformed.objects")
+                        .flatMap(name -> registry.find(name).tag("resource", kind).meters().stream())
+                        .forEach(registry::remove);
+            }
+            return informers.isEmpty() ? null : informers;
+        });
+    }
+
+    /** Gives the reconciler a queue of its own, which its watches feed. */
+    public void register(Reconciler reconciler) {
+        WorkQueue queue = queueOf(reconciler);
+        Duration debounce = reconciler.debounce();
+        reconciler.watch(debounce.isZero() ? queue::add : key -> queue.addAfter(key, debounce));
+        Gauge.builder("zonewarden.workqueue.depth", queue::depth)
+                .description("Keys that wait for one of a reconciler's workers")
+                .tag("reconciler", reconciler.name())
+                .register(registry);
+    }
+
+    /** Asks for a reconciliation soon. Cheap, and a no-op on replicas that do not lead. */
+    public void enqueue(Reconciler reconciler, Key key) {
+        queueOf(reconciler).add(key);
+    }
+
+    /** As {@link #enqueue}, but a burst of calls shares one reconciliation: for those that read a whole Cluster. */
+    public void enqueueGathered(Reconciler reconciler, Key key) {
+        queueOf(reconciler).addAfter(key, Reconciler.BURST);
+    }
+
+    /** Repeats short work on every replica, once the manager has started. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void every(Duration period, Runnable work) {
+        Runnable guarded = () -> {
+            try {
+                if (started) {
+                    work.run();
+                }
+            } catch (RuntimeException | Error e) {
+                // The executor would swallow it, and never run the work again.
+                LOG.error("periodic work failed", e);
+            }
+        };
+        timer.scheduleWithFixedDelay(guarded, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** Whether this replica leads, and has read its caches. */
+    public boolean reconciling() {
+        return leadership.isLeader() && synced();
+    }
+
+    /** The kinds that readiness waits for. */
+    List<String> awaited() {
+        return required.stream()
+                .filter(informer -> started && informer.holdsUpReadiness())
+                .map(Informer::name)
+                .toList();
+    }
+
+    public synchronized void start() {
+        started = true;
+        informers().forEach(Informer::start);
+        leadership.start();
+        every(resyncPeriod, () -> resyncOwed = true);
+        every(Duration.ofMillis(200), this::resyncIfOwed);
+    }
+
+    public void stop() {
+        timer.shutdownNow();
+        queues.values().forEach(WorkQueue::stop);
+        leadership.stop();
+        informers().forEach(Informer::stop);
+    }
+
+    private WorkQueue queueOf(Reconciler reconciler) {
+        return queues.computeIfAbsent(reconciler.name(), name -> new WorkQueue(reconciler, this::reconciling, metrics));
+    }
+
+    private void leadershipEnded() {
+        queues.values().forEach(queue -> queue.reconciler().leadershipEnded());
+    }
+
+    private boolean synced() {
+        return required.stream().allMatch(Informer::synced);
+    }
+
+    private Stream<Informer<?>> informers() {
+        return informersByKind.values().stream().flatMap(List::stream);
+    }
+
+    private void resyncIfOwed() {
+        if (!resyncOwed || !synced()) {
+            return;
+        }
+        resyncOwed = false;
+        for (WorkQueue queue : queues.values()) {
+            Reconciler reconciler = queue.reconciler();
+            Collection<Key> keys;
+            try {
+                keys = reconciler.keys();
+            } catch (RuntimeException | Error e) {
+                LOG.errorf(e, "%s misses a full reconciliation", reconciler.name());
+                continue;
+            }
+            Set<String> namespaces = keys.stream().map(Key::namespace).collect(Collectors.toSet());
+            metrics.keepOnly(reconciler, namespaces);
+            if (reconciling()) {
+                keys.forEach(queue::add);
+                metrics.fullyReconciled(reconciler, namespaces);
+            }
+        }
+    }
+
+    private List<Informer<?>> measure(String kind) {
+        List<Informer<?>> informers = new CopyOnWriteArrayList<>();
+        Gauge.builder("zonewarden.cache.stale", () -> informers.stream().allMatch(Informer::fresh) ? 0 : 1)
+                .description("1 while our view of this resource is not known to be current")
+                .tag("resource", kind)
+                .register(registry);
+        FunctionCounter.builder(
+                        "zonewarden.malformed.objects",
+                        informers,
+                        all -> all.stream()
+                                .mapToLong(Informer::malformedObjects)
+                                .sum())
+                .description("Objects that were ignored because they could not be read")
+                .tag("resource", kind)
+                .register(registry);
+        return informers;
+    }
+}

@@ -1,0 +1,41 @@
+package io.zonewarden.platform.kube;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
+import io.zonewarden.platform.json.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Parses the pages of one tenant's list. A limit on bytes does not bound a tree: an empty object takes two. */
+final class TenantParsers implements Transport.Parsers {
+    private static final int MAX_OBJECT_TOKENS = 20_000;
+
+    /** Unlike {@link Json#FORGETFUL}, it has the parser's usual limits on depth and on the length of a name. */
+    private static final JsonFactory FORGETFUL = Json.FORGETFUL
+            .rebuild()
+            .streamReadConstraints(StreamReadConstraints.defaults())
+            .build();
+
+    private int sinceLastObject;
+
+    void objectEnded() {
+        sinceLastObject = 0;
+    }
+
+    @Override
+    public JsonParser open(InputStream body) throws IOException {
+        return new JsonParserDelegate(FORGETFUL.createParser(body)) {
+            @Override
+            public @Nullable JsonToken nextToken() throws IOException {
+                if (++sinceLastObject > MAX_OBJECT_TOKENS) {
+                    throw new IOException("an object in the answer has more than 20,000 JSON tokens");
+                }
+                return super.nextToken();
+            }
+        };
+    }
+}

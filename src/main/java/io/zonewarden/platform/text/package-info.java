@@ -1,0 +1,5 @@
+/** Users' text, made safe to show. */
+@NullMarked
+package io.zonewarden.platform.text;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What operators ask of placement: PlacementPolicy, FleetPolicy, and the one policy that they make for a Cluster. */
-@NullMarked
-package io.zonewarden.policy;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** ZonalPool: one object that keeps a MachineDeployment, or a Deployment, in each failure domain. */
-@NullMarked
-package io.zonewarden.pools;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,95 @@
+package io.zonewarden.resilience.disruption;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.capi.Names;
+import io.zonewarden.cluster.capi.Owner;
+import io.zonewarden.platform.json.Json;
+import java.util.Map;
+import java.util.Optional;
+
+/** One write to one Machine. It happens only if the Machine is still as the proposer saw it. */
+sealed interface Action {
+    Machine machine();
+
+    /** Through Cluster API, so that the Node is drained and PodDisruptionBudgets apply. */
+    record Delete(Machine machine) implements Action {}
+
+    sealed interface Patch extends Action {
+        /** The merge patch for the Machine as it is stored. */
+        ObjectNode patch(JsonNode stored, Cluster cluster);
+    }
+
+    /** @param annotations an empty value removes one */
+    record Annotate(Machine machine, Map<String, String> annotations) implements Patch {
+        @Override
+        public ObjectNode patch(JsonNode stored, Cluster cluster) {
+            return annotating(annotations);
+        }
+
+        boolean marksForDeletion() {
+            return !annotations.getOrDefault(Names.DELETE_MACHINE, "").isEmpty();
+        }
+    }
+
+    /**
+     * Takes a Machine out of its MachineSet, which then creates another. The Cluster must become its controller in the
+     * same write: the API server then refuses a stale apply by the MachineSet, and the Machine outlives that set.
+     */
+    record Detach(Machine machine, Detachment detachment, Map<String, String> annotations) implements Patch {
+        @Override
+        public ObjectNode patch(JsonNode stored, Cluster cluster) {
+            ObjectNode patch = annotating(annotations);
+            ObjectNode taken = stored.withObject("/metadata/labels")
+                    .deepCopy()
+                    .retain(Names.TEMPLATE_HASH, Detachment.TOPOLOGY_POOL);
+            patch.withObject("/metadata/annotations").put(Machine.DETACHED, detachment.write(taken));
+            taken.fieldNames()
+                    .forEachRemaining(patch.withObject("/metadata/labels").put(Machine.DETACHED, "true")::putNull);
+            return controlledBy(
+                    patch, stored, cluster, new Owner("Cluster", cluster.key().name(), cluster.uid()));
+        }
+    }
+
+    /** Lets its health check see a Machine that is still detached. */
+    record Release(Machine machine) implements Patch {
+        @Override
+        public ObjectNode patch(JsonNode stored, Cluster cluster) {
+            ObjectNode patch = annotating(Holds.releasing(machine));
+            Optional.ofNullable(Detachment.labels(machine).get(Detachment.TOPOLOGY_POOL))
+                    .ifPresent(pool -> patch.withObject("/metadata/labels").put(Detachment.TOPOLOGY_POOL, pool));
+            return patch;
+        }
+    }
+
+    record GiveBack(Machine machine, MachineSet set, Map<String, String> annotations) implements Patch {
+        @Override
+        public ObjectNode patch(JsonNode stored, Cluster cluster) {
+            ObjectNode patch = annotating(annotations);
+            patch.withObject("/metadata/annotations").putNull(Machine.DETACHED);
+            Detachment.labels(machine)
+                    .forEach(patch.withObject("/metadata/labels").putNull(Machine.DETACHED)::put);
+            return controlledBy(
+                    patch, stored, cluster, new Owner("MachineSet", set.key().name(), set.uid()));
+        }
+    }
+
+    private static ObjectNode annotating(Map<String, String> annotations) {
+        ObjectNode patch = Json.object();
+        annotations.forEach(
+                (name, value) -> patch.withObject("/metadata/annotations").put(name, value.isEmpty() ? null : value));
+        return patch;
+    }
+
+    /** A merge patch replaces a list whole, so it repeats the other owners. */
+    private static ObjectNode controlledBy(ObjectNode patch, JsonNode stored, Cluster cluster, Owner controller) {
+        ArrayNode owners = patch.withArray("/metadata/ownerReferences");
+        stored.at("/metadata/ownerReferences").forEach(owners::add);
+        controller.takeControl(owners, cluster.version());
+        return patch;
+    }
+}

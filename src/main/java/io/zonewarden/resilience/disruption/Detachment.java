@@ -1,0 +1,86 @@
+package io.zonewarden.resilience.disruption;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.platform.json.Json;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Why a Machine is out of its MachineSet, and how to give it back. It is an annotation on the Machine, and holds names
+ * and no UIDs, so that it means the same after {@code clusterctl move}.
+ */
+public record Detachment(Cause cause, Instant since, String machineSet) {
+    /** Cluster API holds a topology's upgrade back for every Machine of an old version that has this label, whoever owns it. */
+    static final String TOPOLOGY_POOL = "topology.cluster.x-k8s.io/deployment-name";
+
+    public enum Cause {
+        OUTAGE("Outage"),
+        FAILED_LAUNCH("FailedLaunch"),
+        DRAIN("Drain"),
+        REBALANCE("Rebalance");
+
+        private final String text;
+
+        Cause(String text) {
+            this.text = text;
+        }
+
+        String text() {
+            return text;
+        }
+    }
+
+    static Detachment from(MachineSet set, Cause cause, Instant now) {
+        return new Detachment(
+                cause, now.truncatedTo(ChronoUnit.SECONDS), set.key().name());
+    }
+
+    /** Empty for a Machine that is not detached, or whose annotation cannot be read. */
+    public static Optional<Detachment> of(Machine machine) {
+        if (!machine.detached()) {
+            return Optional.empty();
+        }
+        JsonNode stored = stored(machine);
+        return Arrays.stream(Cause.values())
+                .filter(cause -> cause.text.equals(Json.text(stored, "reason")))
+                .findFirst()
+                // One that has a Node did launch, whatever its mark says, and may hold data.
+                .map(cause -> cause == Cause.FAILED_LAUNCH && machine.health().hasNode() ? Cause.OUTAGE : cause)
+                .flatMap(cause -> Json.instant(stored.path("since"))
+                        .map(since -> new Detachment(cause, since, Json.text(stored, "machineSet"))));
+    }
+
+    /** The labels that were taken off. */
+    public static Map<String, String> labels(Machine machine) {
+        return Json.stringMap(stored(machine).path("labels"));
+    }
+
+    /** A surge move, as opposed to the replacement of a Machine that does not work. */
+    boolean isMove() {
+        return cause == Cause.DRAIN || cause == Cause.REBALANCE;
+    }
+
+    String write(ObjectNode labels) {
+        return Json.object()
+                .put("reason", cause.text)
+                .put("since", since.toString())
+                .put("machineSet", machineSet)
+                .set("labels", labels)
+                .toString();
+    }
+
+    private static JsonNode stored(Machine machine) {
+        try {
+            return Json.parse(machine.annotation(Machine.DETACHED));
+        } catch (UncheckedIOException notJson) {
+            return Json.object();
+        }
+    }
+}

@@ -1,0 +1,187 @@
+package io.zonewarden.resilience.health;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.NodeStatus;
+import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.Settings;
+import io.zonewarden.platform.text.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * The one judge of whether a Cluster's domains are out or well.
+ *
+ * <p>A domain is out when most of its Nodes are down while most of another domain's are up. Without that other domain,
+ * the likelier cause is the Cluster's own API server or network, and nothing that we could do would help.
+ */
+public final class DomainHealth {
+    /**
+     * A domain that is out.
+     *
+     * @param since when most of its Nodes had gone down
+     * @param dead the Machines of those Nodes, sorted by name
+     * @param nodes how many Nodes it has
+     */
+    public record Outage(String domain, Instant since, List<String> dead, int nodes) {
+        public String describe() {
+            return dead.size() + " of " + Text.count(nodes, "Node") + " not ready: " + Text.list(dead);
+        }
+    }
+
+    private final Map<String, List<ObservedMachine>> withNodes = new TreeMap<>();
+    private final boolean blind;
+    private final Instant now;
+
+    /** @param unreachable the Machines' conditions are known to be out of date */
+    DomainHealth(List<ObservedMachine> machines, boolean unreachable, Instant now) {
+        this.now = now;
+        this.blind = unreachable
+                || machines.stream()
+                        .anyMatch(
+                                machine -> !machine.deleting() && machine.node().state() == NodeStatus.State.UNSEEN);
+        machines.stream()
+                .filter(machine -> !machine.domain().isEmpty())
+                .collect(groupingBy(ObservedMachine::domain))
+                .forEach((domain, its) -> withNodes.put(domain, evidence(its)));
+    }
+
+    /** From the conditions of the Cluster's Machines, detached ones included. */
+    public static DomainHealth of(ClusterState state) {
+        return of(state, new NodeObservation.FromMachines());
+    }
+
+    static DomainHealth of(ClusterState state, NodeObservation observation) {
+        return new DomainHealth(
+                state.machines().stream()
+                        .map(machine -> ObservedMachine.of(machine, observation))
+                        .toList(),
+                state.cluster().unreachable() && !(observation instanceof NodeObservation.Listed),
+                state.now());
+    }
+
+    /** How long Nodes must be down before their domain is out. A policy that asks us to act sooner shortens it. */
+    public static Duration grace(PlacementPolicy policy, Settings settings) {
+        return policy.outage().holds()
+                ? Collections.min(List.of(policy.outage().after(), settings.notReadyGrace()))
+                : settings.notReadyGrace();
+    }
+
+    /** The domains with a sick Machine. That is less than being out, but enough not to move a working Machine there. */
+    public static Set<String> withSickMachines(Collection<Machine> machines) {
+        return machines.stream()
+                .filter(machine -> !machine.deleting() && !machine.healthy())
+                .filter(machine -> machine.health().hasNode()
+                        || machine.health().failed()
+                        || machine.health().checkFailed())
+                .map(Machine::zone)
+                .collect(Collectors.toSet());
+    }
+
+    /** The Nodes cannot be seen, so no domain is known to be out or well. */
+    public boolean blind() {
+        return blind;
+    }
+
+    /** The domains that have been out for so long, sorted by name. */
+    public List<Outage> outages(Duration atLeast) {
+        return withNodes.keySet().stream()
+                .flatMap(domain -> outage(domain, atLeast).stream())
+                .toList();
+    }
+
+    /** Why no drain may go on: a move is the last thing that a Cluster in trouble needs. */
+    public Optional<String> againstDrains(PlacementPolicy policy, Duration grace) {
+        return blind
+                ? Optional.of("the Cluster's Nodes cannot be seen")
+                : outages(grace).stream()
+                        .map(Outage::domain)
+                        .filter(domain -> !policy.domain(domain).drain())
+                        .findFirst()
+                        .map(domain -> "domain " + domain + " is out");
+    }
+
+    public Optional<Outage> outage(String domain, Duration atLeast) {
+        List<ObservedMachine> nodes = nodesIn(domain);
+        List<ObservedMachine> down = nodes.stream()
+                .filter(machine ->
+                        machine.node().down() && !machine.node().since().isAfter(now.minus(atLeast)))
+                .toList();
+        if (blind
+                || down.size() * 2 <= nodes.size()
+                || withNodes.keySet().stream().noneMatch(this::mostlyUp)) {
+            return Optional.empty();
+        }
+        Instant since = down.stream()
+                .map(machine -> machine.node().since())
+                .sorted()
+                .toList()
+                .get(nodes.size() / 2);
+        return Optional.of(new Outage(
+                domain, since, down.stream().map(ObservedMachine::name).sorted().toList(), nodes.size()));
+    }
+
+    /** Whether at least half of its Nodes, and at least one, have been up for so long. */
+    public boolean wellFor(String domain, Duration atLeast) {
+        long up = nodesIn(domain).stream()
+                .filter(machine -> machine.works() && !machine.node().since().isAfter(now.minus(atLeast)))
+                .count();
+        return !blind && up > 0 && up * 2 >= nodesIn(domain).size();
+    }
+
+    /** Well for so long, and a Node has come up since then. That is more than some of the dead ones having been deleted. */
+    public boolean backSince(String domain, Instant time, Duration atLeast) {
+        return wellFor(domain, atLeast) && cameUpSince(domain, time);
+    }
+
+    boolean mostlyUp(String domain) {
+        return nodesIn(domain).stream().filter(ObservedMachine::works).count() * 2
+                > nodesIn(domain).size();
+    }
+
+    boolean mostlyDown(String domain) {
+        return nodesIn(domain).stream().filter(machine -> machine.node().down()).count() * 2
+                > nodesIn(domain).size();
+    }
+
+    boolean recoveredSince(String domain, Instant time) {
+        return mostlyUp(domain) && cameUpSince(domain, time);
+    }
+
+    private boolean cameUpSince(String domain, Instant time) {
+        return nodesIn(domain).stream()
+                .map(ObservedMachine::node)
+                .anyMatch(node -> node.up() && !node.since().isBefore(time));
+    }
+
+    private List<ObservedMachine> nodesIn(String domain) {
+        return withNodes.getOrDefault(domain, List.of());
+    }
+
+    /** A Node that died before a working Machine was created in its domain says nothing of that domain now. */
+    private List<ObservedMachine> evidence(List<ObservedMachine> machines) {
+        // A move or a restore creates Machines anew, and their Nodes are then the older of the two.
+        Instant lastLaunch = machines.stream()
+                .filter(ObservedMachine::works)
+                .map(machine -> Collections.min(
+                        List.of(machine.created(), machine.node().since())))
+                .max(Comparator.naturalOrder())
+                .orElse(Instant.EPOCH);
+        return machines.stream()
+                .filter(machine -> machine.dead(now)
+                        ? !machine.node().since().isBefore(lastLaunch)
+                        : machine.node().up() && !machine.deleting())
+                .toList();
+    }
+}

@@ -1,0 +1,148 @@
+package io.zonewarden.resilience.health;
+
+import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.state.Settings;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.Threads;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lists the Nodes of workload clusters on threads of its own, and keeps the latest observation of each. A cluster that
+ * was slow last time moves to a separate pool, so an unreachable one delays the others for one timeout at most.
+ */
+final class WorkloadNodePoller implements AutoCloseable {
+    private static final Logger LOG = Logger.getLogger(WorkloadNodePoller.class);
+    private static final int THREADS = 32;
+    private static final int SLOW_THREADS = 8;
+    private static final Duration SOONEST_REPEAT = Duration.ofSeconds(5);
+
+    private static final class Target {
+        final String uid;
+
+        @Nullable
+        NodeObservation observation;
+
+        Instant polled = Instant.EPOCH;
+        boolean busy;
+        boolean slow;
+        boolean outdated;
+
+        Target(String uid) {
+            this.uid = uid;
+        }
+    }
+
+    private final Function<Key, NodeObservation> look;
+    private final Consumer<Key> onChange;
+    private final Settings settings;
+    private final InstantSource clock;
+    private final ThreadPoolExecutor pool = pool("workload", THREADS);
+    private final ThreadPoolExecutor slowPool = pool("slow-workload", SLOW_THREADS);
+    private Map<Key, Target> targets = new HashMap<>();
+
+    WorkloadNodePoller(
+            Function<Key, NodeObservation> look, Consumer<Key> onChange, Settings settings, InstantSource clock) {
+        this.look = look;
+        this.onChange = onChange;
+        this.settings = settings;
+        this.clock = clock;
+    }
+
+    /** Empty until the first look has ended. Never blocks on a cluster. */
+    synchronized Optional<NodeObservation> latest(Cluster cluster) {
+        return Optional.ofNullable(targets.get(cluster.key()))
+                .filter(target -> target.uid.equals(cluster.uid()))
+                .map(target -> target.observation);
+    }
+
+    /** Its Machines changed, so its Nodes probably did. */
+    synchronized void pollSoon(Key cluster) {
+        Target target = targets.get(cluster);
+        if (target != null) {
+            target.outdated = true;
+        }
+    }
+
+    /** Starts the looks that are due, and forgets every cluster but these. */
+    synchronized void pollDue(Collection<Cluster> clusters) {
+        Instant now = clock.instant();
+        Map<Key, Target> kept = new HashMap<>();
+        for (Cluster cluster : clusters) {
+            Target known = targets.get(cluster.key());
+            Target target = known != null && known.uid.equals(cluster.uid()) ? known : new Target(cluster.uid());
+            kept.put(cluster.key(), target);
+            Duration age = Duration.between(target.polled, now);
+            boolean due = age.compareTo(settings.workloadInterval()) >= 0
+                    || (target.outdated && !target.slow && age.compareTo(SOONEST_REPEAT) >= 0);
+            if (due && !target.busy) {
+                target.busy = true;
+                target.outdated = false;
+                (target.slow ? slowPool : pool).execute(() -> visit(cluster.key(), target));
+            }
+        }
+        targets = kept;
+    }
+
+    @Override
+    public void close() {
+        pool.shutdownNow();
+        slowPool.shutdownNow();
+    }
+
+    private void visit(Key cluster, Target target) {
+        Instant began = clock.instant();
+        NodeObservation observation =
+                new NodeObservation.Failed(HealthReason.UNREACHABLE, "The check failed; Zonewarden's log says why.");
+        try {
+            if (wanted(cluster, target)) {
+                observation = look.apply(cluster);
+            }
+        } catch (RuntimeException | Error e) {
+            LOG.errorf(e, "could not look at the workload cluster %s", cluster);
+        } finally {
+            if (record(target, observation, began)) {
+                onChange.accept(cluster);
+            }
+        }
+    }
+
+    private synchronized boolean wanted(Key cluster, Target target) {
+        return target.equals(targets.get(cluster));
+    }
+
+    private synchronized boolean record(Target target, NodeObservation observation, Instant began) {
+        boolean changed = !observation.equals(target.observation);
+        target.observation = observation;
+        target.polled = clock.instant();
+        target.slow = began.plus(settings.workloadTimeout().dividedBy(2)).isBefore(target.polled);
+        target.busy = false;
+        return changed;
+    }
+
+    /** The queue holds each cluster at most once. */
+    private static ThreadPoolExecutor pool(String name, int threads) {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                threads,
+                threads,
+                10,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                Threads.daemons(name),
+                new ThreadPoolExecutor.DiscardPolicy());
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
+    }
+}

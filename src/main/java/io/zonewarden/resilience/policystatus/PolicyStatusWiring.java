@@ -1,0 +1,19 @@
+package io.zonewarden.resilience.policystatus;
+
+import io.quarkus.runtime.StartupEvent;
+import io.zonewarden.cluster.state.CachedClusters;
+import io.zonewarden.platform.controller.EventRecorder;
+import io.zonewarden.platform.controller.Manager;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.time.Clock;
+
+@Singleton
+class PolicyStatusWiring {
+    void reconcile(
+            @Observes StartupEvent event, Manager manager, CachedClusters clusters, EventRecorder events, Clock clock) {
+        PlacementPolicyReconciler.register(manager, clusters, clock);
+        manager.register(new FleetPolicyReconciler(manager.api(), clusters, clock));
+        manager.register(new CordonEvents(manager.api(), manager.namespace(), clusters, events));
+    }
+}

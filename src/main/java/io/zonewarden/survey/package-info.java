@@ -1,5 +1,0 @@
-/** Whether each Cluster lives through the loss of any one failure domain. */
-@NullMarked
-package io.zonewarden.survey;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,50 @@
+package io.zonewarden.webhook.clusterspec.clusterapi;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.yaml.FieldPath;
+import io.zonewarden.webhook.clusterspec.findings.Finding;
+import io.zonewarden.webhook.clusterspec.findings.Findings;
+import io.zonewarden.webhook.clusterspec.network.Block;
+import io.zonewarden.webhook.clusterspec.network.EndpointRules;
+import io.zonewarden.webhook.clusterspec.network.Ranges;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A provider's cluster object. Cluster API copies its endpoint to the Cluster only once it is too late to refuse. */
+public final class InfraClusterRules {
+    private static final FieldPath ENDPOINT = FieldPath.of("spec", "controlPlaneEndpoint");
+
+    /** Where each provider keeps the network of its nodes. */
+    private static final Map<String, List<String>> NODE_NETWORKS = Map.of(
+            "AWSCluster", List.of("spec.network.vpc.cidrBlock"),
+            "AzureCluster", List.of("spec.networkSpec.vnet.cidrBlocks.*"),
+            "GCPCluster", List.of("spec.network.subnets.*.cidrBlock"),
+            "HetznerCluster", List.of("spec.hcloudNetwork.subnetCidrBlock"),
+            "OCICluster", List.of("spec.networkSpec.vcn.cidr", "spec.networkSpec.vcn.cidrs.*"),
+            "OpenStackCluster", List.of("spec.managedSubnets.*.cidr", "spec.nodeCidr"));
+
+    /** Their own network plugins give pods addresses from the nodes' network. */
+    private static final Set<String> MAY_SHARE_WITH_PODS = Set.of("AWSCluster", "AzureCluster", "OCICluster");
+
+    private InfraClusterRules() {}
+
+    /** @param ranges those of its Cluster; none if that is not known */
+    public static List<Finding> check(JsonNode infraCluster, Ranges ranges) {
+        Findings findings = new Findings(infraCluster);
+        EndpointRules.checkHost(findings, ENDPOINT.child("host"), ranges);
+        EndpointRules.checkPort(findings, ENDPOINT.child("port"));
+        String kind = Json.text(infraCluster, "kind");
+        for (String pattern : NODE_NETWORKS.getOrDefault(kind, List.of())) {
+            for (FieldPath path : findings.matching(pattern)) {
+                if (!findings.reportPlaceholder(path)) {
+                    Block.parse(path, Json.text(findings.at(path)))
+                            .ifPresent(nodes ->
+                                    ranges.requireOutside(findings, nodes, MAY_SHARE_WITH_PODS.contains(kind)));
+                }
+            }
+        }
+        return findings.list();
+    }
+}

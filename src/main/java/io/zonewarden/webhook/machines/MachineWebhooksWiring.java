@@ -1,0 +1,26 @@
+package io.zonewarden.webhook.machines;
+
+import io.zonewarden.cluster.policy.PolicyResolver;
+import io.zonewarden.placement.PlacementCounters;
+import io.zonewarden.placement.PlacementReader;
+import io.zonewarden.placement.Placer;
+import io.zonewarden.webhook.Webhook;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.util.concurrent.ExecutorService;
+
+@Singleton
+class MachineWebhooksWiring {
+    @Produces
+    @Singleton
+    Webhook mutateMachines(Placer placer, PlacementCounters counters) {
+        return new Webhook("/mutate/machines", new MachineMutation(placer, counters)::review);
+    }
+
+    @Produces
+    @Singleton
+    Webhook validateMachines(PlacementReader reader, PolicyResolver policies, ExecutorService workers) {
+        return new Webhook(
+                "/validate/machines", new MachineValidation(reader, policies.defaultMode(), workers)::review);
+    }
+}

@@ -1,0 +1,5 @@
+/** The reviews of Machines. */
+@NullMarked
+package io.zonewarden.webhook.machines;
+
+import org.jspecify.annotations.NullMarked;

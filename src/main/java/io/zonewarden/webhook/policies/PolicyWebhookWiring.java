@@ -1,0 +1,23 @@
+package io.zonewarden.webhook.policies;
+
+import io.zonewarden.cluster.policy.PolicyResolver;
+import io.zonewarden.cluster.state.ClusterApiCache;
+import io.zonewarden.webhook.Webhook;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.util.concurrent.ExecutorService;
+
+@Singleton
+class PolicyWebhookWiring {
+    @Produces
+    @Singleton
+    Webhook validatePolicies(
+            PolicyResolver resolver, ClusterApiCache clusterApi, ExecutorService workers, Clock clock) {
+        // A FleetPolicy is held against every Cluster, which is too much for the event loop.
+        return Webhook.blocking(
+                "/validate/policies",
+                workers,
+                new PolicyWarnings(resolver, clusterApi.clusters().cache(), clock)::review);
+    }
+}

@@ -1,0 +1,5 @@
+/** The review of PlacementPolicies and FleetPolicies. */
+@NullMarked
+package io.zonewarden.webhook.policies;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Takes all that we put on other people's objects off again, with no service running. */
-@NullMarked
-package io.zonewarden.withdraw;
-
-import org.jspecify.annotations.NullMarked;

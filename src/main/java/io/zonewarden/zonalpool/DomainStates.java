@@ -1,0 +1,165 @@
+package io.zonewarden.zonalpool;
+
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.platform.text.Text;
+import io.zonewarden.resilience.disruption.VictimOrder;
+import io.zonewarden.resilience.health.DomainHealth;
+import io.zonewarden.zonalpool.PoolDomain.Memory;
+import io.zonewarden.zonalpool.PoolDomain.State;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Decides the state of each of a pool's domains, and says why where that keeps the pool from its spec. */
+final class DomainStates {
+    private static final String NOT_ASSIGNING = "the mode is Audit or Off";
+
+    private final ZonalPool pool;
+    private final PoolContext context;
+    private final PlacementPolicy.Outage outage;
+    private final Instant now;
+    private final boolean acts;
+    private final List<PoolDomain> domains = new ArrayList<>();
+    private final List<Blocker> notices = new ArrayList<>();
+    private boolean drainsPaused;
+
+    DomainStates(ZonalPool pool, PoolContext context, List<Child> children) {
+        this.pool = pool;
+        this.context = context;
+        this.outage = context.policy().outage();
+        this.now = context.now().truncatedTo(ChronoUnit.SECONDS);
+        this.acts = Mode.of(Machine.of(pool.template().at("/spec/template")))
+                .orElse(context.mode())
+                .assigns();
+        Map<String, Child> byDomain = pool.byDomain(context.domains(), children);
+        Set<String> names = new TreeSet<>(context.domains());
+        if (pool.listedDomains().isEmpty()) {
+            byDomain.values().removeIf(child -> child.deleting() && !names.contains(child.domain()));
+            names.addAll(byDomain.keySet());
+        }
+        names.forEach(name -> judge(name, Optional.ofNullable(byDomain.get(name))));
+    }
+
+    /** Sorted by name. One that has been unpublished for the grace period is not among them. */
+    List<PoolDomain> domains() {
+        return List.copyOf(domains);
+    }
+
+    List<Blocker> notices() {
+        return List.copyOf(notices);
+    }
+
+    /** Whether the mode lets us replace or remove Machines for a reason that the pool's spec does not state. */
+    boolean acts() {
+        return acts;
+    }
+
+    /** How many working Machines a drain may be deleting at once. */
+    int drainLimit() {
+        return drainsPaused ? 0 : context.policy().surge().maxConcurrent() - context.otherMoves();
+    }
+
+    private void judge(String name, Optional<Child> child) {
+        Memory before = pool.memoryOf(name);
+        Optional<Instant> vanishedSince = context.domains().contains(name)
+                ? Optional.empty()
+                : before.vanishedSince().or(() -> Optional.of(now));
+        Optional<Instant> outSince = outSince(name, before.outSince(), child);
+        Optional<State> displaced = pool.keepsMachines()
+                ? drained(name, child).or(() -> outSince.map(since -> out(name, since, child)))
+                : Optional.empty();
+        Optional<Instant> end = vanishedSince.map(since -> since.plus(context.gracePeriod()));
+        if (end.filter(time -> !now.isBefore(time)).isPresent() && !displaced.equals(Optional.of(State.OUT))) {
+            return;
+        }
+        end.ifPresent(time -> notice(
+                "DomainVanished",
+                "The Cluster no longer publishes %s. Its child is kept, and does not grow, until %s. To remove it sooner, list the other domains in spec.domains."
+                        .formatted(name, time)));
+        PlacementPolicy.Domain settings = context.policy().domain(name);
+        boolean closed = pool.keepsMachines() && settings.cordoned();
+        State state = displaced.orElse(end.isPresent() ? State.VANISHED : closed ? State.CORDONED : State.OPEN);
+        domains.add(new PoolDomain(
+                name, context.zonePrefix() + name, settings.weight(), state, new Memory(vanishedSince, outSince)));
+    }
+
+    /** It takes {@code after} to begin and {@code after} to end, so a domain that flaps changes nothing. */
+    private Optional<Instant> outSince(String name, Optional<Instant> before, Optional<Child> child) {
+        if (!pool.keepsMachines() || !outage.replaces()) {
+            return Optional.empty();
+        }
+        DomainHealth health = context.health().filter(seen -> !seen.blind()).orElse(null);
+        boolean out = health != null && health.outage(name, outage.after()).isPresent();
+        if (!acts) {
+            if (out) {
+                notice("DomainOut", name + " is out. The others would make up its share, but " + NOT_ASSIGNING + ".");
+            }
+            return Optional.empty();
+        }
+        if (health == null || out) {
+            return out ? before.or(() -> Optional.of(now)) : before;
+        }
+        // With no Machine left to show that the domain is back, only a new one can find out.
+        boolean untried = child.map(Child::empty).orElse(true)
+                && !context.backedOff().contains(name)
+                && health.outage(name, Duration.ZERO).isEmpty();
+        return untried || health.wellFor(name, outage.after()) ? Optional.empty() : before;
+    }
+
+    private State out(String name, Instant since, Optional<Child> child) {
+        Instant end = since.plus(outage.keepFor());
+        boolean stillDown = context.health()
+                .filter(health -> !health.blind() && !health.wellFor(name, Duration.ZERO))
+                .isPresent();
+        notice(
+                "DomainOut",
+                "%s is out, so the others make up its share until it has been back for %s. Its Machines are kept until %s."
+                        .formatted(name, Text.duration(outage.after()), end));
+        return stillDown && !now.isBefore(end) && child.flatMap(Child::staying).isEmpty() ? State.ABANDONED : State.OUT;
+    }
+
+    private Optional<State> drained(String name, Optional<Child> child) {
+        if (!context.policy().domain(name).drain()) {
+            return Optional.empty();
+        }
+        Optional<Child> occupied = child.filter(found -> !found.empty());
+        Optional<String> objection = occupied.flatMap(this::objectionToDrain);
+        if (objection.isPresent()) {
+            notice("DrainHeld", name + " is cordoned and not drained: " + objection.get() + ".");
+            return Optional.empty();
+        }
+        context.health()
+                .map(health -> health.againstDrains(context.policy(), Duration.ZERO))
+                .orElse(Optional.of("the caches are stale"))
+                .filter(why -> occupied.isPresent())
+                .ifPresent(why -> {
+                    drainsPaused = true;
+                    notice("DrainHeld", "The drain of " + name + " is paused, as " + why + ".");
+                });
+        return Optional.of(State.DRAINED);
+    }
+
+    private Optional<String> objectionToDrain(Child child) {
+        if (!acts) {
+            return Optional.of(NOT_ASSIGNING);
+        }
+        if (pool.autoscales(child)) {
+            return Optional.of(child.name() + " is autoscaled, so the others do not grow in its place. Drain its"
+                    + " Nodes with kubectl, and scale it to 0");
+        }
+        return child.staying()
+                .map(machine -> "the Machine " + machine.key().name() + " has the annotation " + VictimOrder.STAY);
+    }
+
+    private void notice(String reason, String message) {
+        notices.add(new Blocker(reason, message));
+    }
+}

@@ -1,0 +1,134 @@
+package io.zonewarden.resilience.disruption;
+
+import static io.zonewarden.testing.Eventually.eventually;
+import static io.zonewarden.testing.Yaml.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.cli.InProcess;
+import io.zonewarden.cluster.capi.ApiVersion;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Names;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.ControlPlane;
+import io.zonewarden.testing.Installation;
+import io.zonewarden.testing.Machines;
+import io.zonewarden.testing.PoolObjects;
+import io.zonewarden.testing.Proxy;
+import io.zonewarden.testing.Service;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * An outage and its end on both versions of the real CRDs, under the shipped RBAC and with the admission plugin that
+ * guards owner references. The test plays the MachineSet.
+ */
+class OutageIT {
+    @ParameterizedTest
+    @EnumSource
+    void holdsDetachesAndGivesBack(ApiVersion version) throws Exception {
+        Capi capi = new Capi(version);
+        try (ControlPlane plane = new ControlPlane("--enable-admission-plugins=OwnerReferencesPermissionEnforcement")) {
+            plane.installClusterApi(version);
+            Installation installation = new Installation(plane);
+            Proxy proxy = plane.own(new Proxy(plane.certificate(), plane.url()));
+            Service service = installation.serve(
+                    Map.of("KUBECONFIG", installation.kubeconfigVia(proxy.url()).toString()));
+            KubeApi api = plane.api();
+            Machines machines = new Machines(api, capi);
+            PoolObjects pool = new PoolObjects(capi, "prod", "{outage: {action: Replace, after: 1s}}", "abc");
+
+            pool.machines.forEach(
+                    machine -> machine.withObject("/metadata/labels").put(Names.TEMPLATE_HASH, "hash"));
+            pool.create(api);
+            Key original = pool.key.sibling("prod-b1");
+            JsonNode before = machines.get(original).path("metadata");
+            JsonNode member = Capi.create(api, Capi.in("b", capi.controlPlane(pool.key, "cp", "v1.34.0")));
+
+            Stream.of(machines.get(original), member).forEach(machine -> setNode(api, version, machine, "Unknown"));
+
+            eventually(() ->
+                    assertThat(Machine.of(machines.get(original)).detached()).isTrue());
+            assertThat(proxy.count("GET .*/namespaces/default/machines\\?.*"))
+                    .as("lists, which would be too slow under a fleet")
+                    .isZero();
+            JsonNode detached = machines.get(original).path("metadata");
+            assertThat(detached.path("ownerReferences").findValuesAsText("kind"))
+                    .containsExactly("Cluster");
+            assertThat(detached.path("labels").has(Names.TEMPLATE_HASH)).isFalse();
+            eventually(() -> assertThat(service.metric("zonewarden_marked_machines", "state=held"))
+                    .isEqualTo(1));
+            assertThat(service.metric("zonewarden_domain_out", "domain=b")).isEqualTo(1);
+            assertThat(machines.create(pool.worker("replacement"))).isIn("a", "c");
+
+            assertThat(InProcess.run(plane, "status", "prod").orThrow())
+                    .contains("Domain b is out", "Detached (Outage) in b: prod-b1", "Held (Outage) in b: cp");
+            assertThat(Json.parse(InProcess.run(plane, "health", "prod", "-o", "json")
+                                    .out())
+                            .path("detached")
+                            .findValuesAsText("name"))
+                    .containsExactly("prod-b1");
+
+            Stream.of(machines.get(original), member).forEach(machine -> setNode(api, version, machine, "True"));
+
+            eventually(() -> assertThat(machines.get(original).at("/metadata/ownerReferences"))
+                    .isEqualTo(before.path("ownerReferences")));
+            assertThat(machines.get(original).at("/metadata/labels")).isEqualTo(before.path("labels"));
+            assertThat(machines.of(pool.key))
+                    .filteredOn(machine ->
+                            machine.markedForDeletion() || Holds.since(machine).isPresent())
+                    .extracting(machine -> machine.key().name())
+                    .containsExactly("replacement");
+
+            if (version == Capi.LATEST.version()) {
+                holdsWhatItMayNotDetach(plane, machines);
+            }
+        }
+    }
+
+    private static void holdsWhatItMayNotDetach(ControlPlane plane, Machines machines) {
+        plane.apply("""
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicy
+                metadata: {name: owners}
+                spec:
+                  matchConstraints:
+                    resourceRules: [{apiGroups: [cluster.x-k8s.io], apiVersions: ["*"], resources: [machines], operations: [UPDATE]}]
+                  validations: [{expression: "!has(object.metadata.labels) || !('zonewarden.io/detached' in object.metadata.labels)"}]
+                ---
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicyBinding
+                metadata: {name: owners}
+                spec: {policyName: owners, validationActions: [Deny]}
+                """);
+        PoolObjects pool = new PoolObjects(Capi.LATEST, "strict", "{outage: {action: Replace, after: 1s}}", "abc");
+        Key dead = pool.create(plane.api()).key.sibling("strict-b1");
+        eventually(() -> assertThat(plane.kubectlWithInput(
+                                "", "label", "machine", dead.name(), Machine.DETACHED + "=true", "--dry-run=server")
+                        .err())
+                .contains("owners"));
+
+        setNode(plane.api(), Capi.LATEST.version(), machines.get(dead), "Unknown");
+
+        eventually(() -> assertThat(Holds.since(Machine.of(machines.get(dead)))).isPresent());
+        assertThat(Machine.of(machines.get(dead)).detached()).isFalse();
+    }
+
+    private static void setNode(KubeApi api, ApiVersion version, JsonNode machine, String ready) {
+        Capi.patchStatus(
+                api,
+                machine,
+                yaml(
+                        "{nodeRef: {name: n}, conditions: [{type: %s, status: '%s', reason: Node, message: Node, lastTransitionTime: '%s'}]}",
+                        version == ApiVersion.V1BETA1 ? "NodeHealthy" : "NodeReady",
+                        ready,
+                        Instant.now().truncatedTo(ChronoUnit.SECONDS)));
+    }
+}

@@ -1,0 +1,84 @@
+package io.zonewarden.zonalpool;
+
+import static io.zonewarden.testing.Yaml.yaml;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.testing.Capi;
+import java.util.Optional;
+
+/** ZonalPools and children for tests. */
+final class ZonalPools {
+    private static final JsonNode APPLIED_BY_US = Json.array()
+            .add(yaml(
+                    "{manager: zonewarden, fieldsV1: {'f:metadata': {'f:annotations': {'f:%s': {}}}}}",
+                    Autoscaling.NODE_LABELS));
+
+    private ZonalPools() {}
+
+    /** @param spec YAML fields of the spec, beside the template */
+    static ObjectNode ofDeployments(String name, String spec) {
+        return pool(name, spec, yaml("""
+                apiVersion: apps/v1
+                kind: Deployment
+                spec:
+                  template:
+                    spec:
+                      containers: [{name: app, image: "app:1", resources: {requests: {cpu: "0.5"}}}]
+                """));
+    }
+
+    static ObjectNode ofMachines(String name, String spec) {
+        return ofMachines(Capi.LATEST, name, spec);
+    }
+
+    static ObjectNode ofMachines(Capi capi, String name, String spec) {
+        ObjectNode template = capi.scalable("MachineDeployment", new Key("", ""), name, 0);
+        template.remove("metadata");
+        template.withObject("/spec").retain("template");
+        template.withObject("/spec/template/spec").remove("clusterName");
+        return pool(name, spec, template);
+    }
+
+    static PoolDomain open(String domain) {
+        return new PoolDomain(domain, domain, 1, PoolDomain.State.OPEN, PoolDomain.Memory.NONE);
+    }
+
+    /** Of a new child in an open domain. */
+    static ObjectNode manifest(ZonalPool pool, String domain, int replicas) {
+        return ChildManifest.of(pool, open(domain), Optional.empty(), replicas);
+    }
+
+    /** What the API server stores when this is written with the share's replicas, in place of {@code old} or null. */
+    static ObjectNode stored(ObjectNode written, DomainShare share, ObjectNode old) {
+        ObjectNode child = written.deepCopy();
+        child.withObject("/spec").put("replicas", share.replicas());
+        long generation = old == null ? 0 : new Child(old).generation();
+        boolean same = old != null && old.get("spec").equals(child.get("spec"));
+        child.withObject("/metadata").put("generation", same ? generation : generation + 1);
+        child.withObject("/metadata").set("managedFields", APPLIED_BY_US);
+        return child.set("status", old == null ? null : old.get("status"));
+    }
+
+    /** The status of a child whose controller has caught up, with this many replicas available. */
+    static ObjectNode status(JsonNode child, int available) {
+        int replicas = new Child(child).desired();
+        return Json.object()
+                .put("observedGeneration", new Child(child).generation())
+                .put("replicas", replicas)
+                .put(
+                        Json.text(child, "apiVersion").endsWith("v1beta2") ? "upToDateReplicas" : "updatedReplicas",
+                        replicas)
+                .put("readyReplicas", available)
+                .put("availableReplicas", available);
+    }
+
+    private static ObjectNode pool(String name, String spec, JsonNode template) {
+        ObjectNode pool = yaml(
+                "{apiVersion: zonewarden.io/v1alpha1, kind: ZonalPool, metadata: {name: %s}, spec: {%s}}", name, spec);
+        pool.withObject("/spec").set("template", template);
+        return pool;
+    }
+}
