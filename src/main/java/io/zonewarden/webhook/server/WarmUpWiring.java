@@ -84,7 +84,7 @@ class WarmUpWiring implements HealthCheck {
     }
 
     private static Future<?> post(HttpClient client) {
-        return client.request(HttpMethod.POST, "/warm-up?timeout=10s")
+        return client.request(HttpMethod.POST, "/warm/up?timeout=10s")
                 .compose(request -> request.send("{}").compose(HttpClientResponse::body));
     }
 }

@@ -1,143 +1,141 @@
 package io.zonewarden.webhook.server;
 
 import io.micrometer.core.instrument.MeterRegistry;
-import io.netty.util.concurrent.DefaultThreadFactory;
-import io.quarkus.arc.All;
-import io.quarkus.runtime.Startup;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
 import io.zonewarden.platform.http.Answer;
+import io.zonewarden.platform.http.Exchange;
 import io.zonewarden.platform.http.RefusedException;
-import io.zonewarden.platform.text.Durations;
-import io.zonewarden.webhook.Review;
-import io.zonewarden.webhook.Verdict;
-import io.zonewarden.webhook.Webhook;
 import jakarta.inject.Singleton;
+import jakarta.ws.rs.ClientErrorException;
+import jakarta.ws.rs.NotAllowedException;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.MediaType;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
-import java.util.function.Function;
+import org.eclipse.microprofile.health.Readiness;
+import org.jboss.logging.Logger;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jboss.resteasy.reactive.RestResponse;
+import org.jboss.resteasy.reactive.RestResponse.ResponseBuilder;
+import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a request's body to the {@link Webhook} of its path, and returns the answer. */
-@Startup
+/**
+ * The webhook routes. Quarkus REST would buffer a body before any limit saw it, and does not tell when an answer has
+ * left, so an {@link Exchange} carries both.
+ */
+@Path("/")
 @Singleton
 public class WebhookResource {
-    /** The API server's default and longest {@code timeoutSeconds}. */
-    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
+    private static final Logger LOG = Logger.getLogger(WebhookResource.class);
 
-    private static final Duration MAX_TIMEOUT = Duration.ofSeconds(30);
+    private final Vertx vertx;
+    private final TlsWiring tls;
+    private final ReviewDispatcher webhooks;
+    private final GracefulShutdown shutdown;
+    private final InFlightLimiter limiter;
 
-    record Route(Webhook webhook, ReviewRecorder recorder) {}
-
-    /** Whoever waits for an answer. */
-    interface Caller {
-        /** Zero or less once it has given up. */
-        Duration timeLeft();
-
-        /** Throws a {@link RefusedException} if the answer cannot be held until it is read. */
-        default void makeRoomFor(Answer answer) {}
+    WebhookResource(
+            Vertx vertx,
+            TlsWiring tls,
+            ReviewDispatcher webhooks,
+            @Readiness GracefulShutdown shutdown,
+            MeterRegistry registry) {
+        this.vertx = vertx;
+        this.tls = tls;
+        this.webhooks = webhooks;
+        this.shutdown = shutdown;
+        this.limiter = new InFlightLimiter(Runtime.getRuntime().maxMemory(), registry);
     }
 
-    private final Map<String, Route> routes = new HashMap<>();
-
-    /** A tree can be 25 times the size of its body, so large reviews are decided one at a time, off the event loops. */
-    private final Executor largeReviews =
-            Executors.newSingleThreadExecutor(new DefaultThreadFactory("large-reviews", true));
-
-    WebhookResource(@All List<Webhook> webhooks, MeterRegistry registry) {
-        for (Webhook webhook : webhooks) {
-            routes.put(webhook.path(), new Route(webhook, new ReviewRecorder(webhook.path(), registry)));
-        }
+    @POST
+    @Path("{phase}/{resource}")
+    public CompletionStage<Void> review(
+            @RestPath String phase,
+            @RestPath String resource,
+            @RestQuery @Nullable String timeout,
+            HttpServerRequest request) {
+        Duration limit = ReviewDispatcher.timeout(timeout);
+        ReviewDispatcher.Route route = webhooks.route("/" + phase + "/" + resource);
+        // A connection may have been opened for an earlier call, so some time is always taken to be left.
+        long waitingSince = System.nanoTime() - Math.min(tls.waitedNanos(request), limit.toNanos() * 4 / 5);
+        HttpCaller caller =
+                new HttpCaller(new Exchange(vertx, request, limit), limiter.new Charge(), waitingSince, limit);
+        shutdown.requestBegan(request);
+        return answer(route, request, caller)
+                .otherwise(WebhookResource::explain)
+                .compose(caller.exchange()::send)
+                .onComplete(sent -> {
+                    caller.charge().release();
+                    shutdown.requestEnded();
+                })
+                .otherwiseEmpty()
+                .toCompletionStage();
     }
 
-    Route route(String path) {
-        Route route = routes.get(path);
-        if (route == null) {
-            throw new RefusedException(404, "no such webhook; use one of " + new TreeSet<>(routes.keySet()));
-        }
-        return route;
+    @ServerExceptionMapper
+    public RestResponse<String> refused(RefusedException refusal) {
+        return ResponseBuilder.<String>create(refusal.status())
+                .entity(refusal.getMessage() + "\n")
+                .type(MediaType.TEXT_PLAIN_TYPE)
+                .build();
     }
 
-    static Duration timeout(@Nullable String parameter) {
-        if (parameter == null) {
-            return DEFAULT_TIMEOUT;
-        }
-        Duration timeout = Durations.parse(parameter)
-                .orElseThrow(() -> new RefusedException(400, "?timeout= must be a duration, such as 10s"));
-        return timeout.compareTo(MAX_TIMEOUT) > 0 ? MAX_TIMEOUT : timeout;
+    @ServerExceptionMapper
+    public RestResponse<String> unrouted(ClientErrorException failure) {
+        return refused(
+                failure instanceof NotAllowedException
+                        ? new RefusedException(405, "use POST")
+                        : webhooks.noSuchRoute());
     }
 
-    CompletableFuture<Answer> answer(Route route, byte[] body, Caller caller) {
-        long start = System.nanoTime();
+    private Future<Answer> answer(ReviewDispatcher.Route route, HttpServerRequest request, HttpCaller caller) {
         try {
-            Optional<Review> small = ReviewReader.readIfSmall(body, caller.timeLeft(), route.webhook());
-            return small.isPresent()
-                    ? decide(route, route.webhook().rule(), small.get(), caller, start)
-                    : CompletableFuture.supplyAsync(() -> answerLarge(route, body, caller, start), largeReviews);
-        } catch (BadReviewException e) {
-            return CompletableFuture.completedFuture(malformed(route, e, start));
+            // Netty has checked that it is a number.
+            String announced = request.getHeader(HttpHeaders.CONTENT_LENGTH);
+            long length = announced == null ? InFlightLimiter.MAX_BODY_BYTES : Long.parseLong(announced);
+            if (length > InFlightLimiter.MAX_BODY_BYTES) {
+                throw RefusedException.tooLarge(InFlightLimiter.MAX_BODY_BYTES);
+            }
+            caller.charge().raiseTo((int) length);
+            return caller.exchange()
+                    .receive(announced == null ? 0 : (int) length, InFlightLimiter.MAX_BODY_BYTES)
+                    .compose(body -> onEventLoop(webhooks.answer(route, body, caller)));
+        } catch (RuntimeException refused) {
+            return Future.failedFuture(refused);
         }
     }
 
-    private static Answer answerLarge(Route route, byte[] body, Caller caller, long start) {
-        try {
-            Webhook webhook = route.webhook();
-            ReviewReader.Result read = ReviewReader.readLarge(body, caller.timeLeft(), webhook.unreadFields());
-            var rule = read.oversized() ? webhook.ifOversized().orElseThrow(ReviewReader::pastALimit) : webhook.rule();
-            return decide(route, rule, read.review(), caller, start).join();
-        } catch (BadReviewException e) {
-            return malformed(route, e, start);
-        }
+    private Future<Answer> onEventLoop(CompletableFuture<Answer> answer) {
+        return answer.isDone()
+                ? Future.succeededFuture(answer.join())
+                : Future.fromCompletionStage(answer, vertx.getOrCreateContext());
     }
 
-    private static CompletableFuture<Answer> decide(
-            Route route, Function<Review, CompletionStage<Verdict>> rule, Review review, Caller caller, long start) {
-        CompletionStage<Verdict> decision;
-        try {
-            decision = rule.apply(review);
-        } catch (RuntimeException | Error fault) {
-            decision = CompletableFuture.failedFuture(fault);
+    private static Answer explain(Throwable failure) {
+        if (failure instanceof RefusedException refused) {
+            return refused.answer();
         }
-        return decision.toCompletableFuture()
-                .handle((verdict, fault) -> fault == null
-                        ? deliver(route, review, verdict, caller, start)
-                        : failed(route, review, fault, start));
+        LOG.error("could not answer a request", failure);
+        return Answer.text(500, "zonewarden could not answer; its log has the cause");
     }
 
-    private static Answer deliver(Route route, Review review, Verdict verdict, Caller caller, long start) {
-        Answer answer = Answer.json(VerdictWriter.write(review, verdict));
-        try {
-            caller.makeRoomFor(answer);
-        } catch (RefusedException noRoom) {
-            route.recorder().lost(review, verdict, start);
-            return noRoom.answer();
+    private record HttpCaller(Exchange exchange, InFlightLimiter.Charge charge, long waitingSince, Duration timeout)
+            implements ReviewDispatcher.Caller {
+        @Override
+        public Duration timeLeft() {
+            return exchange.isClosed() ? Duration.ZERO : timeout.minusNanos(System.nanoTime() - waitingSince);
         }
-        if (caller.timeLeft().compareTo(Duration.ZERO) > 0) {
-            route.recorder().decided(review, verdict, start);
-        } else {
-            route.recorder().lost(review, verdict, start);
+
+        @Override
+        public void makeRoomFor(Answer answer) {
+            charge.raiseTo(answer.length());
         }
-        return answer;
-    }
-
-    private static Answer failed(Route route, Review review, Throwable thrown, long start) {
-        Throwable fault =
-                thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
-        route.recorder().failed(review, fault, start);
-        return fault instanceof RefusedException refused
-                ? refused.answer()
-                : Answer.text(500, "zonewarden could not decide; its log has the cause, under this request's UID");
-    }
-
-    private static Answer malformed(Route route, BadReviewException cause, long start) {
-        route.recorder().malformed(start);
-        return Answer.text(400, String.valueOf(cause.getMessage()));
     }
 }

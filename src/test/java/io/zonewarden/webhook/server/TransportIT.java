@@ -85,8 +85,11 @@ class TransportIT {
                 .satisfies(line -> assertThat(Json.text(Json.parse(line), "message"))
                         .contains("outcome=patched", "first by name"));
         assertThat(caller.post(service.url() + PATH, "").statusCode()).isEqualTo(400);
-        assertThat(caller.post(service.url() + "/mutate/other", "{}").statusCode())
-                .isEqualTo(404);
+        for (String other : List.of("/mutate/other", "/")) {
+            HttpResponse<String> unknown = caller.post(service.url() + other, "{}");
+            assertThat(unknown.statusCode()).isEqualTo(404);
+            assertThat(unknown.body()).contains("use one of", "/mutate/machines");
+        }
     }
 
     @Test

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class WebhookResourceTest {
+class ReviewDispatcherTest {
     private final SimpleMeterRegistry registry = new SimpleMeterRegistry();
 
     @Test
@@ -90,7 +90,7 @@ class WebhookResourceTest {
 
         assertThat(text(post(echo, "1500ms", review().toString())))
                 .contains(Duration.ofMillis(1500).toString());
-        assertThatThrownBy(() -> WebhookResource.timeout("soon"))
+        assertThatThrownBy(() -> ReviewDispatcher.timeout("soon"))
                 .isInstanceOfSatisfying(
                         RefusedException.class,
                         refusal -> assertThat(refusal.status()).isEqualTo(400));
@@ -133,9 +133,9 @@ class WebhookResourceTest {
     }
 
     private Answer post(Function<Review, Verdict> rule, String timeout, String body) {
-        WebhookResource webhooks = new WebhookResource(List.of(Webhook.immediate("/validate/test", rule)), registry);
+        ReviewDispatcher webhooks = new ReviewDispatcher(List.of(Webhook.immediate("/validate/test", rule)), registry);
         return webhooks.answer(
-                        webhooks.route("/validate/test"), body.getBytes(UTF_8), () -> WebhookResource.timeout(timeout))
+                        webhooks.route("/validate/test"), body.getBytes(UTF_8), () -> ReviewDispatcher.timeout(timeout))
                 .join();
     }
 
