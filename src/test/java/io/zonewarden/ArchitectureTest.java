@@ -1,11 +1,23 @@
 package io.zonewarden;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.Architectures.LayeredArchitecture;
+import io.zonewarden.cluster.state.ClusterObjects;
+import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.platform.controller.Informer;
+import io.zonewarden.platform.kube.KubeApi;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -14,18 +26,55 @@ class ArchitectureTest {
             .importPackages("io.zonewarden");
 
     @Test
-    void packagesHaveNoCycles() {
-        slices().matching("io.zonewarden.(*)..").should().beFreeOfCycles().check(PRODUCT);
+    void eachPackageUsesOnlyThoseBelowIt() {
+        LayeredArchitecture layers = layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .ensureAllClassesAreContainedInArchitecture();
+        List<List<String>> bottomUp = List.of(
+                List.of("platform"),
+                List.of("cluster"),
+                List.of("placement"),
+                List.of("webhook"),
+                List.of("resilience"),
+                List.of("zonalpool", "scheduler"),
+                List.of("cli"));
+        List<String> above =
+                new ArrayList<>(bottomUp.stream().flatMap(List::stream).toList());
+        for (String name : above) {
+            layers = layers.layer(name).definedBy("io.zonewarden." + name + "..");
+        }
+        for (List<String> level : bottomUp) {
+            above.removeAll(level);
+            for (String name : level) {
+                layers = above.isEmpty()
+                        ? layers.whereLayer(name).mayNotBeAccessedByAnyLayer()
+                        : layers.whereLayer(name).mayOnlyBeAccessedByLayers(above.toArray(String[]::new));
+            }
+        }
+        layers.check(PRODUCT);
+    }
+
+    @Test
+    void noPackageIsInACycle() {
+        slices().matching("io.zonewarden.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(PRODUCT.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
     }
 
     @Test
     void onlyTheEdgesKnowTheFrameworks() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("..kube..", "..cli..")
+                .resideOutsideOfPackages("..platform..", "..cli..", "..webhook.server")
                 .and()
-                .haveNameNotMatching(
-                        ".*(Wiring|admission\\.(Webhook(Server|Resource)|Exchange|GracefulShutdown)|capi\\.ProviderKinds)(\\$.*)?")
+                .haveNameNotMatching(".*(Wiring|ProviderKinds)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus..", "io.fabric8..", "io.vertx..", "jakarta..")
@@ -33,13 +82,13 @@ class ArchitectureTest {
     }
 
     @Test
-    void admissionKnowsNoRule() {
+    void theServerKnowsNoRule() {
         noClasses()
                 .that()
-                .resideInAPackage("io.zonewarden.admission")
+                .resideInAnyPackage("..webhook", "..webhook.server")
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching("io\\.zonewarden\\.(?!admission|config|json|text).*")
+                .haveNameMatching("io\\.zonewarden\\.(?!platform|webhook\\.(server|[A-Z])).*")
                 .check(PRODUCT);
     }
 
@@ -50,7 +99,28 @@ class ArchitectureTest {
                 .resideInAPackage("..placement.rule")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("..kube..", "..admission..", "..ledger..", "io.micrometer..")
+                .resideInAnyPackage("..platform.kube", "..platform.controller", "..ledger", "io.micrometer..")
                 .check(PRODUCT);
+    }
+
+    @Test
+    void ofDisruptionOnlyTheExecutorAndTheLiveChecksMakeRequests() {
+        assertThat(usersOf(KubeApi.class)
+                        .filter(user -> user.getPackageName().endsWith("disruption"))
+                        .map(JavaClass::getSimpleName))
+                .containsOnly("CommandExecutor", "ReplacementCheck");
+    }
+
+    @Test
+    void stateAndInformersAreEachMadeInOnePackage() {
+        for (Class<?> type : List.of(ClusterState.class, ClusterObjects.class, Informer.class)) {
+            assertThat(PRODUCT.get(type).getConstructorCallsToSelf())
+                    .isNotEmpty()
+                    .allMatch(call -> call.getOriginOwner().getPackageName().equals(type.getPackageName()));
+        }
+    }
+
+    private static Stream<JavaClass> usersOf(Class<?> type) {
+        return PRODUCT.get(type).getAccessesToSelf().stream().map(JavaAccess::getOriginOwner);
     }
 }

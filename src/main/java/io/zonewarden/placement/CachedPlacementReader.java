@@ -40,7 +40,7 @@ public record CachedPlacementReader(CachedClusters clusters) implements Placemen
 
     @Override
     public Optional<Machine> machine(Key key, Duration timeout) {
-        return clusters.clusterApi().machines().cache().get(key);
+        return clusters.clusterApi().machines().get(key);
     }
 
     @Override

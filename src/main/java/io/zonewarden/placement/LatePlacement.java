@@ -55,7 +55,7 @@ record LatePlacement(
                 .filter(LatePlacement::isWaiting)
                 .map(Machine::key)
                 .forEach(enqueue));
-        cached.clusterApi().machines().cache().listen((key, before, after) -> {
+        cached.clusterApi().machines().listen((key, before, after) -> {
             if (after != null && isWaiting(after)) {
                 enqueue.accept(key);
             }
@@ -69,7 +69,7 @@ record LatePlacement(
 
     @Override
     public Collection<Key> keys() {
-        return cached.clusterApi().machines().cache().values().stream()
+        return cached.clusterApi().machines().values().stream()
                 .filter(LatePlacement::isWaiting)
                 .map(Machine::key)
                 .toList();
@@ -79,7 +79,6 @@ record LatePlacement(
     public Result reconcile(Key key) {
         boolean worthARead = cached.clusterApi()
                 .machines()
-                .cache()
                 .get(key)
                 .filter(machine -> isWaiting(machine)
                         && !excludedNamespaces.contains(key.namespace())

@@ -11,7 +11,7 @@ import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.placement.rule.PlacementConstraints;
-import io.zonewarden.platform.controller.Informer;
+import io.zonewarden.platform.controller.Cache;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.KubeApi;
@@ -102,9 +102,9 @@ record LivePlacementReader(
     }
 
     /** A review can come before the informer has noticed that Cluster API was installed or upgraded. */
-    private static Resource served(KubeApi api, Informer<?> informer, List<Resource> versions) {
-        return informer.resource()
-                .filter(resource -> informer.fresh())
+    private static Resource served(KubeApi api, Cache<?> cache, List<Resource> versions) {
+        return cache.resource()
+                .filter(resource -> cache.fresh())
                 .or(() -> api.firstServed(versions))
                 .orElseThrow(() -> new ApiException(404, versions.get(0).qualifiedName() + " is not served"));
     }

@@ -39,7 +39,7 @@ public final class Pins {
      *
      * @param domains how many they would be spread over
      */
-    public Optional<String> objection(Reference reference, JsonNode object, int domains) {
+    public Optional<String> whyPinned(Reference reference, JsonNode object, int domains) {
         boolean template = reference.kind().endsWith("Template");
         String name = reference.kind() + " " + reference.key().name();
         return find(reference.kind(), object.at(template ? "/spec/template/spec" : "/spec"), domains)

@@ -2,8 +2,8 @@ package io.zonewarden.placement;
 
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.policy.Mode;
-import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.platform.text.Text;
 import java.util.List;
@@ -11,31 +11,24 @@ import java.util.Optional;
 
 /** The annotations that placement writes on a Machine, or obeys. */
 public final class PlacementAnnotations {
-    public static final String REASON = "zonewarden.io/reason";
-    public static final String MODE = Mode.ANNOTATION;
 
     private PlacementAnnotations() {}
 
-    /** The Machine's annotation beats its Cluster's policy, which beats the service's default. */
-    public static Mode mode(Machine machine, PlacementPolicy policy, Mode fallback) {
-        return Mode.of(machine).or(policy::mode).orElse(fallback);
-    }
-
     public static List<String> mistakes(Machine machine) {
-        String mode = machine.annotation(MODE);
+        String mode = machine.annotation(Marks.MODE);
         return mode.isEmpty() || Mode.parse(mode).isPresent()
                 ? List.of()
-                : List.of("metadata.annotations[" + MODE + "]: \"" + mode + "\" is ignored; " + Mode.CHOICES);
+                : List.of("metadata.annotations[" + Marks.MODE + "]: \"" + mode + "\" is ignored; " + Mode.CHOICES);
     }
 
     /** Warns of names in a pool's own list of domains that the Cluster does not publish. */
     public static Optional<String> unpublished(Machine machine, Cluster cluster) {
-        List<String> unknown = PlacementConstraints.domainsIn(machine.annotation(PlacementConstraints.DOMAINS)).stream()
+        List<String> unknown = PlacementConstraints.domainsIn(machine.annotation(Marks.DOMAINS)).stream()
                 .filter(name -> !cluster.domainNames().contains(name))
                 .toList();
         return unknown.isEmpty()
                 ? Optional.empty()
-                : Optional.of("metadata.annotations[" + PlacementConstraints.DOMAINS + "]: Cluster " + cluster.key()
+                : Optional.of("metadata.annotations[" + Marks.DOMAINS + "]: Cluster " + cluster.key()
                         + " does not publish " + Text.list(unknown) + "; use some of "
                         + Text.list(cluster.domainNames()));
     }

@@ -1,9 +1,8 @@
 package io.zonewarden.placement;
 
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.policy.Mode;
-import io.zonewarden.placement.ledger.Reservation;
 import io.zonewarden.placement.ledger.ReservationResult;
-import io.zonewarden.placement.rule.PoolOrigin;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,9 +20,9 @@ public sealed interface PlacementDecision {
         /** For a Machine that is placed. */
         public Map<String, String> annotations() {
             Map<String, String> all = new LinkedHashMap<>();
-            all.put(PlacementAnnotations.REASON, grant.choice().reason());
-            all.put(Reservation.ANNOTATION, grant.reservation());
-            all.put(PoolOrigin.STEERED_FROM, steeredFrom);
+            all.put(Marks.REASON, grant.choice().reason());
+            all.put(Marks.RESERVATION, grant.reservation());
+            all.put(Marks.STEERED_FROM, steeredFrom);
             all.values().removeIf(String::isEmpty);
             return all;
         }

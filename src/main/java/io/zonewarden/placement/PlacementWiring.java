@@ -62,25 +62,25 @@ class PlacementWiring {
                 : new LivePlacementReader(
                         cached, live, providerKinds, Pins.in(environment), ConcurrentHashMap.newKeySet());
         ObservedReservations observed = new ObservedReservations(clock);
-        clusterApi.machines().cache().listen(observed);
+        clusterApi.machines().listen(observed);
 
         LedgerMetrics ledgerMetrics = new LedgerMetrics(registry);
         LedgerStore ledgers = demo ? new MemoryLedgers() : new ConfigMapLedgers(manager.api(), manager.namespace());
         // One thread, since two would compete for the same ledger, and the loser would give up.
-        clusterApi.machines().cache().listen(new LedgerPruner(ledgers, threads("ledger-pruner", 1), clock));
+        clusterApi.machines().listen(new LedgerPruner(ledgers, threads("ledger-pruner", 1), clock));
         LedgerWriter ledgerWriter = new LedgerWriter(
                 ledgers, new BatchPlacer(observed, reader, clusterApi::machinesOf, clock), ledgerMetrics, clock);
         manager.register(new LedgerSweeper(manager.api(), manager.namespace(), ledgerMetrics, clock));
 
-        Mode mode = cached.policies().defaultMode();
+        Mode mode = cached.settings().defaultMode();
         placer = new Placer(
                 reader, new ReservationQueue(ledgerWriter, threads("ledger", LEDGER_THREADS)), mode, workers, clock);
         counters = new PlacementCounters(registry);
 
-        manager.register(new PoolOriginReconciler(manager.api(), manager.namespace(), cached));
+        manager.register(new PoolOriginReconciler(cached, live.records()));
         Set<String> leftOut = PlacementExemptions.namespaces(manager.namespace());
         manager.register(new LatePlacement(cached, reader, placer, manager.api(), counters, leftOut));
-        clusterApi.clusters().cache().listen((key, before, after) -> {
+        clusterApi.clusters().listen((key, before, after) -> {
             if (before == null && leftOut.contains(key.namespace())) {
                 LOG.warnf(
                         "Cluster %s gets no placement, since the webhooks leave out kube-system and our own namespace;"
@@ -92,7 +92,7 @@ class PlacementWiring {
         SpreadGauges gauges = new SpreadGauges(clusterApi, reader, observed, registry);
         manager.every(Duration.ofSeconds(2), () -> {
             gauges.refresh();
-            counters.keepOnly(clusterApi.clusters().cache().keys()::contains);
+            counters.keepOnly(clusterApi.clusters().keys()::contains);
             ledgerWriter.forgetExpired();
         });
     }

@@ -2,11 +2,11 @@ package io.zonewarden.placement;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Owner;
 import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.policy.PlacementPolicy;
-import io.zonewarden.placement.ledger.Reservation;
 import io.zonewarden.placement.ledger.ReservationQueue;
 import io.zonewarden.placement.ledger.ReservationRequest;
 import io.zonewarden.placement.ledger.ReservationResult;
@@ -127,7 +127,7 @@ public final class Placer {
                 reference.flatMap(found -> reader.infrastructure(found, until(lookupDeadline)));
         int domains = ofPool.domainsFor(machine.pool()).size();
         Optional<String> pin =
-                infrastructure.flatMap(object -> reader.pins().objection(reference.orElseThrow(), object, domains));
+                infrastructure.flatMap(object -> reader.pins().whyPinned(reference.orElseThrow(), object, domains));
         if (pin.isPresent()) {
             return leftAlone(pin.get(), List.of("no failure domain assigned: " + pin.get()));
         }
@@ -135,7 +135,7 @@ public final class Placer {
                 Long.toUnsignedString(random.nextLong(), Character.MAX_RADIX),
                 ofPool,
                 SpreadGroup.of(machine),
-                machine.key().name(),
+                machine.name(),
                 machine.owner()
                         .filter(owner -> request.origin() == Origin.CONTROLLER)
                         .map(Owner::uid)
@@ -164,11 +164,11 @@ public final class Placer {
                         .filter(constraints -> constraints.policy().steersControlPlane())
                         .map(constraints -> constraints.withDomainsOf(List.of(machine), List.of()))
                         .filter(constraints -> constraints
-                                .objection(machine.pool(), machine.domain())
+                                .whyAvoided(machine.pool(), machine.domain())
                                 .isPresent())
                         .filter(constraints -> constraints.domainsFor(machine.pool()).stream()
                                 .anyMatch(other -> constraints
-                                        .objection(machine.pool(), other)
+                                        .whyAvoided(machine.pool(), other)
                                         .isEmpty()))
                         .isPresent();
     }
@@ -177,7 +177,7 @@ public final class Placer {
     private static PlacementDecision steered(
             Machine machine, PlacementConstraints constraints, PlacementDecision.Decided decided) {
         ReservationResult grant = decided.grant();
-        Optional<String> objection = constraints.objection(machine.pool(), machine.domain());
+        Optional<String> objection = constraints.whyAvoided(machine.pool(), machine.domain());
         if (objection.isEmpty()
                 || !(grant.choice() instanceof Choice.Placed placed)
                 || placed.domain().equals(machine.domain())) {
@@ -228,11 +228,11 @@ public final class Placer {
 
     private PoolMode mode(
             Machine machine, Optional<PlacementConstraints> constraints, Supplier<List<Machine>> machines) {
-        Mode mode = PlacementAnnotations.mode(
+        Mode mode = Mode.of(
                 machine, constraints.map(PlacementConstraints::policy).orElse(PlacementPolicy.NONE), defaultMode);
         // NewPools leaves alone the Machines that have no domain. One that we placed or are asked to steer has one.
         boolean ours = !machine.domain().isEmpty()
-                || !machine.annotation(Reservation.ANNOTATION).isEmpty();
+                || !machine.annotation(Marks.RESERVATION).isEmpty();
         if (ours || constraints.isEmpty()) {
             return new PoolMode(mode == Mode.NEW_POOLS ? Mode.ASSIGN : mode, "");
         }

@@ -2,6 +2,7 @@ package io.zonewarden.placement;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.state.ClusterApiCache;
 import io.zonewarden.placement.ledger.ObservedReservations;
 import io.zonewarden.placement.rule.MachineCounts;
@@ -14,6 +15,7 @@ import io.zonewarden.platform.json.Key;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** How every Cluster's Machines are spread right now. */
 final class SpreadGauges {
@@ -42,7 +44,7 @@ final class SpreadGauges {
     }
 
     void refresh() {
-        for (Key cluster : clusterApi.clusters().cache().keys()) {
+        for (Key cluster : clusterApi.clusters().keys()) {
             reader.cachedConstraints(cluster)
                     .map(constraints -> constraints.withDomainsOf(List.of(), clusterApi.setsOf(cluster)))
                     .ifPresent(constraints -> observed.read(cluster, (counts, seen) -> measure(constraints, counts)));
@@ -60,8 +62,10 @@ final class SpreadGauges {
         if (!constraints.cluster().domains().isEmpty()) {
             List<String> pools =
                     counts.pools().stream().filter(SpreadGroup::isPlacedByUs).toList();
-            Set<String> fixed =
-                    SpreadGroup.templateDomains(clusterApi.deploymentsOf(key)).keySet();
+            Set<String> fixed = clusterApi.deploymentsOf(key).stream()
+                    .filter(deployment -> !deployment.templateDomain().isEmpty())
+                    .map(MachineDeployment::pool)
+                    .collect(Collectors.toSet());
             pools.stream()
                     .filter(pool -> !fixed.contains(pool))
                     .forEach(pool -> skew.set(cluster.and("pool", pool), Skew.skew(constraints, counts, pool)));

@@ -27,7 +27,7 @@ final class Answers {
         ObjectNode dropped = result.putObject("FailedAndUnresolvableNodes");
         List<ByteBuffer> nodes = new ArrayList<>();
         boolean dropping = zones.canAvoidCordons(args.candidates());
-        for (Candidate node : args.candidates()) {
+        for (CandidateNode node : args.candidates()) {
             if (dropping && zones.isCordoned(node)) {
                 dropped.put(node.name(), "failure domain " + zones.domainOf(node) + " is cordoned");
             } else {

@@ -6,11 +6,10 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.platform.controller.Cache;
-import io.zonewarden.platform.controller.GaugeFamily;
+import io.zonewarden.platform.controller.ClusterGauge;
 import io.zonewarden.platform.json.Key;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 
 /** An ignorable extender fails silently, so the time of each Cluster's last call is the only sign that it works. */
@@ -18,12 +17,16 @@ final class CallMetrics {
     private final MeterRegistry registry;
     private final Cache<Cluster> clusters;
     private final Clock clock;
-    private final Map<Key, GaugeFamily> lastCalls = new HashMap<>();
+    private final ClusterGauge lastCalls;
 
     CallMetrics(MeterRegistry registry, Cache<Cluster> clusters, Clock clock) {
         this.registry = registry;
         this.clusters = clusters;
         this.clock = clock;
+        this.lastCalls = new ClusterGauge(
+                registry,
+                "zonewarden.scheduler.last.call.timestamp.seconds",
+                "When this replica last answered the Cluster's scheduler");
         clusters.listen((key, before, after) -> {
             if (after == null) {
                 forget(key);
@@ -49,24 +52,11 @@ final class CallMetrics {
 
     synchronized void answered(Key cluster) {
         if (clusters.get(cluster).isPresent()) {
-            GaugeFamily lastCall = lastCalls.computeIfAbsent(
-                    cluster,
-                    absent -> new GaugeFamily(
-                            registry,
-                            "zonewarden.scheduler.last.call.timestamp.seconds",
-                            "When this replica last answered the Cluster's scheduler"));
-            lastCall.set(
-                    Tags.of("namespace", cluster.namespace(), "cluster", cluster.name()),
-                    clock.instant().getEpochSecond());
-            lastCall.publish();
+            lastCalls.set(cluster, Map.of(Tags.empty(), clock.instant().getEpochSecond()));
         }
     }
 
     private synchronized void forget(Key cluster) {
-        GaugeFamily lastCall = lastCalls.remove(cluster);
-        if (lastCall != null) {
-            // Nothing was set since it last published, so its series goes.
-            lastCall.publish();
-        }
+        lastCalls.remove(cluster);
     }
 }

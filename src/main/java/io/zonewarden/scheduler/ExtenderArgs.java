@@ -20,7 +20,7 @@ import java.util.Set;
  *
  * @param whole whether it sent {@code Nodes} and not just {@code NodeNames}
  */
-record ExtenderArgs(List<Candidate> candidates, boolean whole) {
+record ExtenderArgs(List<CandidateNode> candidates, boolean whole) {
     static final int MAX_NODES = 20_000;
     private static final int MAX_NAME_LENGTH = 253;
     private static final String ZONE = "topology.kubernetes.io/zone";
@@ -39,12 +39,12 @@ record ExtenderArgs(List<Candidate> candidates, boolean whole) {
     }
 
     private interface Item {
-        Candidate read() throws IOException;
+        CandidateNode read() throws IOException;
     }
 
     /** Go matches field names in any case, and early schedulers wrote these in lower case. */
     static ExtenderArgs read(byte[] body) {
-        Map<Boolean, List<Candidate>> found = new HashMap<>();
+        Map<Boolean, List<CandidateNode>> found = new HashMap<>();
         try (JsonParser parser = JSON.createParser(body)) {
             parser.nextToken();
             require(parser.currentTokenLocation().getByteOffset() >= 0, "the body must be JSON in UTF-8");
@@ -57,7 +57,7 @@ record ExtenderArgs(List<Candidate> candidates, boolean whole) {
                             items(
                                     parser,
                                     "NodeNames",
-                                    () -> new Candidate(name(parser, "each of NodeNames"), "", Optional.empty())));
+                                    () -> new CandidateNode(name(parser, "each of NodeNames"), "", Optional.empty())));
                 }
             });
             require(parser.nextToken() == null, "the body must be one JSON object");
@@ -70,13 +70,13 @@ record ExtenderArgs(List<Candidate> candidates, boolean whole) {
                                     : e.getMessage()));
         }
         require(!found.isEmpty(), "the body must have Nodes or NodeNames");
-        List<Candidate> nodes = found.getOrDefault(true, List.of());
+        List<CandidateNode> nodes = found.getOrDefault(true, List.of());
         boolean whole = !nodes.isEmpty() || !found.containsKey(false);
         return new ExtenderArgs(whole ? nodes : found.getOrDefault(false, List.of()), whole);
     }
 
-    private static List<Candidate> nodeList(JsonParser parser, byte[] body) throws IOException {
-        List<Candidate> nodes = new ArrayList<>();
+    private static List<CandidateNode> nodeList(JsonParser parser, byte[] body) throws IOException {
+        List<CandidateNode> nodes = new ArrayList<>();
         fields(parser, "Nodes", field -> {
             if (field.equals("items")) {
                 nodes.clear();
@@ -86,7 +86,7 @@ record ExtenderArgs(List<Candidate> candidates, boolean whole) {
         return nodes;
     }
 
-    private static Candidate node(JsonParser parser, byte[] body) throws IOException {
+    private static CandidateNode node(JsonParser parser, byte[] body) throws IOException {
         int start = (int) parser.currentTokenLocation().getByteOffset();
         Map<String, String> values = new HashMap<>();
         fields(parser, "each of Nodes.items", field -> {
@@ -96,7 +96,7 @@ record ExtenderArgs(List<Candidate> candidates, boolean whole) {
         });
         require(values.containsKey("name"), "each of Nodes.items must have a metadata.name");
         int end = (int) parser.currentTokenLocation().getByteOffset() + 1;
-        return new Candidate(
+        return new CandidateNode(
                 values.getOrDefault("name", ""),
                 values.getOrDefault(ZONE, values.getOrDefault(OLD_ZONE, "")),
                 Optional.of(ByteBuffer.wrap(body, start, end - start)));
@@ -134,8 +134,8 @@ record ExtenderArgs(List<Candidate> candidates, boolean whole) {
         }
     }
 
-    private static List<Candidate> items(JsonParser parser, String what, Item reader) throws IOException {
-        List<Candidate> items = new ArrayList<>();
+    private static List<CandidateNode> items(JsonParser parser, String what, Item reader) throws IOException {
+        List<CandidateNode> items = new ArrayList<>();
         if (opens(parser, JsonToken.START_ARRAY, what)) {
             while (parser.nextToken() != JsonToken.END_ARRAY) {
                 if (items.size() == MAX_NODES) {

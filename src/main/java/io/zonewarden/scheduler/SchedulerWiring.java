@@ -52,8 +52,7 @@ class SchedulerWiring {
                 new RequestWiring(
                         vertx,
                         new Extender(clusters),
-                        new CallMetrics(
-                                registry, clusters.clusterApi().clusters().cache(), clock))));
+                        new CallMetrics(registry, clusters.clusterApi().clusters(), clock))));
     }
 
     private static HttpServerOptions options(SchedulerSettings settings, CertificateFiles files) {

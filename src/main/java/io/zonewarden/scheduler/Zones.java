@@ -51,21 +51,21 @@ final class Zones {
     }
 
     /** Its Machine's domain, else its zone label, else "". */
-    String domainOf(Candidate node) {
+    String domainOf(CandidateNode node) {
         Machine machine = machinesByNode.get(node.name());
         return machine == null ? node.zone() : machine.zone();
     }
 
-    boolean isCordoned(Candidate node) {
+    boolean isCordoned(CandidateNode node) {
         return policy.domain(domainOf(node)).cordoned();
     }
 
     /** A pod that fits only in cordoned domains, as a DaemonSet's or one with a zonal volume, must still run. */
-    boolean canAvoidCordons(List<Candidate> nodes) {
+    boolean canAvoidCordons(List<CandidateNode> nodes) {
         return !nodes.stream().allMatch(this::isCordoned);
     }
 
-    int score(Candidate node) {
+    int score(CandidateNode node) {
         return isCordoned(node) ? CORDONED : scores.getOrDefault(domainOf(node), AVERAGE);
     }
 }

@@ -31,7 +31,7 @@ final class Adoption {
     private final List<PoolDomain> domains;
     private final List<Child> children;
     private final List<Child> candidates = new ArrayList<>();
-    private final List<String> objections = new ArrayList<>();
+    private final List<String> refusals = new ArrayList<>();
 
     /** @param named what has each name in {@code spec.adopt} that is not a child's */
     Adoption(ZonalPool pool, List<PoolDomain> domains, List<Child> owned, Map<String, Optional<JsonNode>> named) {
@@ -43,7 +43,7 @@ final class Adoption {
                 consider(new Child(object.get()));
             } else if (owned.isEmpty()) {
                 // Later on, it is the name of a child that has gone with its domain.
-                objections.add("Cannot adopt %s: it does not exist. Correct spec.adopt.".formatted(name));
+                refusals.add("Cannot adopt %s: it does not exist. Correct spec.adopt.".formatted(name));
             }
         });
         int total = children.stream()
@@ -51,16 +51,16 @@ final class Adoption {
                 .mapToInt(Child::desired)
                 .sum();
         if (!candidates.isEmpty() && total > pool.replicas()) {
-            objections.add(
+            refusals.add(
                     "Adopting would scale %d replicas down to %d. Set spec.replicas to %d, and lower it afterwards."
                             .formatted(total, pool.replicas(), total));
         }
     }
 
     Optional<Blocker> blocker() {
-        return objections.isEmpty()
+        return refusals.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new Blocker("NotAdoptable", String.join(" ", objections)));
+                : Optional.of(new Blocker("NotAdoptable", String.join(" ", refusals)));
     }
 
     /** The objects to adopt, unless there is a {@link #blocker}. */
@@ -77,14 +77,14 @@ final class Adoption {
     }
 
     private void consider(Child candidate) {
-        misfit(candidate)
-                .ifPresentOrElse(why -> objections.add("Cannot adopt " + candidate.name() + ": " + why + "."), () -> {
+        whyUnfit(candidate)
+                .ifPresentOrElse(why -> refusals.add("Cannot adopt " + candidate.name() + ": " + why + "."), () -> {
                     candidates.add(candidate);
                     children.add(candidate);
                 });
     }
 
-    private Optional<String> misfit(Child candidate) {
+    private Optional<String> whyUnfit(Child candidate) {
         Optional<Owner> owner = Owner.of(candidate.object().path("metadata"));
         if (owner.isPresent()) {
             return Optional.of("it belongs to the " + owner.get().kind() + " "
@@ -105,13 +105,15 @@ final class Adoption {
             return Optional.of(rival.name() + " is the pool's child in " + candidate.domain());
         }
         ObjectNode wanted = ChildManifest.of(pool, domain.get(), Optional.of(candidate), 0);
-        return pool.keepsMachines()
-                ? machineMisfit(candidate, wanted)
-                : Optional.of("its selector is not the one that the pool would give it, and cannot change")
-                        .filter(why -> !candidate.object().at("/spec/selector").equals(wanted.at("/spec/selector")));
+        if (pool.keepsMachines()) {
+            return whyItsMachinesDiffer(candidate, wanted);
+        }
+        return candidate.object().at("/spec/selector").equals(wanted.at("/spec/selector"))
+                ? Optional.empty()
+                : Optional.of("its selector is not the one that the pool would give it, and cannot change");
     }
 
-    private Optional<String> machineMisfit(Child candidate, ObjectNode wanted) {
+    private Optional<String> whyItsMachinesDiffer(Child candidate, ObjectNode wanted) {
         JsonNode stored = candidate.object();
         if (pool.otherCluster(List.of(candidate)).isPresent()) {
             return Optional.of("it is in another Cluster");

@@ -4,20 +4,26 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
+import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.NodeStatus;
+import io.zonewarden.cluster.state.Pool;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
-import io.zonewarden.resilience.disruption.Budget;
-import io.zonewarden.resilience.disruption.VictimOrder;
+import io.zonewarden.resilience.disruption.MoveBlockers;
 import java.util.Optional;
+import java.util.function.Predicate;
 
-/** A view of a Deployment or MachineDeployment that a pool owns. */
-record Child(JsonNode object, ChildMachines below) {
+/**
+ * A view of a Deployment or MachineDeployment that a pool owns.
+ *
+ * @param below a MachineDeployment's sets and Machines. Its status lags behind these, and does not say why it cannot grow
+ */
+record Child(JsonNode object, Pool below) {
     /** The digest of all that the pool last asked of the child, less its replicas. */
     static final String TEMPLATE_HASH = "zonewarden.io/template-hash";
 
     Child(JsonNode object) {
-        this(object, ChildMachines.NONE);
+        this(object, Pool.empty(""));
     }
 
     Key key() {
@@ -100,37 +106,32 @@ record Child(JsonNode object, ChildMachines below) {
 
     /** Its replicas that work, as nearly up to date as can be known. */
     int working() {
-        return below.count(Machine::healthy).orElseGet(this::available);
+        return count(MoveBlockers::isSound).orElseGet(this::available);
     }
 
     /** Its replicas whose Nodes cannot be seen, and which may well work. */
     int unseen() {
-        return below.count(machine ->
-                        !machine.knownUnhealthy() && machine.health().node().state() == NodeStatus.State.UNSEEN)
+        return count(machine ->
+                        !machine.health().knownUnhealthy() && machine.node().state() == NodeStatus.State.UNSEEN)
                 .orElse(0);
     }
 
     /** Its replicas that a scale-down chooses among, once those that are known to be useless have gone. */
     int inService() {
-        return below.count(machine -> !machine.knownUnhealthy()).orElseGet(this::available);
-    }
-
-    /** Cluster API chooses which Machine a smaller child loses, so one that must stay holds them all. */
-    Optional<Machine> staying() {
-        return below.machines().stream()
-                .filter(machine -> !machine.deleting() && VictimOrder.stays(machine))
-                .findFirst();
+        return count(machine -> !machine.health().knownUnhealthy()).orElseGet(this::available);
     }
 
     /** Its replicas that have been scaled away, and are still there. One whose deletion may hang holds up no other. */
     int leaving() {
-        int hanging = (int) below.machines().stream().filter(Budget::mayHang).count();
+        int hanging =
+                (int) below.machines().stream().filter(Machine::deletionMayHang).count();
         return Math.max(0, Math.max(replicas(), below.machines().size()) - hanging - desired());
     }
 
     /** Whether its status describes its current spec. */
     boolean observed() {
-        return object.at("/status/observedGeneration").asLong() >= generation() && below.observed();
+        return object.at("/status/observedGeneration").asLong() >= generation()
+                && below.sets().stream().allMatch(MachineSet::observed);
     }
 
     /** Whether it runs exactly this many replicas, all available, and is neither rolling nor scaling. */
@@ -140,10 +141,35 @@ record Child(JsonNode object, ChildMachines below) {
                 : object.at("/status/updatedReplicas").asInt();
         return !deleting()
                 && observed()
-                && !below.rolling()
+                && !rolling()
                 && desired() == count
                 && replicas() == count
                 && upToDate >= count
                 && available() >= count;
+    }
+
+    /** Cluster API's reason for not creating the Machines that are missing. */
+    Optional<String> blocked() {
+        return below.sets().stream()
+                .filter(set -> !set.blocked().isEmpty()
+                        && below.machines().stream().filter(set::owns).count() < set.desired())
+                .map(MachineSet::blocked)
+                .findFirst();
+    }
+
+    private boolean rolling() {
+        long latest = below.latestSet().map(MachineSet::revision).orElse(0L);
+        return below.sets().stream()
+                .filter(set -> set.revision() < latest)
+                .anyMatch(set -> set.desired() > 0 || below.machines().stream().anyMatch(set::owns));
+    }
+
+    /** How many such Machines are not being deleted. Empty without a MachineSet, as for a Deployment. */
+    private Optional<Integer> count(Predicate<Machine> counted) {
+        return below.sets().isEmpty()
+                ? Optional.empty()
+                : Optional.of((int) below.machines().stream()
+                        .filter(machine -> !machine.deleting() && counted.test(machine))
+                        .count());
     }
 }

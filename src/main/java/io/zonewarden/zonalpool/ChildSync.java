@@ -1,9 +1,11 @@
 package io.zonewarden.zonalpool;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.cluster.policy.PolicyResolver;
 import io.zonewarden.platform.controller.EventRecorder;
 import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.text.Text;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -11,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** One pass over a pool's children: create, update and scale them all, and then delete at most one. */
@@ -24,10 +27,19 @@ final class ChildSync {
     private final Set<String> unchangeable = new HashSet<>();
     private boolean wrote;
 
-    /** @param refusal the first write that the API server refused */
-    record Outcome(PoolPlan plan, List<Blocker> blockers, boolean wrote, Optional<ApiException> refusal) {
+    /**
+     * @param refusal the first write that the API server refused
+     * @param untilOut how soon a domain will have been out for long enough. No event marks that moment
+     */
+    record Outcome(
+            PoolPlan plan,
+            List<Blocker> blockers,
+            boolean wrote,
+            Optional<ApiException> refusal,
+            Optional<Duration> untilOut) {
         static Outcome idle(ZonalPool pool, List<Child> children, Blocker blocker) {
-            return new Outcome(PoolPlan.idle(pool, children), List.of(blocker), false, Optional.empty());
+            return new Outcome(
+                    PoolPlan.idle(pool, children), List.of(blocker), false, Optional.empty(), Optional.empty());
         }
     }
 
@@ -37,9 +49,19 @@ final class ChildSync {
         this.events = events;
     }
 
-    /** @param pin stops only a new pool: some pins are guesses, and must not halt one that runs */
-    Outcome run(PoolContext context, Optional<Blocker> pin) {
-        List<Child> found = children.withMachines(read(context.domains()));
+    /**
+     * @param readContext called once the children have been read, so that their Machines show all that they tell of
+     * @param pin stops only a new pool: some pins are guesses, and must not halt one that runs
+     */
+    Outcome run(List<String> domains, Supplier<PoolContext> readContext, Optional<Blocker> pin) {
+        List<Child> stored = read(domains);
+        PoolContext context = readContext.get();
+        List<Child> found = stored.stream().map(context::withMachines).toList();
+        Optional<String> removed =
+                pool.clusterName().isEmpty() ? Optional.empty() : PolicyResolver.removedCrd(children.api());
+        if (removed.isPresent()) {
+            return Outcome.idle(pool, found, new Blocker("CrdMissing", removed.get()));
+        }
         Optional<String> otherCluster = pool.otherCluster(found);
         if (otherCluster.isPresent()) {
             return Outcome.idle(pool, found, Blocker.clusterChanged(otherCluster.get()));
@@ -66,7 +88,7 @@ final class ChildSync {
         blockers.addAll(states.notices());
         plan.holds().forEach(blockers::add);
         pin.ifPresent(blockers::add);
-        return new Outcome(plan, List.copyOf(blockers), wrote, refusals.stream().findFirst());
+        return new Outcome(plan, List.copyOf(blockers), wrote, refusals.stream().findFirst(), states.untilOut());
     }
 
     /** The list misses a child that has lost its label, and whatever else has a child's name. */

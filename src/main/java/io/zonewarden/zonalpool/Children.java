@@ -2,8 +2,6 @@ package io.zonewarden.zonalpool;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.cluster.capi.TemplateVersions;
 import io.zonewarden.platform.json.Json;
@@ -50,25 +48,16 @@ record Children(KubeApi api, ZonalPool pool, Resource resource) {
         return api.get(resource.at(pool.key().sibling(name)));
     }
 
-    /** The Machines are read last, so they show all that a MachineSet which is up to date has done. */
-    List<Child> withMachines(List<Child> children) {
-        ChildMachines all = new ChildMachines(
-                below(children, "machinesets", MachineSet::of), below(children, "machines", Machine::of));
-        return children.stream()
-                .map(child -> new Child(child.object(), all.of(child)))
-                .toList();
-    }
-
-    /** The objects of one of Cluster API's kinds that carry the name of one of these children. */
-    <T> List<T> below(List<Child> children, String plural, Function<JsonNode, T> projection) {
-        if (!pool.keepsMachines() || children.isEmpty()) {
+    /** The MachineSets that carry the name of one of these children. */
+    <T> List<T> machineSets(List<Child> children, Function<JsonNode, T> projection) {
+        if (children.isEmpty()) {
             return List.of();
         }
         String named = children.stream()
                 .map(Child::name)
                 .collect(Collectors.joining(",", Names.DEPLOYMENT_NAME + " in (", ")"));
         return api.list(
-                new Resource(resource.group(), resource.version(), plural),
+                new Resource(resource.group(), resource.version(), "machinesets"),
                 Selection.in(pool.key().namespace()).withLabels(named),
                 projection);
     }

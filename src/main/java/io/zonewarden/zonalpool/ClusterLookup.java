@@ -5,44 +5,28 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.ProviderKinds;
 import io.zonewarden.cluster.capi.Reference;
-import io.zonewarden.cluster.policy.PlacementPolicy;
-import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.cluster.state.ClusterContext;
-import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.placement.Pins;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.ApiException;
-import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.text.NameSyntax;
-import io.zonewarden.resilience.disruption.Budget;
-import io.zonewarden.resilience.health.DomainHealth;
-import java.time.Clock;
-import java.time.Duration;
-import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reads what a pool needs to know of its Cluster: the objects live, and the policy and health from the caches. */
-record ClusterLookup(
-        KubeApi api,
-        CachedClusters clusters,
-        LiveClusters live,
-        ProviderKinds kinds,
-        Pins pins,
-        Duration gracePeriod,
-        Clock clock) {
+/** Reads what a pool needs to know of its Cluster. It does so live, since a pool deletes Machines. */
+record ClusterLookup(CachedClusters clusters, LiveClusters live, ProviderKinds kinds, Pins pins) {
 
     Optional<JsonNode> cluster(Key key) {
         return clusters.clusterApi()
                 .clusters()
                 .resource()
                 .filter(served -> NameSyntax.isLabelValue(key.name()))
-                .flatMap(served -> api.get(served.at(key)));
+                .flatMap(served -> live.api().get(served.at(key)));
     }
 
     /** The version in the control plane's status is that of its oldest Machine, so it changes when an upgrade ends. */
@@ -67,48 +51,16 @@ record ClusterLookup(
                         .map(region -> region.toLowerCase(Locale.ROOT) + "-");
     }
 
-    PoolContext contextOf(ZonalPool pool, Optional<Cluster> cluster, String zonePrefix) {
-        PlacementPolicy policy = cluster.map(clusters.policies()::resolve)
-                .orElseGet(() -> clusters.policies().own(pool.cluster()));
-        Optional<ClusterState> state = clusters.read(pool.cluster())
-                .filter(found -> clusters.clusterApi().fresh());
+    PoolContext contextOf(ZonalPool pool, Optional<Cluster> cluster, List<String> domains, String zonePrefix) {
+        Optional<ClusterContext> context = cluster.map(found -> live.context(found, clusters.recordsOf(found.key())));
         return new PoolContext(
-                pool.listedDomains().isEmpty() ? cluster.orElseThrow().domainNames() : pool.listedDomains(),
+                domains,
                 zonePrefix,
-                policy,
-                policy.mode().orElse(clusters.policies().defaultMode()),
-                state.map(DomainHealth::of),
-                state.stream()
-                        .flatMap(found -> found.context().backOffs().stream())
-                        .filter(backOff -> backOff.scope().pool().isEmpty())
-                        .map(BackOff::domain)
-                        .collect(Collectors.toSet()),
-                draining(pool)
-                        .map(context -> Budget.movesBeside(pool.key().name(), live.complete(context)))
-                        .orElse(0),
-                gracePeriod,
-                clock.instant());
-    }
-
-    /** The pool's Cluster, if a drain may have the pool delete Machines. */
-    Optional<ClusterContext> draining(ZonalPool pool) {
-        return clusters.context(pool.cluster())
-                .filter(context -> pool.keepsMachines()
-                        && context.policy().domains().values().stream().anyMatch(PlacementPolicy.Domain::drain));
-    }
-
-    /** How soon a domain will have been out for {@code after}. No event marks that moment. */
-    Optional<Duration> untilOut(ZonalPool pool) {
-        return clusters
-                .read(pool.cluster())
-                .filter(state -> pool.keepsMachines() && state.policy().outage().replaces())
-                .stream()
-                .flatMap(state -> DomainHealth.of(state).outages(Duration.ZERO).stream()
-                        .map(outage -> Duration.between(
-                                state.now(),
-                                outage.since().plus(state.policy().outage().after()))))
-                .filter(left -> !left.isNegative())
-                .min(Comparator.naturalOrder());
+                context.map(ClusterContext::policy)
+                        .orElseGet(() -> clusters.policies().own(pool.cluster())),
+                context.filter(any -> pool.keepsMachines()).map(live::complete),
+                live.settings(),
+                live.clock().instant());
     }
 
     /** Why the Machines cannot launch in all of so many domains. A template that we may not read has no pin. */
@@ -119,7 +71,7 @@ record ClusterLookup(
                     .filter(template -> pool.keepsMachines() && domains > 1)
                     .flatMap(template -> Optional.of(get(template))
                             .filter(Json::isSet)
-                            .flatMap(object -> pins.objection(template, object, domains)))
+                            .flatMap(object -> pins.whyPinned(template, object, domains)))
                     .map(why -> new Blocker("Pinned", why + "."));
         } catch (ApiException e) {
             if (e.isForbidden()) {
@@ -130,6 +82,6 @@ record ClusterLookup(
     }
 
     private JsonNode get(Reference reference) {
-        return kinds.get(api, reference).orElse(MissingNode.getInstance());
+        return kinds.get(live.api(), reference).orElse(MissingNode.getInstance());
     }
 }

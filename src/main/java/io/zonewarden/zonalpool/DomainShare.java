@@ -88,7 +88,8 @@ record DomainShare(
     }
 
     private DomainShare after(Child written, long synced) {
-        Child whole = new Child(written.object(), child.map(Child::below).orElse(ChildMachines.NONE));
+        Child whole =
+                child.map(before -> new Child(written.object(), before.below())).orElse(written);
         return new DomainShare(domain, manifest, excess, replicasIfNew, Optional.of(whole), synced, heldBack);
     }
 

@@ -4,7 +4,11 @@ import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.platform.text.Text;
-import io.zonewarden.resilience.disruption.VictimOrder;
+import io.zonewarden.resilience.disruption.BlockReason;
+import io.zonewarden.resilience.disruption.Budget;
+import io.zonewarden.resilience.disruption.Eligibility;
+import io.zonewarden.resilience.disruption.EligibilityCheck;
+import io.zonewarden.resilience.disruption.MoveBlockers;
 import io.zonewarden.resilience.health.DomainHealth;
 import io.zonewarden.zonalpool.PoolDomain.Memory;
 import io.zonewarden.zonalpool.PoolDomain.State;
@@ -12,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +32,10 @@ final class DomainStates {
     private final PlacementPolicy.Outage outage;
     private final Instant now;
     private final boolean acts;
+
+    /** Only for a pool of Machines. */
+    private final Optional<DomainHealth> health;
+
     private final List<PoolDomain> domains = new ArrayList<>();
     private final List<Blocker> notices = new ArrayList<>();
     private boolean drainsPaused;
@@ -36,9 +45,12 @@ final class DomainStates {
         this.context = context;
         this.outage = context.policy().outage();
         this.now = context.now().truncatedTo(ChronoUnit.SECONDS);
-        this.acts = Mode.of(Machine.of(pool.template().at("/spec/template")))
-                .orElse(context.mode())
+        this.acts = Mode.of(
+                        Machine.of(pool.template().at("/spec/template")),
+                        context.policy(),
+                        context.settings().defaultMode())
                 .assigns();
+        this.health = context.cluster().map(DomainHealth::of);
         Map<String, Child> byDomain = pool.byDomain(context.domains(), children);
         Set<String> names = new TreeSet<>(context.domains());
         if (pool.listedDomains().isEmpty()) {
@@ -64,7 +76,20 @@ final class DomainStates {
 
     /** How many working Machines a drain may be deleting at once. */
     int drainLimit() {
-        return drainsPaused ? 0 : context.policy().surge().maxConcurrent() - context.otherMoves();
+        return context.cluster()
+                .filter(state -> !drainsPaused)
+                .map(state -> Budget.movesLeft(state, pool.key().name()))
+                .orElse(0);
+    }
+
+    /** How soon a domain will have been out for {@code after}. */
+    Optional<Duration> untilOut() {
+        return health.stream()
+                .filter(any -> outage.replaces())
+                .flatMap(seen -> seen.outages(Duration.ZERO).stream())
+                .map(out -> Duration.between(context.now(), out.since().plus(outage.after())))
+                .filter(left -> !left.isNegative())
+                .min(Comparator.naturalOrder());
     }
 
     private void judge(String name, Optional<Child> child) {
@@ -76,7 +101,8 @@ final class DomainStates {
         Optional<State> displaced = pool.keepsMachines()
                 ? drained(name, child).or(() -> outSince.map(since -> out(name, since, child)))
                 : Optional.empty();
-        Optional<Instant> end = vanishedSince.map(since -> since.plus(context.gracePeriod()));
+        Optional<Instant> end =
+                vanishedSince.map(since -> since.plus(context.settings().domainGracePeriod()));
         if (end.filter(time -> !now.isBefore(time)).isPresent() && !displaced.equals(Optional.of(State.OUT))) {
             return;
         }
@@ -96,34 +122,39 @@ final class DomainStates {
         if (!pool.keepsMachines() || !outage.replaces()) {
             return Optional.empty();
         }
-        DomainHealth health = context.health().filter(seen -> !seen.blind()).orElse(null);
-        boolean out = health != null && health.outage(name, outage.after()).isPresent();
+        DomainHealth seen = health.orElseThrow();
+        boolean out = seen.outage(name, outage.after()).isPresent();
         if (!acts) {
             if (out) {
                 notice("DomainOut", name + " is out. The others would make up its share, but " + NOT_ASSIGNING + ".");
             }
             return Optional.empty();
         }
-        if (health == null || out) {
+        if (seen.blind() || out) {
             return out ? before.or(() -> Optional.of(now)) : before;
         }
         // With no Machine left to show that the domain is back, only a new one can find out.
         boolean untried = child.map(Child::empty).orElse(true)
-                && !context.backedOff().contains(name)
-                && health.outage(name, Duration.ZERO).isEmpty();
-        return untried || health.wellFor(name, outage.after()) ? Optional.empty() : before;
+                && context.cluster().orElseThrow().context().backOffs().stream()
+                        .noneMatch(backOff -> backOff.domain().equals(name)
+                                && backOff.scope().pool().isEmpty())
+                && seen.outage(name, Duration.ZERO).isEmpty();
+        return untried || seen.wellFor(name, outage.after()) ? Optional.empty() : before;
     }
 
     private State out(String name, Instant since, Optional<Child> child) {
         Instant end = since.plus(outage.keepFor());
-        boolean stillDown = context.health()
-                .filter(health -> !health.blind() && !health.wellFor(name, Duration.ZERO))
+        boolean stillDown = health.filter(seen -> !seen.blind() && !seen.wellFor(name, Duration.ZERO))
                 .isPresent();
         notice(
                 "DomainOut",
                 "%s is out, so the others make up its share until it has been back for %s. Its Machines are kept until %s."
                         .formatted(name, Text.duration(outage.after()), end));
-        return stillDown && !now.isBefore(end) && child.flatMap(Child::staying).isEmpty() ? State.ABANDONED : State.OUT;
+        return stillDown
+                        && !now.isBefore(end)
+                        && child.flatMap(found -> found.below().staying()).isEmpty()
+                ? State.ABANDONED
+                : State.OUT;
     }
 
     private Optional<State> drained(String name, Optional<Child> child) {
@@ -131,32 +162,22 @@ final class DomainStates {
             return Optional.empty();
         }
         Optional<Child> occupied = child.filter(found -> !found.empty());
-        Optional<String> objection = occupied.flatMap(this::objectionToDrain);
-        if (objection.isPresent()) {
-            notice("DrainHeld", name + " is cordoned and not drained: " + objection.get() + ".");
+        if (occupied.isEmpty()) {
+            return Optional.of(State.DRAINED);
+        }
+        Eligibility eligibility = acts
+                ? EligibilityCheck.ofZonalChild(occupied.get().below())
+                : Eligibility.blocked(BlockReason.MODE_OFF, NOT_ASSIGNING);
+        if (eligibility instanceof Eligibility.Blocked blocked) {
+            notice("DrainHeld", name + " is cordoned and not drained: " + blocked.text() + ".");
             return Optional.empty();
         }
-        context.health()
-                .map(health -> health.againstDrains(context.policy(), Duration.ZERO))
-                .orElse(Optional.of("the caches are stale"))
-                .filter(why -> occupied.isPresent())
-                .ifPresent(why -> {
-                    drainsPaused = true;
-                    notice("DrainHeld", "The drain of " + name + " is paused, as " + why + ".");
-                });
+        if (MoveBlockers.ofDrains(health.orElseThrow(), context.policy(), Duration.ZERO)
+                instanceof Eligibility.Blocked blocked) {
+            drainsPaused = true;
+            notice("DrainHeld", "The drain of " + name + " is paused, as " + blocked.text() + ".");
+        }
         return Optional.of(State.DRAINED);
-    }
-
-    private Optional<String> objectionToDrain(Child child) {
-        if (!acts) {
-            return Optional.of(NOT_ASSIGNING);
-        }
-        if (pool.autoscales(child)) {
-            return Optional.of(child.name() + " is autoscaled, so the others do not grow in its place. Drain its"
-                    + " Nodes with kubectl, and scale it to 0");
-        }
-        return child.staying()
-                .map(machine -> "the Machine " + machine.key().name() + " has the annotation " + VictimOrder.STAY);
     }
 
     private void notice(String reason, String message) {

@@ -65,7 +65,7 @@ record PoolPlan(ZonalPool pool, List<DomainShare> shares, List<Child> surplus, i
     /** What keeps the children from their shares and from the template. */
     Stream<Blocker> holds() {
         Stream<Blocker> blocked = children()
-                .flatMap(child -> child.below().blocked().stream()
+                .flatMap(child -> child.blocked().stream()
                         .map(why -> new Blocker("ChildBlocked", child.name() + ": " + why + ".")));
         Stream<Blocker> oversized = shares.stream()
                 .filter(share -> share.excess() > 0)

@@ -3,7 +3,6 @@ package io.zonewarden.zonalpool;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Cluster;
-import io.zonewarden.cluster.policy.PolicyResolver;
 import io.zonewarden.platform.controller.Cache;
 import io.zonewarden.platform.controller.EventRecorder;
 import io.zonewarden.platform.controller.Reconciler;
@@ -61,9 +60,7 @@ record PoolReconciler(
         if (found == null) {
             return Result.UNCHANGED;
         }
-        return lookup.draining(found).isPresent()
-                ? lock.take(found.cluster(), () -> reconcile(found))
-                : reconcile(found);
+        return found.keepsMachines() ? lock.take(found.cluster(), () -> reconcile(found)) : reconcile(found);
     }
 
     private Result reconcile(ZonalPool found) {
@@ -132,13 +129,14 @@ record PoolReconciler(
         }
         Resource resource = pool.childResource().orElseThrow();
         try {
-            PoolContext context = lookup.contextOf(pool, cluster, zonePrefix.get());
-            Optional<String> removed = pool.clusterName().isEmpty() ? Optional.empty() : PolicyResolver.removedCrd(api);
-            if (removed.isPresent()) {
-                return idle(pool, new Blocker("CrdMissing", removed.get()));
-            }
+
+            List<String> domains =
+                    pool.listedDomains().isEmpty() ? cluster.orElseThrow().domainNames() : pool.listedDomains();
             return new ChildSync(new Children(api, pool, resource), events)
-                    .run(context, lookup.pin(pool, context.domains().size()));
+                    .run(
+                            domains,
+                            () -> lookup.contextOf(pool, cluster, domains, zonePrefix.get()),
+                            lookup.pin(pool, domains.size()));
         } catch (ApiException e) {
             if (!e.isNotFound()) {
                 throw e;
@@ -176,7 +174,7 @@ record PoolReconciler(
                 outcome.wrote() || !change.isEmpty(),
                 atRest
                         ? Optional.empty()
-                        : Optional.of(lookup.untilOut(pool)
+                        : Optional.of(outcome.untilOut()
                                 .filter(soon -> soon.compareTo(RECHECK) < 0)
                                 .orElse(RECHECK)));
     }

@@ -1,7 +1,7 @@
 package io.zonewarden.zonalpool;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.placement.rule.PlacementConstraints;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.text.NameSyntax;
@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What the CRD's schema cannot check. The webhook refuses these faults, and the reconciler does not act on them. */
-final class PoolRules {
+public final class PoolRules {
     private static final String TEMPLATE = "spec.template";
 
     private final ZonalPool pool;
@@ -27,7 +27,7 @@ final class PoolRules {
         this.template = pool.template();
     }
 
-    static List<Verdict.Cause> faults(ZonalPool pool) {
+    public static List<Verdict.Cause> faults(ZonalPool pool) {
         PoolRules rules = new PoolRules(pool);
         rules.checkKind();
         rules.checkShape();
@@ -45,13 +45,13 @@ final class PoolRules {
                 .collect(Collectors.joining("; "));
     }
 
-    static List<String> warnings(ZonalPool pool) {
-        Stream<String> ownDomains = Stream.of(TEMPLATE + ": the annotation " + PlacementConstraints.DOMAINS
+    public static List<String> warnings(ZonalPool pool) {
+        Stream<String> ownDomains = Stream.of(TEMPLATE + ": the annotation " + Marks.DOMAINS
                         + " does not limit a ZonalPool's children; list those domains in spec.domains")
                 .filter(warning -> pool.listedDomains().isEmpty()
                         && pool.template()
                                 .at("/spec/template/metadata/annotations")
-                                .has(PlacementConstraints.DOMAINS));
+                                .has(Marks.DOMAINS));
         Stream<String> ignored = pool.template()
                 .path("metadata")
                 .propertyStream()

@@ -3,7 +3,6 @@ package io.zonewarden.zonalpool;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.StartupEvent;
 import io.zonewarden.cluster.capi.ProviderKinds;
-import io.zonewarden.cluster.domains.VanishedDomains;
 import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.placement.Pins;
@@ -29,14 +28,14 @@ import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 
 @Singleton
-class PoolsWiring {
+public class PoolsWiring {
     private static final String SWITCH = "ZONEWARDEN_ZONAL_POOLS";
     private static final String PATH = "/validate/zonalpools";
 
     private final Manager manager;
     private final boolean enabled;
 
-    PoolsWiring(Manager manager, Environment environment) {
+    public PoolsWiring(Manager manager, Environment environment) {
         this.manager = manager;
         this.enabled = environment.flag(SWITCH, false) && RunMode.current() == RunMode.SERVE;
     }
@@ -52,13 +51,12 @@ class PoolsWiring {
                                 + " zonal-pools, which sets " + SWITCH + "=true."));
     }
 
-    void reconcile(
+    public void start(
             @Observes StartupEvent event,
             CachedClusters clusters,
             LiveClusters live,
             ClusterLock lock,
             ProviderKinds kinds,
-            Environment environment,
             EventRecorder events,
             Clock clock,
             MeterRegistry registry) {
@@ -66,14 +64,8 @@ class PoolsWiring {
             return;
         }
         Cache<PoolSummary> pools = new Cache<>(PoolSummary::of);
-        ClusterLookup lookup = new ClusterLookup(
-                manager.api(),
-                clusters,
-                live,
-                kinds,
-                Pins.in(environment),
-                VanishedDomains.gracePeriod(environment),
-                clock);
+        ClusterLookup lookup =
+                new ClusterLookup(clusters, live, kinds, Pins.in(live.settings().variables()));
         Reconciler reconciler = new PoolReconciler(manager.api(), pools, lookup, lock, events, clock);
         manager.every(Duration.ofSeconds(1), new PoolMetrics(registry, pools)::refresh);
 
@@ -88,10 +80,15 @@ class PoolsWiring {
 
     private void watchChildren(ChildKind kind, Consumer<Key> poolChanged) {
         Cache<ChildVersion> children = new Cache<>(child -> new ChildVersion(
-                Key.of(child).sibling(Json.text(child.at("/metadata/labels"), ChildNames.POOL)),
+                Key.of(child).sibling(Json.sharedText(child.at("/metadata/labels"), ChildNames.POOL)),
                 Json.text(child.at("/metadata/resourceVersion"))));
         children.listenBy(ChildVersion::pool, poolChanged);
+        // Every MachineDeployment is watched already.
         manager.informOptionally(
-                kind.versions(), Selection.ALL.withLabels(ChildNames.POOL).onlyMetadata(), children);
+                kind.versions(),
+                kind == ChildKind.MACHINE_DEPLOYMENT
+                        ? Selection.ALL
+                        : Selection.ALL.withLabels(ChildNames.POOL).onlyMetadata(),
+                children);
     }
 }

@@ -10,7 +10,7 @@ final class Rollout {
 
     static List<DomainShare> pace(ZonalPool pool, DomainStates states, List<DomainShare> all) {
         List<DomainShare> shares = all.stream()
-                .map(share -> objection(pool, states, share)
+                .map(share -> whyHeld(pool, states, share)
                         .map(why -> hold(share, "RolloutHeld", why))
                         .orElse(share))
                 .toList();
@@ -30,7 +30,7 @@ final class Rollout {
                 .toList();
     }
 
-    private static Optional<String> objection(ZonalPool pool, DomainStates states, DomainShare share) {
+    private static Optional<String> whyHeld(ZonalPool pool, DomainStates states, DomainShare share) {
         Child child = share.child().filter(found -> share.outdated()).orElse(null);
         if (child == null) {
             return Optional.empty();

@@ -37,7 +37,7 @@ final class SelectorRepair {
         }
         Function<JsonNode, Optional<String>> runaway =
                 set -> Optional.of(deploymentOf(set)).filter(name -> ManagedKeys.runsAway(set, name));
-        return children.below(living, "machinesets", runaway).stream()
+        return children.machineSets(living, runaway).stream()
                 .flatMap(Optional::stream)
                 .findFirst()
                 .map(name -> new Blocker(

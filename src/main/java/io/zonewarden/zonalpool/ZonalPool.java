@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** A view of one ZonalPool object. Absent text is "". */
-record ZonalPool(JsonNode object) {
+public record ZonalPool(JsonNode object) {
     static final String KIND = "ZonalPool";
     static final Resource RESOURCE = new Resource("zonewarden.io", "v1alpha1", "zonalpools");
     private static final int DEFAULT_REPLICAS = 3;

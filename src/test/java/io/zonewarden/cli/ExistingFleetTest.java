@@ -5,11 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.state.Caches;
-import io.zonewarden.placement.ledger.Reservation;
-import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.FakeClock;
@@ -35,7 +32,7 @@ class ExistingFleetTest {
     enum Evidence {
         STATUS(machine -> machine.withObject("/status").put("failureDomain", "a")),
         PROVIDER_ID(machine -> machine.withObject("/spec").put("providerID", "aws:///a/i-1")),
-        NODE_LABEL(machine -> annotate(machine, Machine.OBSERVED_ZONE, "a"));
+        NODE_LABEL(machine -> annotate(machine, Marks.OBSERVED_ZONE, "a"));
 
         private final Consumer<ObjectNode> inA;
 
@@ -79,7 +76,7 @@ class ExistingFleetTest {
         assertThat(run(pool, "plan")).contains("the mode NewPools leaves it alone");
         assertThat(grow(pool, 2, machine -> {})).containsExactly("", "");
         assertThat(admit(pool, Capi.LATEST.worker(pool.key, "new-0", "new"))).isEqualTo("b");
-        assertThat(grow(pool, 2, machine -> annotate(machine, Mode.ANNOTATION, "Assign")))
+        assertThat(grow(pool, 2, machine -> annotate(machine, Marks.MODE, "Assign")))
                 .containsExactly("b", "c");
     }
 
@@ -92,7 +89,7 @@ class ExistingFleetTest {
     @Test
     void aPoolKeepsToItsOwnDomainsAndIsEvenInThem() throws IOException {
         PoolObjects pool = running("{}", 0, machine -> {});
-        Consumer<ObjectNode> named = object -> annotate(object, PlacementConstraints.DOMAINS, " c , a,, typo");
+        Consumer<ObjectNode> named = object -> annotate(object, Marks.DOMAINS, " c , a,, typo");
         named.accept(pool.set.withObject("/spec/template"));
 
         assertThat(grow(pool, 4, named)).containsExactly("a", "c", "a", "c");
@@ -118,7 +115,7 @@ class ExistingFleetTest {
             String domain = admit(pool, machine);
             domains.add(domain);
             pool.machines.add(
-                    domain.isEmpty() ? machine : annotate(Capi.in(domain, machine), Reservation.ANNOTATION, domain));
+                    domain.isEmpty() ? machine : annotate(Capi.in(domain, machine), Marks.RESERVATION, domain));
         }
         return domains;
     }
@@ -126,7 +123,7 @@ class ExistingFleetTest {
     private static String admit(PoolObjects pool, JsonNode machine) {
         FakeClock clock = new FakeClock();
         Caches caches = new Caches(clock);
-        Admission admission = new Admission(caches.snapshots, clock);
+        Admission admission = new Admission(caches.clusters, clock);
         pool.all().forEach(caches::put);
         return admission.domainOf(machine);
     }

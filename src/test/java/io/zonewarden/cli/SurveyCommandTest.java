@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
-import io.zonewarden.resilience.survey.ClusterObjects;
+import io.zonewarden.resilience.survey.SurveyedCluster;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -98,7 +98,7 @@ class SurveyCommandTest {
 
     @Test
     void usersTextStaysText() throws IOException {
-        List<ClusterObjects> odd = List.of(new ClusterObjects(new Key("n", "<b>"), "\"><i>%s&\u001b[2J", "abc")
+        List<SurveyedCluster> odd = List.of(new SurveyedCluster(new Key("n", "<b>"), "\"><i>%s&\u001b[2J", "abc")
                 .controlPlane("aab")
                 .pool("<u>", "aa"));
 
@@ -108,8 +108,8 @@ class SurveyCommandTest {
         assertThat(survey(odd).out()).contains("<i>%s&").doesNotContain("\u001b");
     }
 
-    private static List<ClusterObjects> fleet() {
-        List<ClusterObjects> fleet = new ArrayList<>(List.of(
+    private static List<SurveyedCluster> fleet() {
+        List<SurveyedCluster> fleet = new ArrayList<>(List.of(
                 cluster("shop", "checkout").controlPlane("aab").pool("md", "abc"),
                 cluster("shop", "sandbox").controlPlane("b").pool("md", "b"),
                 cluster("data", "search").controlPlane("abc").pool("search-md-0", "cccc"),
@@ -139,11 +139,11 @@ class SurveyCommandTest {
         return fleet;
     }
 
-    private static ClusterObjects cluster(String namespace, String name) {
-        return new ClusterObjects(new Key(namespace, name), "eu-west-1", "abc");
+    private static SurveyedCluster cluster(String namespace, String name) {
+        return new SurveyedCluster(new Key(namespace, name), "eu-west-1", "abc");
     }
 
-    private Subprocess.Result survey(List<ClusterObjects> clusters, String... arguments) throws IOException {
+    private Subprocess.Result survey(List<SurveyedCluster> clusters, String... arguments) throws IOException {
         ObjectNode list = Json.object().put("apiVersion", "v1").put("kind", "List");
         clusters.forEach(cluster -> list.withArrayProperty("items").addAll(cluster.all));
         Path dump = Files.write(directory.resolve("dump.json"), Json.bytes(list));

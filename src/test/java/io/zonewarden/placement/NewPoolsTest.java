@@ -5,14 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.cluster.records.BackOffFormat;
+import io.zonewarden.cluster.records.PoolOrigin;
 import io.zonewarden.cluster.state.Caches;
 import io.zonewarden.cluster.state.ClusterState;
-import io.zonewarden.cluster.state.Settings;
-import io.zonewarden.placement.rule.PoolOrigin;
+import io.zonewarden.placement.rule.PoolOrigins;
 import io.zonewarden.platform.config.Environment;
-import io.zonewarden.resilience.health.BackOffJudge;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.FakeClock;
 import io.zonewarden.testing.PoolObjects;
@@ -112,7 +114,11 @@ class NewPoolsTest {
         pool.machines.add(Capi.in("c", Capi.LATEST.worker(pool.key, "well", "other"))
                 .set("status", yaml("nodeRef: {name: well}")));
         policy("outage: {action: " + action + "}");
-        records.add(BackOffJudge.record(pool.snapshot(clock.instant()), Settings.of(new Environment(Map.of()))));
+        pool.backOffs.add(new BackOff("a", clock.instant(), 1, "out", BackOff.Scope.CLUSTER, true));
+        records.add(BackOffFormat.RECORDS.configMap(
+                "ours",
+                Cluster.of(pool.cluster),
+                pool.state(clock.instant()).context().recorded(BackOffFormat.RECORDS)));
 
         assertThat(grow()).isEqualTo(domain);
     }
@@ -129,8 +135,8 @@ class NewPoolsTest {
     }
 
     private void record() {
-        ClusterState snapshot = pool.snapshot(clock.instant(), records.toArray(JsonNode[]::new));
-        records.add(PoolOrigin.RECORDS.configMap("ours", snapshot.cluster(), PoolOrigin.in(snapshot, () -> INSTALLED)));
+        ClusterState state = pool.state(clock.instant(), records.toArray(JsonNode[]::new));
+        records.add(PoolOrigin.RECORDS.configMap("ours", state.cluster(), PoolOrigins.in(state, () -> INSTALLED)));
     }
 
     private String grow() {
@@ -144,7 +150,7 @@ class NewPoolsTest {
 
     private ObjectNode admit() {
         Caches caches = new Caches(clock);
-        Admission admission = new Admission(caches.snapshots, clock);
+        Admission admission = new Admission(caches.clusters, clock);
         Stream.concat(pool.all().stream(), records.stream()).forEach(caches::put);
         return (ObjectNode) admission.admit(
                 Reviews.create(pool.worker("new-" + pool.machines.size())).review());

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -176,7 +177,7 @@ class PlacementIT {
         eventually(() -> assertThat(plane.kubectlWithInput(
                                 capi.machine(paused, "probe").toString(), "apply", "--dry-run=server", "-f-", "-oyaml")
                         .orThrow())
-                .doesNotContain(PlacementAnnotations.REASON));
+                .doesNotContain(Marks.REASON));
         ObjectNode running = capi.machine(cluster, "running");
         running.withObject("/spec").put("providerID", "docker:////running");
         List<ObjectNode> untouched = List.of(
@@ -191,8 +192,7 @@ class PlacementIT {
         for (ObjectNode sent : untouched) {
             JsonNode stored = machines.get(Key.of(sent));
             assertThat(stored.at("/spec/failureDomain")).isEqualTo(sent.at("/spec/failureDomain"));
-            assertThat(stored.at("/metadata/annotations").has(PlacementAnnotations.REASON))
-                    .isFalse();
+            assertThat(stored.at("/metadata/annotations").has(Marks.REASON)).isFalse();
         }
     }
 

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineHealth;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.NodeZone;
 import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.platform.config.ConfigurationException;
@@ -55,8 +56,8 @@ class ProvidersTest {
         ObjectNode template = Json.object();
         template.withObject("/spec").set("template", example);
 
-        assertObjection(Pins.BUILT_IN.objection(reference(kind), example, 3), field);
-        assertObjection(Pins.BUILT_IN.objection(reference(kind + "Template"), template, 3), field);
+        assertObjection(Pins.BUILT_IN.whyPinned(reference(kind), example, 3), field);
+        assertObjection(Pins.BUILT_IN.whyPinned(reference(kind + "Template"), template, 3), field);
     }
 
     @ParameterizedTest
@@ -69,7 +70,7 @@ class ProvidersTest {
         ObjectNode machine = example.path("machine").deepCopy();
 
         NodeZone.of(node, Json.strings(provider.path("domains")))
-                .ifPresent(zone -> machine.withObject("/metadata/annotations").put(Machine.OBSERVED_ZONE, zone));
+                .ifPresent(zone -> machine.withObject("/metadata/annotations").put(Marks.OBSERVED_ZONE, zone));
 
         assertThat(Machine.of(machine).zone()).isEqualTo(Json.text(example, "zone"));
     }
@@ -90,7 +91,10 @@ class ProvidersTest {
 
             MachineHealth health = Machine.of(machine).health();
 
-            assertThat(health.failed() ? "failureReason" : health.launchFailure())
+            assertThat(
+                            health.failed()
+                                    ? "failureReason"
+                                    : health.launchFailure().reason())
                     .as("%s on %s", provider.get("provider"), version)
                     .isEqualTo(Json.text(example, "seen"));
         }
@@ -108,7 +112,7 @@ class ProvidersTest {
             OpenStackMachine !spec.serverGroup             ; OpenStackMachine ; {failureDomain: az1}        ; spec.failureDomain
             """)
     void aUserAddsAndLiftsPins(String rows, String kind, String spec, String field) {
-        assertObjection(pinsWith(rows).objection(reference(kind), yaml("{spec: %s}", spec), 3), field);
+        assertObjection(pinsWith(rows).whyPinned(reference(kind), yaml("{spec: %s}", spec), 3), field);
     }
 
     @ParameterizedTest

@@ -29,7 +29,7 @@ class SteeringTest {
             String policy, boolean byProvider, String domain) {
         FakeClock clock = new FakeClock();
         Caches caches = new Caches(clock);
-        Admission admission = new Admission(caches.snapshots, clock);
+        Admission admission = new Admission(caches.clusters, clock);
         caches.put(Capi.LATEST.cluster(PROD, "a", "b", "c"));
         caches.put(yaml("{kind: PlacementPolicy, metadata: {namespace: default, name: prod}, spec: %s}", policy));
         ObjectNode running = Capi.in("a", Capi.LATEST.controlPlane(PROD, "first", "v1"));

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.ApiVersion;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.placement.ledger.ConfigMapLedgers;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -93,11 +94,10 @@ class StormIT {
         assertThat(machines.create(owned)).isEqualTo("a");
         assertThat(validations()).isEqualTo(before);
 
-        machines.create(Capi.in("typo", PoolObjects.annotate(owned, PlacementAnnotations.REASON, "a: copied")));
+        machines.create(Capi.in("typo", PoolObjects.annotate(owned, Marks.REASON, "a: copied")));
         assertThat(validations()).isEqualTo(before + 1);
         ObjectNode loose = Capi.in("typo", Capi.LATEST.worker(cluster, "loose", "md"));
-        assertThatThrownBy(
-                        () -> machines.create(PoolObjects.annotate(loose, PlacementAnnotations.REASON, "typo: copied")))
+        assertThatThrownBy(() -> machines.create(PoolObjects.annotate(loose, Marks.REASON, "typo: copied")))
                 .hasMessageContaining("is not a failure domain");
     }
 

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.placement.rule.PlacementConstraints;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
@@ -115,10 +115,10 @@ class UntrustedInputIT {
         String name = "marked-" + mode.toLowerCase(Locale.ROOT);
         Key cluster = new PoolObjects(CAPI, name, "{mode: " + mode + "}", "a").create(plane.api()).key;
         ObjectNode member = Capi.in("a", CAPI.controlPlane(cluster, name + "-cp", "v1.34.0"));
-        member.withObject("/metadata/labels").put(Machine.DETACHED, "true");
+        member.withObject("/metadata/labels").put(Marks.DETACHED, "true");
         PoolObjects.annotate(
                 member,
-                Machine.DETACHED,
+                Marks.DETACHED,
                 yaml("{reason: FailedLaunch, since: '2020-01-01T00:00:00Z', machineSet: x}")
                         .toString());
 
@@ -130,7 +130,7 @@ class UntrustedInputIT {
     }
 
     private static String forge(PoolObjects pool, String name, String domain, String sender) {
-        ObjectNode machine = PoolObjects.annotate(worker(pool, name, "unknown"), PlacementConstraints.DOMAINS, domain);
+        ObjectNode machine = PoolObjects.annotate(worker(pool, name, "unknown"), Marks.DOMAINS, domain);
         return send("/mutate/machines", Reviews.create(machine).by(sender));
     }
 

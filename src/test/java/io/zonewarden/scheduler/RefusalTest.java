@@ -68,7 +68,7 @@ class RefusalTest {
         var node = ExtenderFixtures.node("a", "b");
         node.withObject("/metadata/annotations").put("long", "x".repeat(200_000));
         assertThat(ExtenderArgs.read(ExtenderFixtures.wholeNodes(List.of(node))).candidates())
-                .extracting(Candidate::zone)
+                .extracting(CandidateNode::zone)
                 .containsExactly("b");
     }
 

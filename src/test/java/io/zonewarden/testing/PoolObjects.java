@@ -6,25 +6,25 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.cluster.capi.Cluster;
-import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
-import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
-import io.zonewarden.cluster.policy.Mode;
-import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.cluster.records.BackOffEntry;
+import io.zonewarden.cluster.records.BackOffFormat;
+import io.zonewarden.cluster.records.VanishedDomain;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.Dump;
-import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
-import io.zonewarden.resilience.disruption.MoveBlockers;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -96,14 +96,14 @@ public final class PoolObjects {
 
     /** As an outage leaves it. */
     public static ObjectNode detach(ObjectNode machine, String set) {
-        machine.withObject("/metadata/labels").put(Machine.DETACHED, "true");
+        machine.withObject("/metadata/labels").put(Marks.DETACHED, "true");
         ((ObjectNode) machine.at("/metadata/ownerReferences/0"))
                 .put("kind", "Cluster")
                 .put("name", Json.text(machine.at("/spec/clusterName")))
                 .put("uid", "cluster");
         return annotate(
                 hold(machine),
-                Machine.DETACHED,
+                Marks.DETACHED,
                 yaml(
                                 "{reason: Outage, since: '2026-01-01T00:00:00Z', machineSet: %s, labels: {%s: hash}}",
                                 set, Names.TEMPLATE_HASH)
@@ -130,21 +130,14 @@ public final class PoolObjects {
                 .toList();
     }
 
-    public ClusterState snapshot(Instant now, JsonNode... more) {
+    public ClusterState state(Instant now, JsonNode... more) {
         Dump dump = new Dump(warning -> {
             throw new AssertionError(warning);
         });
-        Stream.concat(all().stream(), Stream.of(more)).forEach(object -> dump.add(object, ""));
-        return dump.states(Mode.ASSIGN, now).get(0);
-    }
-
-    public MoveBlockers view() {
-        return new MoveBlockers(
-                new PlacementConstraints(
-                        Cluster.of(cluster), PlacementPolicy.of(policy), backOffs, Map.of(), gone, Map.of()),
-                machines.stream().map(Machine::of).toList(),
-                List.of(MachineSet.of(set)),
-                List.of(MachineDeployment.of(deployment)));
+        all().forEach(object -> dump.add(object, ""));
+        records().forEach(record -> dump.add(record, ""));
+        Stream.of(more).forEach(object -> dump.add(object, ""));
+        return dump.states(Values.ASSIGN, now).get(0);
     }
 
     /** Creates them all, the policy last. */
@@ -156,6 +149,23 @@ public final class PoolObjects {
         machines.forEach(machine -> Capi.create(api, adopt(machine, stored)));
         Capi.create(api, policy);
         return this;
+    }
+
+    private List<ObjectNode> records() {
+        Cluster stored = Cluster.of(cluster);
+        List<BackOffEntry> entries = backOffs.stream()
+                .map(backOff -> new BackOffEntry(backOff, BackOffEntry.Cause.NODES, Instant.EPOCH, Optional.empty()))
+                .toList();
+        Map<String, VanishedDomain> vanished = new HashMap<>();
+        gone.forEach(domain -> vanished.put(domain, new VanishedDomain(Instant.EPOCH, Instant.EPOCH)));
+        List<ObjectNode> records = new ArrayList<>();
+        if (!entries.isEmpty()) {
+            records.add(BackOffFormat.RECORDS.configMap("ours", stored, entries));
+        }
+        if (!vanished.isEmpty()) {
+            records.add(VanishedDomain.RECORDS.configMap("ours", stored, vanished));
+        }
+        return records;
     }
 
     private static ObjectNode adopt(ObjectNode child, JsonNode owner) {

@@ -5,7 +5,9 @@ import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.cluster.records.BackOffEntry;
 import io.zonewarden.cluster.records.BackOffFormat;
+import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.placement.rule.PlacementConstraints;
+import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Resource;
 import java.time.Instant;
@@ -15,6 +17,8 @@ import java.util.Set;
 
 /** The values that decisions take, for tests that need no stored objects. */
 public final class Values {
+    public static final Settings ASSIGN = Settings.of(new Environment(Map.of("ZONEWARDEN_PLACEMENT_MODE", "Assign")));
+
     private Values() {}
 
     /** Of the whole Cluster, in a domain that is not out. */

@@ -7,14 +7,15 @@ import static org.assertj.core.api.Assertions.tuple;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cluster.capi.ClusterOwnership;
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.domains.VanishedDomains;
 import io.zonewarden.cluster.policy.Cordon;
-import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.cluster.records.ClusterRecords;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.Dump;
+import io.zonewarden.cluster.state.Settings;
+import io.zonewarden.placement.rule.PlacementConstraints;
+import io.zonewarden.platform.config.Environment;
 import io.zonewarden.resilience.disruption.Detachment;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,11 +47,7 @@ class ReleasedOutageTest {
 
     @Test
     void theCordonIsNotAnnouncedAgain() {
-        assertThat(prod.context()
-                        .recorded(ClusterRecords.CORDONS)
-                        .orElseThrow()
-                        .path("announced")
-                        .asText())
+        assertThat(prod.context().recorded(ClusterRecords.CORDONS).get("c"))
                 .contains("c is " + prod.policy().cordons().get(0).describe());
     }
 
@@ -65,9 +62,10 @@ class ReleasedOutageTest {
     void theVanishedDomainKeepsItsGracePeriod() {
         Instant end = WRITTEN.plus(Duration.ofHours(1));
 
-        assertThat(VanishedDomains.goneIn(readAt(end.minusSeconds(1)).context()))
+        assertThat(PlacementConstraints.of(readAt(end.minusSeconds(1)).context())
+                        .gone())
                 .isEmpty();
-        assertThat(VanishedDomains.goneIn(readAt(end).context())).containsExactly("d");
+        assertThat(PlacementConstraints.of(readAt(end).context()).gone()).containsExactly("d");
     }
 
     @Test
@@ -92,6 +90,6 @@ class ReleasedOutageTest {
     private static ClusterState readAt(Instant now) {
         Dump dump = new Dump(Assertions::fail);
         ReleasedRecords.all("outage").forEach(object -> dump.add(object, "default"));
-        return dump.states(Mode.NEW_POOLS, now).get(0);
+        return dump.states(Settings.of(new Environment(Map.of())), now).get(0);
     }
 }

@@ -12,12 +12,13 @@ import io.fabric8.mockwebserver.Context;
 import io.fabric8.mockwebserver.MockWebServer;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.cluster.records.LastMove;
+import io.zonewarden.cluster.records.MoveFormat;
 import io.zonewarden.cluster.records.RecordKind;
 import io.zonewarden.placement.ledger.ConfigMapLedgers;
 import io.zonewarden.placement.ledger.LedgerStore.Ledger;
 import io.zonewarden.placement.ledger.Reservation;
 import io.zonewarden.placement.rule.SpreadGroup;
-import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Resource;
@@ -28,7 +29,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -87,20 +87,15 @@ class ReleasedRecordsTest {
                         "b", Instant.parse("2026-12-26T07:18:28Z"), 1, "1 Machine failed: upgrade-backed-off-b"));
     }
 
-    /** What a move means has no public reader, so {@link MixedReleasesIT} checks that. */
     @ParameterizedTest
     @CsvSource({"rebalance-moving, MOVING", "rebalance-stopped, STOPPED"})
-    void aRebalanceRecordIsFoundAndBelongsToItsCluster(String name, String phase) {
-        RecordKind<String> phases = new RecordKind<>(
-                "rebalance",
-                "1",
-                data -> Optional.of(Json.text(data, "phase")),
-                text -> Json.object().put("phase", text));
+    void aRebalanceRecordIsFoundAndBelongsToItsCluster(String name, LastMove.Phase phase) {
+        RecordKind<LastMove> phases = MoveFormat.RECORDS;
         Cluster cluster = Cluster.of(first(name, "Cluster"));
         JsonNode record = first(name, "ConfigMap");
 
         assertThat(phases.keyOf(Installation.NAMESPACE, cluster.key())).isEqualTo(Key.of(record));
-        assertThat(phases.read(record).about(cluster)).contains(phase);
+        assertThat(phases.read(record).about(cluster).map(LastMove::phase)).contains(phase);
     }
 
     private JsonNode store(String name) {

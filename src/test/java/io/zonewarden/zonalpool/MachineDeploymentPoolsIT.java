@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Names;
-import io.zonewarden.cluster.records.ClusterRecords;
+import io.zonewarden.cluster.records.VanishedDomain;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.testing.Capi;
@@ -83,7 +83,7 @@ class MachineDeploymentPoolsIT extends PoolScenarios {
         JsonNode cluster = bench.create(capi().cluster(bench.key("prod"), "a", "b"));
         bench.create(Capi.in("b", capi().machine(bench.key("prod"), "m")));
         Resource.Target record =
-                Resource.CONFIG_MAPS.at(ClusterRecords.VANISHED.keyOf(Installation.NAMESPACE, bench.key("prod")));
+                Resource.CONFIG_MAPS.at(VanishedDomain.RECORDS.keyOf(Installation.NAMESPACE, bench.key("prod")));
 
         eventually(() -> assertThat(bench.service().metric("zonewarden_machines", "namespace=" + bench.namespace()))
                 .isEqualTo(1));

@@ -117,7 +117,7 @@ record PoolBench(ControlPlane plane, Service service, String namespace) {
 
     void makeAvailable(Resource resource, String name) {
         JsonNode child = get(resource, name);
-        Capi.patchStatus(api(), child, ZonalPools.status(child, new Child(child).desired()));
+        Capi.patchStatus(api(), child, ZonalPools.status(child));
     }
 
     /** Two begin, so one has begun and ended since the call. */

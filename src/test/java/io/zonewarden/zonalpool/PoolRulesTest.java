@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Cluster;
-import io.zonewarden.placement.rule.PlacementConstraints;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.platform.json.Json;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -98,7 +98,7 @@ class PoolRulesTest {
     @Test
     void aPastedListOfDomainsIsPointedToTheSpec() {
         ObjectNode object = Json.object();
-        object.withObject("/spec/template/spec/template/metadata/annotations").put(PlacementConstraints.DOMAINS, "a");
+        object.withObject("/spec/template/spec/template/metadata/annotations").put(Marks.DOMAINS, "a");
         assertThat(PoolRules.warnings(new ZonalPool(object)))
                 .singleElement()
                 .asString()

@@ -11,10 +11,6 @@ import java.util.Optional;
 
 /** ZonalPools and children for tests. */
 final class ZonalPools {
-    private static final JsonNode APPLIED_BY_US = Json.array()
-            .add(yaml(
-                    "{manager: zonewarden, fieldsV1: {'f:metadata': {'f:annotations': {'f:%s': {}}}}}",
-                    Autoscaling.NODE_LABELS));
 
     private ZonalPools() {}
 
@@ -51,19 +47,15 @@ final class ZonalPools {
         return ChildManifest.of(pool, open(domain), Optional.empty(), replicas);
     }
 
-    /** What the API server stores when this is written with the share's replicas, in place of {@code old} or null. */
-    static ObjectNode stored(ObjectNode written, DomainShare share, ObjectNode old) {
-        ObjectNode child = written.deepCopy();
-        child.withObject("/spec").put("replicas", share.replicas());
-        long generation = old == null ? 0 : new Child(old).generation();
-        boolean same = old != null && old.get("spec").equals(child.get("spec"));
-        child.withObject("/metadata").put("generation", same ? generation : generation + 1);
-        child.withObject("/metadata").set("managedFields", APPLIED_BY_US);
-        return child.set("status", old == null ? null : old.get("status"));
+    private static ObjectNode pool(String name, String spec, JsonNode template) {
+        ObjectNode pool = yaml(
+                "{apiVersion: zonewarden.io/v1alpha1, kind: ZonalPool, metadata: {name: %s}, spec: {%s}}", name, spec);
+        pool.withObject("/spec").set("template", template);
+        return pool;
     }
 
-    /** The status of a child whose controller has caught up, with this many replicas available. */
-    static ObjectNode status(JsonNode child, int available) {
+    /** The status of a child whose controller has caught up. */
+    static ObjectNode status(JsonNode child) {
         int replicas = new Child(child).desired();
         return Json.object()
                 .put("observedGeneration", new Child(child).generation())
@@ -71,14 +63,7 @@ final class ZonalPools {
                 .put(
                         Json.text(child, "apiVersion").endsWith("v1beta2") ? "upToDateReplicas" : "updatedReplicas",
                         replicas)
-                .put("readyReplicas", available)
-                .put("availableReplicas", available);
-    }
-
-    private static ObjectNode pool(String name, String spec, JsonNode template) {
-        ObjectNode pool = yaml(
-                "{apiVersion: zonewarden.io/v1alpha1, kind: ZonalPool, metadata: {name: %s}, spec: {%s}}", name, spec);
-        pool.withObject("/spec").set("template", template);
-        return pool;
+                .put("readyReplicas", replicas)
+                .put("availableReplicas", replicas);
     }
 }

@@ -9,7 +9,8 @@ import io.zonewarden.webhook.clusterspec.findings.Finding;
 import io.zonewarden.webhook.clusterspec.findings.Findings;
 import io.zonewarden.webhook.clusterspec.findings.Rule;
 import io.zonewarden.webhook.podsecurity.PodSecurity;
-import io.zonewarden.zonalpool.PoolSpecs;
+import io.zonewarden.zonalpool.PoolRules;
+import io.zonewarden.zonalpool.ZonalPool;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -62,9 +63,9 @@ final class ZonewardenKinds {
                         .noneMatch(found -> found.isError() && found.rule() != Rule.UNRENDERED_TEMPLATE)
                 && !findings.reportPlaceholder(TEMPLATE)
                 && !findings.reportPlaceholder(FieldPath.of("spec", "domains"))) {
-            PoolSpecs.faults(pool)
+            PoolRules.faults(new ZonalPool(pool))
                     .forEach(fault -> findings.add(Rule.INVALID_VALUE, pathOf(fault.field()), fault.message()));
-            PoolSpecs.warnings(pool)
+            PoolRules.warnings(new ZonalPool(pool))
                     .forEach(warning -> findings.add(Rule.UNKNOWN_KEY, TEMPLATE.child("metadata"), warning));
         }
         JsonNode child = findings.at(TEMPLATE);

@@ -1,21 +1,23 @@
 package io.zonewarden.cli.common;
 
 import io.zonewarden.cluster.capi.Kinds;
-import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.Dump;
 import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.LabelSelector;
 import io.zonewarden.platform.text.Text;
 import io.zonewarden.platform.yaml.Sources;
+import io.zonewarden.resilience.disruption.Replacements;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.function.Supplier;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -42,6 +44,9 @@ public class ClusterSource {
     @Mixin
     private SelectorOption selector = new SelectorOption();
 
+    @Mixin
+    private ServiceNamespaceOption service = new ServiceNamespaceOption();
+
     @Parameters(arity = "0..1", paramLabel = "CLUSTER", description = "Default: every Cluster in the namespace.")
     private String clusterName = "";
 
@@ -52,9 +57,13 @@ public class ClusterSource {
                     + " live cluster: a file, a folder, or - for standard input.")
     private List<String> files = new ArrayList<>();
 
-    /** Where the records are; "" for a command that needs none. */
-    String serviceNamespace() {
-        return "";
+    public String serviceNamespace() {
+        return service.name();
+    }
+
+    /** A dump cannot be asked about providers' templates. */
+    public Replacements replacements() {
+        return files.isEmpty() ? Replacements.checkedBy(live()) : Replacements.unchecked();
     }
 
     /** Empty for a dump. */
@@ -63,15 +72,16 @@ public class ClusterSource {
     }
 
     public List<ClusterState> read() {
-        return read(UnaryOperator.identity());
+        return read(this::live);
     }
 
-    /** Several times as quick for a large fleet, and may be a moment behind. */
+    /** Without the records. Several times as quick for a large fleet, and may be a moment behind. */
     public List<ClusterState> readCached() {
-        return read(api -> api.fromServerCache().within(WHOLE_LISTS));
+        return read(() -> new LiveClusters(
+                cluster.api().fromServerCache().within(WHOLE_LISTS), "", live().settings(), Clock.systemUTC()));
     }
 
-    private List<ClusterState> read(UnaryOperator<KubeApi> lists) {
+    private List<ClusterState> read(Supplier<LiveClusters> lists) {
         LabelSelector labels = selector.get();
         List<ClusterState> all = (files.isEmpty() ? readLive(lists) : readFiles())
                 .stream()
@@ -97,15 +107,18 @@ public class ClusterSource {
         return named;
     }
 
-    private List<ClusterState> readLive(UnaryOperator<KubeApi> lists) {
+    private List<ClusterState> readLive(Supplier<LiveClusters> lists) {
         KubeApi api = cluster.api();
 
         if (api.firstServed(Kinds.CLUSTERS).isEmpty()) {
             throw new CommandFailure(
                     "this cluster does not serve Cluster API; use --context for the management cluster");
         }
-        return LiveClusters.forCommand(lists.apply(api), serviceNamespace())
-                .readAll(allNamespaces.selection(cluster), this::warn);
+        return lists.get().readAll(allNamespaces.selection(cluster), this::warn);
+    }
+
+    private LiveClusters live() {
+        return LiveClusters.forCommand(cluster.api(), serviceNamespace());
     }
 
     private List<ClusterState> readFiles() {
@@ -115,7 +128,7 @@ public class ClusterSource {
                 .forEach(source -> source.upTo(DUMP_MEBIBYTES)
                         .read(document -> dump.add(document.root().deepCopy(), namespace)));
         boolean everywhere = allNamespaces.all() || cluster.givenNamespace().isEmpty();
-        return dump.states(Mode.defaultIn(Environment.system()), Instant.now()).stream()
+        return dump.states(dump.settings().orElseGet(() -> Settings.of(Environment.system())), Instant.now()).stream()
                 .filter(state -> everywhere || state.cluster().key().namespace().equals(namespace))
                 .toList();
     }

@@ -3,7 +3,7 @@ package io.zonewarden.cli.common;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.text.Text;
-import io.zonewarden.resilience.disruption.Marked;
+import io.zonewarden.resilience.disruption.MarkedMachine;
 import io.zonewarden.resilience.disruption.Preview;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,18 +15,18 @@ import java.util.TreeMap;
  *
  * @param warnings what the service says of it in Events, such as what the policy does and what it cannot
  */
-public record OutageReport(List<Marked> marked, List<String> warnings) {
+public record OutageReport(List<MarkedMachine> marked, List<String> warnings) {
     public static OutageReport of(ClusterState state, Preview preview) {
-        return new OutageReport(Marked.in(state), preview.warnings());
+        return new OutageReport(MarkedMachine.in(state), preview.warnings());
     }
 
     public List<String> lines() {
         Map<String, List<String>> groups = new TreeMap<>();
-        for (Marked one : marked) {
+        for (MarkedMachine one : marked) {
             String heading = (one.state().equals("held") ? "Held" : "Detached") + " (" + one.reason() + ") in "
                     + one.machine().zone();
             groups.computeIfAbsent(heading, first -> new ArrayList<>())
-                    .add(one.machine().key().name() + (one.machine().deleting() ? " (being deleted)" : ""));
+                    .add(one.machine().name() + (one.machine().deleting() ? " (being deleted)" : ""));
         }
         List<String> lines = new ArrayList<>(warnings);
         groups.forEach((heading, names) -> lines.add(heading + ": " + Text.list(names)));
@@ -37,7 +37,7 @@ public record OutageReport(List<Marked> marked, List<String> warnings) {
         warnings.forEach(warning -> json.withArrayProperty("warnings").add(warning));
         marked.forEach(one -> json.withArrayProperty(one.state())
                 .addObject()
-                .put("name", one.machine().key().name())
+                .put("name", one.machine().name())
                 .put("domain", one.machine().zone())
                 .put("reason", one.reason())
                 .put("since", one.since().toString()));

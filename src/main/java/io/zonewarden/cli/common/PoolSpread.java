@@ -12,6 +12,7 @@ import io.zonewarden.platform.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -37,6 +38,14 @@ public record PoolSpread(String pool, int skew, List<Row> rows) {
                         .map(domain ->
                                 new Row(domain, counts.inPool(pool, domain), notes(constraints, pool, domain, now)))
                         .toList());
+    }
+
+    /** The control plane first. */
+    public static List<String> poolsIn(MachineCounts counts) {
+        return counts.pools().stream()
+                .filter(SpreadGroup::isPlacedByUs)
+                .sorted(Comparator.comparing(pool -> !pool.equals(SpreadGroup.CONTROL_PLANE)))
+                .toList();
     }
 
     /** For a pool whose template names its domain. */

@@ -9,7 +9,7 @@ public final class ServiceNamespaceOption {
     @Option(
             names = "--service-namespace",
             paramLabel = "NAMESPACE",
-            description = "Where the service keeps its back-offs and moves. Default: zonewarden-system.")
+            description = "Where the service keeps its settings, back-offs and moves. Default: zonewarden-system.")
     private String name = DEFAULT;
 
     public String name() {

@@ -5,6 +5,7 @@ import io.zonewarden.cli.common.CommandFailure;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.policy.PolicyResolver;
+import io.zonewarden.cluster.records.ClusterRecords;
 import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.platform.json.Json;
@@ -13,7 +14,6 @@ import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.Selection;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** One Cluster, through its PlacementPolicy. */
@@ -43,7 +43,7 @@ record ClusterTarget(LiveClusters live, Key key, Consumer<String> warnings) impl
         Cluster cluster = live.cluster(key)
                 .orElseThrow(() -> new CommandFailure("no Cluster " + key + "; check its name, -n and --context"));
         Instant now = live.clock().instant();
-        return List.of(new ClusterContext(cluster, policyOf(cluster, now), live.defaultMode(), Map.of(), now));
+        return List.of(new ClusterContext(cluster, policyOf(cluster, now), live.settings(), ClusterRecords.NONE, now));
     }
 
     @Override

@@ -5,9 +5,9 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cli.common.CommandFailure;
 import io.zonewarden.cluster.policy.Cordon;
+import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.policy.PolicySource;
 import io.zonewarden.cluster.records.BackOff;
-import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -84,17 +84,8 @@ record CordonEdit(String domain, Action action, Optional<Instant> until, Optiona
     ClusterState supposedIn(ClusterState state) {
         ObjectNode spec = Json.object();
         applyTo(spec.putArray("domains"));
-        ClusterContext context = state.context();
-        return new ClusterState(
-                new ClusterContext(
-                        context.cluster(),
-                        context.policy().with(List.of(new PolicySource("this drain", spec)), now),
-                        context.defaultMode(),
-                        context.records(),
-                        context.now()),
-                state.machines(),
-                state.sets(),
-                state.deployments());
+        PlacementPolicy policy = state.policy().with(List.of(new PolicySource("this drain", spec)), now);
+        return state.with(state.context().supposing(state.cluster(), policy, state.now()));
     }
 
     /** Fails if it would close the last domain that works in a Cluster, and leave open one that is out. */

@@ -11,9 +11,12 @@ import io.zonewarden.cluster.policy.Cordon;
 import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.cluster.state.Settings;
+import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.LabelSelector;
 import io.zonewarden.platform.text.Text;
+import java.time.Clock;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -66,13 +69,8 @@ final class CordonOptions {
         return options.json();
     }
 
-    /** A loader that also reads the service's records. */
     LiveClusters live() {
-        return live(service.name());
-    }
-
-    private LiveClusters live(String serviceNamespace) {
-        return LiveClusters.forCommand(options.api(), serviceNamespace);
+        return LiveClusters.forCommand(options.api(), service.name());
     }
 
     CordonTarget target() {
@@ -80,9 +78,12 @@ final class CordonOptions {
         if (isFleet() ? !clusterName.isEmpty() : clusterDomain.isEmpty() || !labels.selectsAll()) {
             throw new CommandFailure("give either CLUSTER DOMAIN, or --fleet DOMAIN [-l SELECTOR]");
         }
+        // Neither the records nor the settings bear on a policy.
+        LiveClusters policies =
+                new LiveClusters(options.api(), "", Settings.of(Environment.system()), Clock.systemUTC());
         return isFleet()
-                ? new FleetTarget(live(""), labels, options.givenNamespace().orElse(""), this::warn)
-                : new ClusterTarget(live(""), new Key(options.namespace(), clusterName), this::warn);
+                ? new FleetTarget(policies, labels, options.givenNamespace().orElse(""), this::warn)
+                : new ClusterTarget(policies, new Key(options.namespace(), clusterName), this::warn);
     }
 
     /** The target's Clusters that have the domain, with their Machines and records. */

@@ -3,14 +3,13 @@ package io.zonewarden.cli.cordon;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cli.common.ExitCode;
 import io.zonewarden.cluster.state.ClusterState;
-import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.Threads;
 import io.zonewarden.platform.text.Text;
+import io.zonewarden.resilience.disruption.Replacements;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -46,11 +45,11 @@ public final class DrainCommand implements Callable<Integer> {
         CordonEdit edit = terms.edit(options.domain(), CordonEdit.Action.DRAIN);
         CordonTarget target = options.target();
         options.requireDomain(target.read());
-        LiveClusters live = options.live();
+        Replacements replacements = Replacements.checkedBy(options.live());
         List<ClusterState> before = options.states(target);
         edit.requireWorkingDomain(before);
         DrainReport plan = DrainReport.of(
-                options.domain(), before.stream().map(edit::supposedIn).toList(), Optional.of(live.api()));
+                options.domain(), before.stream().map(edit::supposedIn).toList(), replacements);
         plan.requireSomewhereToGo();
         if (dryRun) {
             checkLeader();
@@ -68,16 +67,16 @@ public final class DrainCommand implements Callable<Integer> {
             return finish(json, plan, plan.plan(), ExitCode.FINE);
         }
         say(List.of("The drain goes on if you interrupt this; uncordon ends it."));
-        DrainReport last = follow(live, target);
+        DrainReport last = follow(replacements, target);
         return finish(json, last, last.result(), last.workersLeft() == 0 ? ExitCode.FINE : ExitCode.FINDINGS);
     }
 
-    private DrainReport follow(LiveClusters live, CordonTarget target) {
+    private DrainReport follow(Replacements replacements, CordonTarget target) {
         DrainReport shown = new DrainReport(options.domain(), List.of());
         while (true) {
             long began = System.nanoTime();
             try {
-                DrainReport report = DrainReport.of(options.domain(), options.states(target), Optional.of(live.api()));
+                DrainReport report = DrainReport.of(options.domain(), options.states(target), replacements);
                 say(report.changesSince(shown));
                 if (!report.underWay()) {
                     return report;

@@ -10,27 +10,26 @@ import io.zonewarden.placement.rule.PlacementRule;
 import io.zonewarden.placement.rule.SpreadGroup;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
-import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.text.Text;
-import io.zonewarden.resilience.disruption.Draining;
+import io.zonewarden.resilience.disruption.DrainingMachine;
 import io.zonewarden.resilience.disruption.Preview;
+import io.zonewarden.resilience.disruption.Replacements;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The Machines that are in one domain of some Clusters at one moment, and what its drain does with each. */
 record DrainReport(String domain, List<ClusterDrain> clusters) {
-    record ClusterDrain(ClusterState state, List<Draining> left) {}
+    record ClusterDrain(ClusterState state, List<DrainingMachine> left) {}
 
-    static DrainReport of(String domain, List<ClusterState> states, Optional<KubeApi> api) {
+    static DrainReport of(String domain, List<ClusterState> states, Replacements replacements) {
         return new DrainReport(
                 domain,
                 states.stream()
-                        .map(state -> new ClusterDrain(state, leftIn(domain, state, api)))
+                        .map(state -> new ClusterDrain(state, leftIn(domain, state, replacements)))
                         .toList());
     }
 
@@ -85,7 +84,7 @@ record DrainReport(String domain, List<ClusterDrain> clusters) {
 
     List<String> result() {
         List<String> lines = table(all());
-        boolean unsure = all().map(Draining::machine)
+        boolean unsure = all().map(DrainingMachine::machine)
                 .anyMatch(machine -> !machine.controlPlane() && machine.zone().isEmpty());
         lines.add(
                 workersLeft() == 0
@@ -100,31 +99,31 @@ record DrainReport(String domain, List<ClusterDrain> clusters) {
         all().forEach(item -> json.addObject()
                 .put("namespace", item.machine().key().namespace())
                 .put("cluster", item.machine().clusterName())
-                .put("name", item.machine().key().name())
+                .put("name", item.machine().name())
                 .put("pool", item.machine().pool())
                 .put("state", state(item))
                 .put("reason", item.reason()));
         return json;
     }
 
-    private static List<Draining> leftIn(String domain, ClusterState state, Optional<KubeApi> api) {
+    private static List<DrainingMachine> leftIn(String domain, ClusterState state, Replacements replacements) {
         if (state.policy().domain(domain).drain()) {
             // A preview asks the API server, which a Cluster with nothing left need not cost.
             boolean done = state.machines().stream()
                     .noneMatch(machine ->
                             machine.zone().isEmpty() || machine.zone().equals(domain));
-            return done ? List.of() : new Preview(state, api).drain(domain);
+            return done ? List.of() : new Preview(state, replacements).drain(domain);
         }
         String why = state.cluster().domainNames().contains(domain)
                 ? "the drain has ended"
                 : "its Cluster does not publish " + domain + " now; run this again once it does";
         return state.machines().stream()
                 .filter(machine -> machine.zone().equals(domain))
-                .map(machine -> new Draining(machine, Draining.State.UNMOVABLE, why))
+                .map(machine -> new DrainingMachine(machine, DrainingMachine.State.UNMOVABLE, why))
                 .toList();
     }
 
-    private Stream<Draining> all() {
+    private Stream<DrainingMachine> all() {
         return clusters.stream().flatMap(cluster -> cluster.left().stream());
     }
 
@@ -136,25 +135,25 @@ record DrainReport(String domain, List<ClusterDrain> clusters) {
                 + Text.count(draining, "Cluster") + ".";
     }
 
-    private static List<String> table(Stream<Draining> items) {
+    private static List<String> table(Stream<DrainingMachine> items) {
         List<List<String>> rows = new ArrayList<>();
-        items.forEach(item -> rows.add(List.of(
-                item.machine().cluster().toString(), item.machine().key().name(), state(item), item.reason())));
+        items.forEach(item -> rows.add(
+                List.of(item.machine().cluster().toString(), item.machine().name(), state(item), item.reason())));
         if (!rows.isEmpty()) {
             rows.add(0, List.of("CLUSTER", "MACHINE", "STATE", "REASON"));
         }
         return new ArrayList<>(Table.lines(rows));
     }
 
-    private static boolean moves(Draining item) {
-        return item.state() != Draining.State.UNMOVABLE;
+    private static boolean moves(DrainingMachine item) {
+        return item.state() != DrainingMachine.State.UNMOVABLE;
     }
 
-    private static String state(Draining item) {
+    private static String state(DrainingMachine item) {
         return item.state().name().toLowerCase(Locale.ROOT);
     }
 
-    private static String progress(Draining item) {
+    private static String progress(DrainingMachine item) {
         return "is " + state(item) + (item.reason().isEmpty() ? "" : ": " + item.reason());
     }
 }

@@ -6,15 +6,16 @@ import io.zonewarden.cli.common.ExitCode;
 import io.zonewarden.cli.common.PoolSpread;
 import io.zonewarden.cli.plan.PlanReport;
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.cluster.state.ClusterState;
-import io.zonewarden.placement.PlacementAnnotations;
 import io.zonewarden.placement.rule.MachineCounts;
 import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.placement.rule.SpreadGroup;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.yaml.Source;
 import io.zonewarden.resilience.disruption.Preview;
+import io.zonewarden.resilience.disruption.Replacements;
 import jakarta.enterprise.context.Dependent;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -76,14 +77,14 @@ public class Demo implements QuarkusApplication {
         for (int i = 0; i < count; i++) {
             JsonNode admitted = apiServer.review("mutate", machine).join().object();
             apiServer.store(admitted);
-            String reason = Json.text(admitted.at("/metadata/annotations"), PlacementAnnotations.REASON);
+            String reason = Json.text(admitted.at("/metadata/annotations"), Marks.REASON);
             out.println("  " + (reason.isEmpty() ? "not placed, as ZONEWARDEN_PLACEMENT_MODE is not Assign" : reason));
         }
     }
 
     private void loseZone(Machine member, String domain) {
         ClusterState state = clusters.read(member.cluster()).orElseThrow();
-        Preview preview = new Preview(state, Optional.empty());
+        Preview preview = new Preview(state, Replacements.unchecked());
         preview.ifLost(domain).forEach(line -> out.println("  " + line));
         PlanReport.of(state, new PlanReport.Question(Optional.empty(), member.pool(), domain), preview)
                 .pools()

@@ -10,19 +10,15 @@ import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.net.PemTrustOptions;
-import io.zonewarden.cluster.policy.PolicyResolver;
-import io.zonewarden.cluster.state.ClusterApiCache;
 import io.zonewarden.platform.certs.DemoCertificate;
-import io.zonewarden.platform.controller.Cache;
+import io.zonewarden.platform.controller.Manager;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
-import io.zonewarden.webhook.podsecurity.Namespaces;
 import jakarta.inject.Singleton;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Locale;
-import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.microprofile.config.ConfigProvider;
@@ -33,27 +29,12 @@ class DemoApiServer {
     /** @param denial "" when the object was admitted */
     record Answer(JsonNode object, String denial) {}
 
-    private final Map<String, Cache<?>> caches;
+    private final Manager manager;
     private final HttpClient client;
     private int stored;
 
-    DemoApiServer(
-            ClusterApiCache clusterApi,
-            PolicyResolver policies,
-            Namespaces namespaces,
-            DemoCertificate certificate,
-            Vertx vertx) {
-        caches = Map.of(
-                "Cluster",
-                clusterApi.clusters().cache(),
-                "Machine",
-                clusterApi.machines().cache(),
-                "MachineSet",
-                clusterApi.sets().cache(),
-                "PlacementPolicy",
-                policies.placementPolicies(),
-                "Namespace",
-                namespaces.cache());
+    DemoApiServer(Manager manager, DemoCertificate certificate, Vertx vertx) {
+        this.manager = manager;
         client = vertx.createHttpClient(new HttpClientOptions()
                 .setSsl(true)
                 .setMaxPoolSize(30)
@@ -71,10 +52,7 @@ class DemoApiServer {
             copy.withObject("/status/nodeRef").put("name", Json.text(metadata, "name"));
         }
         metadata.put("creationTimestamp", Instant.now().toString());
-        Cache<?> cache = caches.get(Json.text(object, "kind"));
-        if (cache != null) {
-            cache.put(copy);
-        }
+        manager.fill(copy);
     }
 
     /** @param phase "mutate" or "validate" */

@@ -3,7 +3,7 @@ package io.zonewarden.cli.doctor;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.ApiVersion;
-import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -119,7 +119,7 @@ final class DryRunCheck {
     /** Its mode is none that we know. */
     private static Probe machine(Resource machines, String namespace) {
         ObjectNode machine = object(machines, "Machine", namespace);
-        machine.withObject("/metadata/annotations").put(Mode.ANNOTATION, NAME);
+        machine.withObject("/metadata/annotations").put(Marks.MODE, NAME);
         ObjectNode spec = machine.putObject("spec").put("clusterName", NAME);
         spec.putObject("bootstrap").put("dataSecretName", NAME);
         ObjectNode infrastructure =
@@ -130,7 +130,7 @@ final class DryRunCheck {
         } else {
             infrastructure.put("apiGroup", group);
         }
-        return new Probe(machines, machine, "metadata.annotations[" + Mode.ANNOTATION + "]: ");
+        return new Probe(machines, machine, "metadata.annotations[" + Marks.MODE + "]: ");
     }
 
     /** It has no Cluster. */

@@ -6,9 +6,10 @@ import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.ProviderKinds;
 import io.zonewarden.cluster.capi.Reference;
-import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.cluster.state.Settings;
+import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
@@ -161,7 +162,8 @@ final class Evidence {
     }
 
     private List<ClusterContext> readClusters() {
-        return new LiveClusters(api, "", Mode.ASSIGN, clock).readContexts(Selection.ALL, unreadPolicies::add);
+        return new LiveClusters(api, "", Settings.of(new Environment(Map.of())), clock)
+                .readContexts(Selection.ALL, unreadPolicies::add);
     }
 
     private Map<String, Map<String, String>> readNamespaces() {

@@ -5,10 +5,8 @@ import io.zonewarden.cluster.capi.Owner;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.placement.Pins;
-import io.zonewarden.placement.PlacementAnnotations;
 import io.zonewarden.placement.PlacementExemptions;
-import io.zonewarden.placement.rule.PoolOrigin;
-import io.zonewarden.placement.rule.SpreadGroup;
+import io.zonewarden.placement.rule.PoolOrigins;
 import io.zonewarden.platform.controller.LeaderLease;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.Resource;
@@ -94,14 +92,13 @@ record MachinesCheck(Evidence evidence, ServiceDeployment install) {
         Optional<Mode> mode = evidence.clusters().stream()
                 .filter(context -> context.cluster().key().equals(machine.cluster()))
                 .findFirst()
-                .map(context ->
-                        PlacementAnnotations.mode(machine, context.policy(), Mode.defaultIn(install.environment())));
+                .map(context -> Mode.of(machine, context.policy(), Mode.defaultIn(install.environment())));
         return mode.equals(Optional.of(Mode.NEW_POOLS))
                 && evidence.machines().byCluster().getOrDefault(machine.cluster(), List.of()).stream()
-                        .noneMatch(other -> other.pool().equals(machine.pool()) && PoolOrigin.wasSpread(other))
+                        .noneMatch(other -> other.pool().equals(machine.pool()) && PoolOrigins.wasSpread(other))
                 && evidence.deployments().stream()
                         .anyMatch(deployment -> deployment.cluster().equals(machine.cluster())
-                                && SpreadGroup.poolOf(deployment).equals(machine.pool())
+                                && deployment.pool().equals(machine.pool())
                                 && deployment.created().isBefore(placingSince));
     }
 
@@ -145,7 +142,7 @@ record MachinesCheck(Evidence evidence, ServiceDeployment install) {
         Pins pins = Pins.in(install.environment());
         return unplaced.infrastructure()
                 .flatMap(reference -> evidence.get(reference)
-                        .flatMap(object -> pins.objection(reference, object, unplaced.domains(context))))
+                        .flatMap(object -> pins.whyPinned(reference, object, unplaced.domains(context))))
                 .isPresent();
     }
 }

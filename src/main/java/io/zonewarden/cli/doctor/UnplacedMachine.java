@@ -5,7 +5,6 @@ import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.state.ClusterContext;
-import io.zonewarden.placement.PlacementAnnotations;
 import io.zonewarden.placement.PlacementExemptions;
 import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.placement.rule.PoolMode;
@@ -42,7 +41,7 @@ record UnplacedMachine(Machine machine, Optional<Reference> infrastructure, bool
     boolean wasOursToPlace(ClusterContext context, Mode defaultMode, List<Machine> ofCluster) {
         // It may run by now, which under NewPools must not count as a pool that was there first.
         Mode mode = PoolMode.of(
-                        PlacementAnnotations.mode(machine, context.policy(), defaultMode),
+                        Mode.of(machine, context.policy(), defaultMode),
                         PlacementConstraints.of(context),
                         machine.pool(),
                         () -> ofCluster.stream()

@@ -7,8 +7,9 @@ import io.zonewarden.cli.common.CommandFailure;
 import io.zonewarden.cli.common.ExitCode;
 import io.zonewarden.cli.common.Kubeconfigs;
 import io.zonewarden.cli.common.OutageReport;
+import io.zonewarden.cli.common.ServiceNamespaceOption;
+import io.zonewarden.cluster.records.ClusterRecords;
 import io.zonewarden.cluster.state.LiveClusters;
-import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -16,13 +17,12 @@ import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.text.Text;
 import io.zonewarden.resilience.disruption.Preview;
+import io.zonewarden.resilience.disruption.Replacements;
 import io.zonewarden.resilience.health.HealthReport;
 import io.zonewarden.resilience.health.LiveCheck;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +58,9 @@ public final class HealthCommand implements Callable<Integer> {
     @Mixin
     private ClusterOptions options = new ClusterOptions();
 
+    @Mixin
+    private ServiceNamespaceOption service = new ServiceNamespaceOption();
+
     @Spec
     private CommandSpec spec = CommandSpec.create();
 
@@ -69,13 +72,14 @@ public final class HealthCommand implements Callable<Integer> {
         if (!gardener && name.isEmpty()) {
             throw new CommandFailure("name a Cluster: zonewarden health CLUSTER");
         }
-        LiveCheck check = new LiveCheck(options.api(), Settings.of(Environment.system()), Clock.systemUTC());
+        LiveClusters live = LiveClusters.forCommand(options.api(), service.name());
+        LiveCheck check = new LiveCheck(live, Environment.system());
         Optional<KubeApi> workload =
                 Optional.ofNullable(workloadKubeconfig).map(file -> Kubeconfigs.connect(Kubeconfigs.read(file, "")));
         Key key = gardener ? new Key("", shootNamespace()) : new Key(options.namespace(), name);
         HealthReport report =
                 gardener ? check.gardener(key.name(), workload.orElseThrow()) : check.cluster(key, workload);
-        Optional<OutageReport> outage = gardener ? Optional.empty() : outage(key);
+        Optional<OutageReport> outage = gardener ? Optional.empty() : outage(live, key);
         PrintWriter out = spec.commandLine().getOut();
         if (options.json()) {
             ObjectNode json = json(key, report);
@@ -93,12 +97,11 @@ public final class HealthCommand implements Callable<Integer> {
     }
 
     /** The check itself needs no permission for policies and MachineSets, so without them this part is left out. */
-    private Optional<OutageReport> outage(Key key) {
-        LiveClusters live = LiveClusters.forCommand(options.api(), "");
+    private Optional<OutageReport> outage(LiveClusters live, Key key) {
         try {
-            return live.context(key, Map.of())
+            return live.context(key, ClusterRecords.NONE)
                     .map(live::complete)
-                    .map(state -> OutageReport.of(state, new Preview(state, Optional.empty())));
+                    .map(state -> OutageReport.of(state, new Preview(state, Replacements.unchecked())));
         } catch (ApiException e) {
             spec.commandLine()
                     .getErr()

@@ -1,10 +1,12 @@
 package io.zonewarden.cli.plan;
 
 import io.zonewarden.cli.common.ClusterReport;
+import io.zonewarden.cli.common.ClusterSource;
 import io.zonewarden.cli.common.CommandFailure;
-import io.zonewarden.cli.common.ReportOptions;
+import io.zonewarden.cli.common.OutputOption;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.resilience.disruption.Preview;
+import io.zonewarden.resilience.disruption.Replacements;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +28,10 @@ public final class PlanCommand implements Runnable {
     private CommandSpec command;
 
     @Mixin
-    private ReportOptions source = new ReportOptions();
+    private ClusterSource source = new ClusterSource();
+
+    @Mixin
+    private OutputOption output = new OutputOption();
 
     @Option(
             names = "--count",
@@ -49,6 +54,7 @@ public final class PlanCommand implements Runnable {
             throw new CommandFailure("--count is " + count + "; use a number from 0 to " + MAX_COUNT);
         }
         List<ClusterState> states = source.read();
+        Replacements replacements = source.replacements();
         List<String> domains = states.stream()
                 .flatMap(state -> state.cluster().domainNames().stream())
                 .distinct()
@@ -58,12 +64,12 @@ public final class PlanCommand implements Runnable {
         }
         PlanReport.Question question = new PlanReport.Question(Optional.ofNullable(count), pool, lost);
         List<PlanReport> reports = states.stream()
-                .map(state -> PlanReport.of(state, question, new Preview(state, source.api())))
+                .map(state -> PlanReport.of(state, question, new Preview(state, replacements)))
                 .filter(report -> !report.pools().isEmpty())
                 .toList();
         if (reports.isEmpty() && !pool.isEmpty()) {
             throw new CommandFailure("--pool: no pool \"" + pool + "\" here; `zonewarden status` lists them");
         }
-        ClusterReport.print(reports, source.json(), command.commandLine().getOut());
+        ClusterReport.print(reports, output.json(), command.commandLine().getOut());
     }
 }

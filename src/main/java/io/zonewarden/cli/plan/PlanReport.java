@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cli.common.ClusterReport;
 import io.zonewarden.cli.common.OutageReport;
 import io.zonewarden.cli.common.PoolSpread;
-import io.zonewarden.cli.status.StatusReport;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineSet;
@@ -22,10 +21,10 @@ import io.zonewarden.placement.rule.SpreadGroup;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.text.Text;
-import io.zonewarden.resilience.disruption.Move;
 import io.zonewarden.resilience.disruption.Preview;
+import io.zonewarden.resilience.disruption.RebalanceMove;
 import io.zonewarden.resilience.disruption.RebalanceMoves;
-import io.zonewarden.resilience.disruption.RebalancePreview;
+import io.zonewarden.resilience.disruption.RebalanceStatus;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -39,19 +38,14 @@ import java.util.Set;
  * @param notes what holds for the whole Cluster
  */
 public record PlanReport(
-        Key cluster, List<String> notes, List<PoolPlan> pools, Optional<Move> nextMove, OutageReport outage)
+        Key cluster, List<String> notes, List<PoolPlan> pools, Optional<RebalanceMove> nextMove, OutageReport outage)
         implements ClusterReport {
     private static final int DEFAULT_COUNT = 3;
 
     /** The pool and the lost domain are "" when not asked for. */
     public record Question(Optional<Integer> count, String pool, String lost) {
-        boolean covers(String candidate, List<MachineDeployment> deployments) {
-            return pool.isEmpty()
-                    || candidate.equals(pool)
-                    || candidate.equals(SpreadGroup.poolOfDeployment(pool))
-                    || deployments.stream()
-                            .anyMatch(named ->
-                                    named.key().name().equals(pool) && candidate.equals(SpreadGroup.poolOf(named)));
+        boolean covers(String candidate) {
+            return pool.isEmpty() || candidate.equals(pool) || candidate.equals(MachineDeployment.poolNamed(pool));
         }
 
         boolean loses(Machine machine) {
@@ -59,22 +53,23 @@ public record PlanReport(
         }
     }
 
-    /** @param hindrance why rebalancing would not make the moves now; "" when it would */
-    public record PoolPlan(int lost, List<Choice> next, PoolSpread result, List<Move> moves, String hindrance) {}
+    /** @param whyNotNow why rebalancing would not make the moves now; "" when it would */
+    public record PoolPlan(
+            int lost, List<Choice> next, PoolSpread result, List<RebalanceMove> moves, String whyNotNow) {}
 
     public static PlanReport of(ClusterState state, Question question, Preview preview) {
         PlacementConstraints constraints = PlacementConstraints.of(state).without(question.lost());
         MachineCounts before = MachineCounts.of(state.machines());
-        Set<String> pools = new LinkedHashSet<>(StatusReport.poolsOf(before));
-        state.deployments().forEach(deployment -> pools.add(SpreadGroup.poolOf(deployment)));
+        Set<String> pools = new LinkedHashSet<>(PoolSpread.poolsIn(before));
+        state.objects().deployments().forEach(deployment -> pools.add(deployment.pool()));
         if (pools.isEmpty()) {
             pools.add(SpreadGroup.LOOSE_WORKERS);
         }
-        List<Move> moves =
+        List<RebalanceMove> moves =
                 question.lost().isEmpty() ? RebalanceMoves.plan(constraints, state.machines(), state.now()) : List.of();
-        RebalancePreview rebalancing = preview.rebalancing();
+        RebalanceStatus rebalancing = preview.rebalancing();
         List<PoolPlan> plans = pools.stream()
-                .filter(pool -> question.covers(pool, state.deployments()))
+                .filter(pool -> question.covers(pool))
                 .map(pool -> plan(state, constraints, pool, question, moves, rebalancing))
                 .toList();
         List<String> notes = notes(state, Quorum.of(before), question);
@@ -85,7 +80,7 @@ public record PlanReport(
                 state.cluster().key(),
                 notes,
                 plans,
-                rebalancing.nextMove().filter(move -> question.lost().isEmpty()),
+                rebalancing.next().filter(move -> question.lost().isEmpty()),
                 OutageReport.of(state, preview));
     }
 
@@ -95,7 +90,7 @@ public record PlanReport(
         notes.forEach(note -> lines.add("  " + note));
         outage.lines().forEach(line -> lines.add("  " + line));
         nextMove.ifPresent(move -> lines.add("  Rebalancing's next move is "
-                + move.machine().key().name() + ", from " + move.from() + " to " + move.to() + "."));
+                + move.machine().name() + ", from " + move.from() + " to " + move.to() + "."));
         for (PoolPlan pool : pools) {
             lines.add("  " + pool.result().pool()
                     + (pool.lost() == 0 ? "" : ": loses " + Text.count(pool.lost(), "Machine")));
@@ -107,9 +102,9 @@ public record PlanReport(
             pool.result().bars().forEach(bar -> lines.add("    " + bar));
             pool.moves()
                     .forEach(move -> lines.add("    Rebalancing, from today's spread, would replace "
-                            + move.machine().key().name() + ": " + move.reason()));
-            if (!pool.moves().isEmpty() && !pool.hindrance().isEmpty()) {
-                lines.add("    Not now, because " + pool.hindrance());
+                            + move.machine().name() + ": " + move.reason()));
+            if (!pool.moves().isEmpty() && !pool.whyNotNow().isEmpty()) {
+                lines.add("    Not now, because " + pool.whyNotNow());
             }
         }
         return lines;
@@ -119,7 +114,7 @@ public record PlanReport(
     public ObjectNode toJson() {
         ObjectNode json = Json.object().put("namespace", cluster.namespace()).put("name", cluster.name());
         notes.forEach(json.putArray("notes")::add);
-        nextMove.ifPresent(move -> json.put("nextMove", move.machine().key().name()));
+        nextMove.ifPresent(move -> json.put("nextMove", move.machine().name()));
         outage.addTo(json);
         ArrayNode plans = json.putArray("pools");
         for (PoolPlan pool : pools) {
@@ -133,11 +128,11 @@ public record PlanReport(
             ArrayNode moves = plan.putArray("moves");
             pool.moves()
                     .forEach(move -> moves.addObject()
-                            .put("machine", move.machine().key().name())
+                            .put("machine", move.machine().name())
                             .put("from", move.from())
                             .put("to", move.to())
                             .put("reason", move.reason())
-                            .put("hindrance", pool.hindrance()));
+                            .put("hindrance", pool.whyNotNow()));
             plans.add(plan);
         }
         return json;
@@ -148,12 +143,10 @@ public record PlanReport(
             PlacementConstraints constraints,
             String pool,
             Question question,
-            List<Move> moves,
-            RebalancePreview rebalancing) {
-        List<Machine> members = state.machines().stream()
-                .filter(machine -> !machine.deleting()
-                        && !machine.detached()
-                        && machine.pool().equals(pool))
+            List<RebalanceMove> moves,
+            RebalanceStatus rebalancing) {
+        List<Machine> members = state.pool(pool).machines().stream()
+                .filter(machine -> !machine.deleting())
                 .toList();
         // The next Machine joins the revision of the newest.
         SpreadGroup group = members.stream()
@@ -166,11 +159,9 @@ public record PlanReport(
                 .toList());
         int lost = (int) members.stream().filter(question::loses).count();
         int count = question.count().orElse(question.lost().isEmpty() ? DEFAULT_COUNT : lost);
-        Optional<String> fixed = Optional.ofNullable(
-                SpreadGroup.templateDomains(state.deployments()).get(pool));
-        Mode mode = state.sets().stream()
-                .filter(set -> set.pool().equals(pool))
-                .max(Comparator.comparing(MachineSet::revision))
+        Optional<String> fixed = Optional.of(state.pool(pool).templateDomain()).filter(domain -> !domain.isEmpty());
+        Mode mode = state.pool(pool)
+                .latestSet()
                 .map(MachineSet::template)
                 .or(() -> members.stream().findFirst())
                 .map(state.context()::modeOf)
@@ -201,7 +192,7 @@ public record PlanReport(
                 next,
                 PoolSpread.of(constraints, counts, pool, state.now()),
                 moves.stream().filter(move -> move.pool().equals(pool)).toList(),
-                rebalancing.hindrance(pool));
+                rebalancing.reasonFor(pool));
     }
 
     private static List<String> notes(ClusterState state, Quorum quorum, Question question) {

@@ -15,9 +15,7 @@ import io.zonewarden.placement.rule.SpreadGroup;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.resilience.disruption.Preview;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 
 /**
  * One Cluster in the output of {@code status}.
@@ -31,12 +29,15 @@ public record StatusReport(
     public static StatusReport of(ClusterState state, Preview preview) {
         PlacementConstraints constraints = PlacementConstraints.of(state);
         MachineCounts counts = MachineCounts.of(state.machines());
-        Set<String> fixed = SpreadGroup.templateDomains(state.deployments()).keySet();
+
         return new StatusReport(
                 constraints,
-                poolsOf(counts).stream()
+                PoolSpread.poolsIn(counts).stream()
                         .map(pool -> PoolSpread.of(constraints, counts, pool, state.now()))
-                        .map(spread -> fixed.contains(spread.pool()) ? spread.notMeantToSpread() : spread)
+                        .map(spread ->
+                                state.pool(spread.pool()).templateDomain().isEmpty()
+                                        ? spread
+                                        : spread.notMeantToSpread())
                         .toList(),
                 Quorum.of(counts),
                 OutageReport.of(state, preview),
@@ -45,14 +46,6 @@ public record StatusReport(
 
     StatusReport withoutLeader() {
         return new StatusReport(constraints, pools, quorum, outage, true);
-    }
-
-    /** The control plane first. */
-    public static List<String> poolsOf(MachineCounts counts) {
-        return counts.pools().stream()
-                .filter(SpreadGroup::isPlacedByUs)
-                .sorted(Comparator.comparing(pool -> !pool.equals(SpreadGroup.CONTROL_PLANE)))
-                .toList();
     }
 
     @Override

@@ -44,7 +44,7 @@ final class Editor {
 
     /** The list is finished before the first write, as it would expire during the writes of a large fleet. */
     void editAll(Kind kind, Selection selection, Predicate<JsonNode> which, Edit edit) {
-        Edit whole = edit.and(Marks::offManagedFields);
+        Edit whole = edit.and(MarkRemoval::offManagedFields);
         List<Key> due = new ArrayList<>();
         attempt(() -> api.forEach(kind.resource(), selection, object -> {
             List<String> actions = which.test(object) ? whole.applyTo((ObjectNode) object) : List.of();
@@ -60,9 +60,10 @@ final class Editor {
     /** Takes our managedFields off too. Returns whether the object is now as wanted, or gone. */
     boolean edit(Kind kind, Key key, Edit edit) {
         // What an edit sets is entered under our name, so that takes a second write.
-        return attempt(() -> write(kind, key, edit.and(Marks::offManagedFields), true)
-                .filter(written -> !Marks.offManagedFields(written.deepCopy()).isEmpty())
-                .ifPresent(written -> write(kind, key, Marks::offManagedFields, false)));
+        return attempt(() -> write(kind, key, edit.and(MarkRemoval::offManagedFields), true)
+                .filter(written ->
+                        !MarkRemoval.offManagedFields(written.deepCopy()).isEmpty())
+                .ifPresent(written -> write(kind, key, MarkRemoval::offManagedFields, false)));
     }
 
     void deleteAll(Kind kind, Selection selection, Predicate<JsonNode> which) {

@@ -2,19 +2,21 @@ package io.zonewarden.cli.withdraw;
 
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.cluster.capi.NodeStatus;
-import io.zonewarden.cluster.capi.Owner;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.json.MergePatch;
 import io.zonewarden.platform.text.Text;
+import io.zonewarden.resilience.disruption.Action;
 import io.zonewarden.resilience.disruption.Detachment;
-import io.zonewarden.resilience.disruption.MachineSetIndex;
 import io.zonewarden.resilience.disruption.Reattachment;
-import io.zonewarden.resilience.disruption.VictimOrder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -41,10 +43,10 @@ final class HandBack {
 
     HandBack(ClusterState state) {
         this.state = state;
-        state.sets().stream().filter(set -> !set.deleting()).forEach(this::settle);
+        state.sets().all().stream().filter(set -> !set.deleting()).forEach(this::settle);
         explain(
                 spared::contains,
-                "The annotation " + VictimOrder.STAY
+                "The annotation " + Marks.STAY
                         + " keeps %s from going back, as its MachineSet would delete it. Each"
                         + " stays a Machine of the Cluster, in no pool, until you delete it or the Cluster.");
         explain(
@@ -57,9 +59,9 @@ final class HandBack {
                 machine -> machine.detached() && machine.deleting(),
                 "The deletion of %s has begun, so each stays out of its MachineSet, which would only count it.");
         explain(
-                machine -> Marks.isOurs(machine.annotation(Names.SKIP_REMEDIATION))
+                machine -> MarkRemoval.isOurs(machine.annotation(Names.SKIP_REMEDIATION))
                         && !machine.deleting()
-                        && !MachineSetIndex.isReady(machine)
+                        && !machine.isReady()
                         && !surplus.contains(machine),
                 "Health checks see %s again, and may delete what is not Ready. While its zone is dark such a deletion"
                         + " can hang, and no replacement is created until it ends.");
@@ -67,7 +69,7 @@ final class HandBack {
 
     static boolean concerns(Machine machine) {
         return machine.detached()
-                || Marks.BORROWED.stream().map(machine::annotation).anyMatch(Marks::isOurs);
+                || MarkRemoval.BORROWED.stream().map(machine::annotation).anyMatch(MarkRemoval::isOurs);
     }
 
     /** In this order, and none after one that has failed. */
@@ -91,17 +93,14 @@ final class HandBack {
                 .filter(machine -> !machine.markedForDeletion() || markedByUs(machine))
                 .toList();
         // An original whose Node Cluster API cannot see may well work, which one without a Node does not.
-        boolean blind =
-                originals.stream().anyMatch(machine -> machine.health().node().state() == NodeStatus.State.UNSEEN);
-        List<Machine> chosen = new Reattachment(state, set, originals)
+        boolean blind = originals.stream().anyMatch(machine -> machine.node().state() == NodeStatus.State.UNSEEN);
+        List<Machine> chosen = new Reattachment(PlacementConstraints.of(state), state, set, originals)
                 .choose(
                         candidates,
                         machine -> markedByUs(machine)
-                                || (machine.detached() && !MachineSetIndex.isReady(machine))
+                                || (machine.detached() && !machine.isReady())
                                 || (blind && !machine.health().hasNode()));
-        chosen.stream()
-                .filter(machine -> machine.detached() && VictimOrder.stays(machine))
-                .forEach(spared::add);
+        chosen.stream().filter(machine -> machine.detached() && machine.stays()).forEach(spared::add);
         List<Machine> returning =
                 originals.stream().filter(machine -> !spared.contains(machine)).toList();
         List<Machine> going =
@@ -110,8 +109,8 @@ final class HandBack {
 
         // A set with one Machine too many takes any marked one, so those that stay come first, the Ready
         // before the rest.
-        Comparator<Machine> order = Comparator.<Machine, Boolean>comparing(going::contains)
-                .thenComparing(machine -> !MachineSetIndex.isReady(machine));
+        Comparator<Machine> order =
+                Comparator.<Machine, Boolean>comparing(going::contains).thenComparing(machine -> !machine.isReady());
         Stream.concat(
                         members.stream()
                                 .filter(machine -> going.contains(machine) || markedByUs(machine))
@@ -122,24 +121,21 @@ final class HandBack {
     }
 
     private Step step(Machine machine, MachineSet set, boolean goes) {
-        Edit edit = Marks::offMachine;
+        Edit edit = MarkRemoval::offMachine;
         if (goes) {
-            edit = edit.and(object -> {
-                object.withObject("/metadata/annotations").put(Names.DELETE_MACHINE, PLAIN_MARK);
-                return List.of("mark as its MachineSet's surplus");
-            });
+            edit = edit.and(editOf(Action.markForDeletion(machine, PLAIN_MARK), "mark as its MachineSet's surplus"));
         }
-        return new Step(machine.key(), machine.detached() ? edit.and(giveBack(machine, set)) : edit);
+        return new Step(
+                machine.key(),
+                machine.detached()
+                        ? edit.and(editOf(new Action.GiveBack(machine, set, Map.of()), "give back to its MachineSet"))
+                        : edit);
     }
 
-    private Edit giveBack(Machine machine, MachineSet set) {
+    private Edit editOf(Action.Patch action, String description) {
         return object -> {
-            Detachment.labels(machine).forEach(object.withObject("/metadata/labels")::put);
-            new Owner("MachineSet", set.key().name(), set.uid())
-                    .takeControl(
-                            object.withArray("/metadata/ownerReferences"),
-                            state.cluster().version());
-            return List.of("give back to its MachineSet");
+            MergePatch.apply(object, action.patch(object, state.cluster()));
+            return List.of(description);
         };
     }
 
@@ -152,7 +148,7 @@ final class HandBack {
         boolean paused = set.paused() || state.cluster().paused();
         return start + (paused ? " Once it is no longer paused," : "") + " Cluster API then deletes its surplus: "
                 + names(going) + "."
-                + (going.stream().anyMatch(machine -> machine.health().node().down())
+                + (going.stream().anyMatch(machine -> machine.node().down())
                         ? " While a zone is dark a deletion there can hang. The set counts such a Machine meanwhile,"
                                 + " and so may not replace the next one that it loses."
                         : "");
@@ -167,10 +163,7 @@ final class HandBack {
 
     /** The set that a detached Machine came from, even if a rollout has passed it. */
     private Optional<MachineSet> home(Machine machine) {
-        return Detachment.of(machine)
-                .flatMap(detachment -> state.sets().stream()
-                        .filter(set -> !set.deleting() && set.key().name().equals(detachment.machineSet()))
-                        .findFirst());
+        return Detachment.of(machine).flatMap(detachment -> state.sets().named(detachment.machineSet()));
     }
 
     private List<Machine> machines(Predicate<Machine> which) {
@@ -178,12 +171,12 @@ final class HandBack {
     }
 
     private static boolean markedByUs(Machine machine) {
-        return Marks.isOurs(machine.annotation(Names.DELETE_MACHINE));
+        return MarkRemoval.isOurs(machine.annotation(Names.DELETE_MACHINE));
     }
 
     private static String names(List<Machine> machines) {
         return Text.list(machines.stream()
-                .map(machine -> machine.key().name() + (MachineSetIndex.isReady(machine) ? "" : " (not Ready)"))
+                .map(machine -> machine.name() + (machine.isReady() ? "" : " (not Ready)"))
                 .toList());
     }
 }

@@ -46,7 +46,7 @@ final class PoolRelease {
         if (editor.failures() > failures) {
             return;
         }
-        Edit release = ((Edit) this::disown).and(Marks::offChild);
+        Edit release = ((Edit) this::disown).and(MarkRemoval::offChild);
         // Not by label: a child that has lost it would be deleted with its pool.
         editor.served("MachineDeployment", Kinds.MACHINE_DEPLOYMENTS)
                 .ifPresent(kind -> editor.editAll(kind, Selection.ALL, any -> true, release));
@@ -61,19 +61,19 @@ final class PoolRelease {
     void cleanSets() {
         editor.attempt(this::awaitDeploymentController);
         editor.served("MachineSet", Kinds.MACHINE_SETS)
-                .ifPresent(kind -> editor.editAll(kind, Selection.ALL, any -> true, Marks::offChild));
-        editor.editAll(REPLICA_SETS, Selection.ALL.withLabels(Marks.POOL), any -> true, Marks::offChild);
+                .ifPresent(kind -> editor.editAll(kind, Selection.ALL, any -> true, MarkRemoval::offChild));
+        editor.editAll(REPLICA_SETS, Selection.ALL.withLabels(MarkRemoval.POOL), any -> true, MarkRemoval::offChild);
     }
 
     void removeFinalizers() {
         editor.served("ZonalPool", List.of(POOLS))
-                .ifPresent(kind -> editor.editAll(kind, Selection.ALL, any -> true, Marks::offPool));
+                .ifPresent(kind -> editor.editAll(kind, Selection.ALL, any -> true, MarkRemoval::offPool));
     }
 
     /** Until it has seen our edits, it would copy the annotations back from its cache. One that is down is not waited out. */
     private void awaitDeploymentController() {
         for (int poll = 0; poll < CONTROLLER_POLLS; poll++) {
-            if (!api.list(DEPLOYMENTS.resource(), Selection.ALL.withLabels(Marks.POOL), PoolRelease::isUnobserved)
+            if (!api.list(DEPLOYMENTS.resource(), Selection.ALL.withLabels(MarkRemoval.POOL), PoolRelease::isUnobserved)
                     .contains(true)) {
                 return;
             }
@@ -94,7 +94,7 @@ final class PoolRelease {
                 .findFirst();
         // The second owner of a Deployment, which may have outlived the first.
         List<String> done = new ArrayList<>();
-        if ((owner.isPresent() || child.at("/metadata/labels").has(Marks.POOL))
+        if ((owner.isPresent() || child.at("/metadata/labels").has(MarkRemoval.POOL))
                 && child.at("/metadata/ownerReferences")
                         .findValuesAsText("kind")
                         .contains("Namespace")) {

@@ -4,8 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cli.withdraw.Editor.Kind;
 import io.zonewarden.cluster.capi.Kinds;
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.records.ClusterRecords;
 import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.cluster.state.Settings;
+import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.controller.LeaderLease;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -16,7 +18,6 @@ import io.zonewarden.platform.text.Text;
 import java.time.Clock;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -77,32 +78,36 @@ public final class Withdrawal {
                 machines,
                 Selection.ALL,
                 object -> !unfinished.contains(Machine.of(object).cluster()),
-                Marks::offMachine);
+                MarkRemoval::offMachine);
     }
 
     private void handBack(Kind machines, Key cluster) {
-        LiveClusters live = new LiveClusters(api, "", Mode.ASSIGN, Clock.systemUTC());
-        live.context(cluster, Map.of()).map(live::complete).map(HandBack::new).ifPresent(plan -> {
-            for (HandBack.Step step : plan.steps()) {
-                if (!editor.edit(machines, step.machine(), step.edit())) {
-                    return;
-                }
-            }
-            plan.consequences().forEach(editor::consequence);
-        });
+        LiveClusters live = new LiveClusters(api, "", Settings.of(Environment.system()), Clock.systemUTC());
+        live.context(cluster, ClusterRecords.NONE)
+                .map(live::complete)
+                .map(HandBack::new)
+                .ifPresent(plan -> {
+                    for (HandBack.Step step : plan.steps()) {
+                        if (!editor.edit(machines, step.machine(), step.edit())) {
+                            return;
+                        }
+                    }
+                    plan.consequences().forEach(editor::consequence);
+                });
     }
 
     private void clusters(Kind clusters) {
         Set<String> gated = new TreeSet<>();
         editor.editAll(clusters, Selection.ALL, any -> true, cluster -> {
-            if (cluster.path("spec").findValuesAsText("conditionType").contains(Marks.CONDITION)) {
+            if (cluster.path("spec").findValuesAsText("conditionType").contains(MarkRemoval.CONDITION)) {
                 gated.add(Key.of(cluster).toString());
             }
-            return Marks.offCluster(cluster);
+            return MarkRemoval.offCluster(cluster);
         });
         if (!gated.isEmpty()) {
-            editor.consequence("Take " + Marks.CONDITION + " out of spec.availabilityGates, or these Clusters are never"
-                    + " Available again: " + Text.list(List.copyOf(gated)) + ".");
+            editor.consequence(
+                    "Take " + MarkRemoval.CONDITION + " out of spec.availabilityGates, or these Clusters are never"
+                            + " Available again: " + Text.list(List.copyOf(gated)) + ".");
         }
     }
 
@@ -138,6 +143,6 @@ public final class Withdrawal {
     }
 
     private static boolean isRecord(JsonNode configMap) {
-        return Key.of(configMap).name().matches("zonewarden-[a-z-]+-[0-9a-f]{20}");
+        return Key.of(configMap).name().matches("zonewarden-(settings|[a-z-]+-[0-9a-f]{20})");
     }
 }

@@ -95,4 +95,9 @@ public record Cluster(
                 .map(FailureDomain::name)
                 .toList();
     }
+
+    /** Neither paused nor being deleted. Any other is left exactly as it is. */
+    public boolean active() {
+        return !paused && !deleting;
+    }
 }

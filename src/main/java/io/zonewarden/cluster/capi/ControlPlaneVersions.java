@@ -26,7 +26,7 @@ public record ControlPlaneVersions(String desired, List<String> others) {
     }
 
     /** Why a MachineSet whose template has this version may be refused a new Machine. */
-    public Optional<String> objection(String template) {
+    public Optional<String> mismatch(String template) {
         return others.stream()
                 .filter(other -> differ(other, desired))
                 .findFirst()

@@ -3,22 +3,17 @@ package io.zonewarden.cluster.capi;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
-import io.zonewarden.platform.text.Text;
+import io.zonewarden.platform.text.Times;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * What we keep of a Machine. Absent text is "". One under admission has no UID, and may have no name.
  *
  * @param domain its {@code spec.failureDomain}
  * @param deployment the label that names its MachineDeployment; a key, since long names are hashed
- * @param nodeFaulty its condition NodeHealthy is False, which is more than Unknown, and includes a Node under pressure
  * @param annotations only those that we read, and those cut to a bounded length
  * @param zone where it really is, or is about to be: its domain, else what its status, its providerID or its Node's
  *     label tells. "" when nothing does
@@ -34,39 +29,20 @@ public record Machine(
         Optional<Owner> owner,
         String version,
         Instant created,
-        boolean deleting,
         boolean outdated,
         boolean hasProviderId,
         boolean hasBootstrapData,
-        boolean nodeFaulty,
+
         MachineHealth health,
         Map<String, String> annotations,
         String zone,
         boolean detached) {
-    public static final String DETACHED = "zonewarden.io/detached";
-    public static final String OBSERVED_ZONE = "zonewarden.io/observed-zone";
 
-    private static final Pattern PROVIDER_ID = Pattern.compile("(?:aws:///|gce://[^/]+/)([^/]{1,256})/[^/]+");
-    private static final String IN_PLACE_UPDATE = "in-place-updates.internal.cluster.x-k8s.io/update-in-progress";
-    private static final String PENDING_MOVE = "in-place-updates.internal.cluster.x-k8s.io/pending-acknowledge-move";
-    private static final Set<String> KEPT_ANNOTATIONS = Set.of(
-            Names.DELETE_MACHINE,
-            Names.PAUSED,
-            Names.SKIP_REMEDIATION,
-            IN_PLACE_UPDATE,
-            PENDING_MOVE,
-            DETACHED,
-            OBSERVED_ZONE,
-            "zonewarden.io/domains",
-            "zonewarden.io/hold-expired",
-            "zonewarden.io/mode",
-            "zonewarden.io/move-failed",
-            "zonewarden.io/reservation",
-            "zonewarden.io/stay",
-            "zonewarden.io/steered-from");
+    static final String IN_PLACE_UPDATE = "in-place-updates.internal.cluster.x-k8s.io/update-in-progress";
+    static final String PENDING_MOVE = "in-place-updates.internal.cluster.x-k8s.io/pending-acknowledge-move";
 
-    /** Room for a list of a hundred domains. */
-    private static final int MAX_ANNOTATION = 2_048;
+    /** Every deleted Machine's Node is down for a moment before it goes. One that stays down for this long is stuck. */
+    private static final Duration ORDINARY_DELETION = Duration.ofMinutes(2);
 
     public enum Role {
         CONTROL_PLANE,
@@ -89,35 +65,25 @@ public record Machine(
                 Json.shortText(metadata, "uid"),
                 Json.sharedText(spec, "clusterName"),
                 Json.sharedText(spec, "failureDomain"),
-                role(metadata),
+                MachineFields.role(metadata),
                 Json.sharedText(metadata.path("labels"), Names.DEPLOYMENT_NAME),
                 Owner.of(metadata),
                 Json.sharedText(spec, "version"),
                 Json.instant(metadata.path("creationTimestamp")).orElse(Instant.EPOCH),
-                metadata.hasNonNull("deletionTimestamp"),
                 Condition.is(object, "UpToDate", "False"),
                 !Json.text(spec, "providerID").isEmpty(),
                 !Json.text(spec.path("bootstrap"), "dataSecretName").isEmpty()
                         || status.path("bootstrapReady").booleanValue()
                         || status.at("/initialization/bootstrapDataSecretCreated")
                                 .booleanValue(),
-                Condition.is(object, "NodeHealthy", "False"),
                 MachineHealth.of(object),
-                annotations(metadata.path("annotations")),
-                zone(object),
-                isDetached(object));
+                MachineFields.annotations(metadata.path("annotations")),
+                MachineFields.zone(object),
+                MachineFields.isDetached(object));
     }
 
-    /** As it would be if its Node were in this state. */
-    public Machine withNode(NodeStatus node) {
-        MachineHealth other = new MachineHealth(
-                health.nodeName(),
-                health.failed(),
-                health.checkFailed(),
-                node,
-                health.bootstrapped(),
-                health.deletionBegan(),
-                health.launchFailure());
+    /** The same Machine, by what is known of it from elsewhere or is only supposed. */
+    public Machine with(String otherZone, MachineHealth otherHealth) {
         return new Machine(
                 key,
                 uid,
@@ -128,15 +94,29 @@ public record Machine(
                 owner,
                 version,
                 created,
-                deleting,
                 outdated,
                 hasProviderId,
                 hasBootstrapData,
-                nodeFaulty,
-                other,
+                otherHealth,
                 annotations,
-                zone,
+                otherZone,
                 detached);
+    }
+
+    public Machine withNode(NodeStatus node) {
+        return with(zone, health.withNode(node));
+    }
+
+    public String name() {
+        return key.name();
+    }
+
+    public NodeStatus node() {
+        return health.node();
+    }
+
+    public boolean deleting() {
+        return health.deletionBegan().isPresent();
     }
 
     public Key cluster() {
@@ -152,11 +132,6 @@ public record Machine(
             return "MachineDeployment/" + deployment;
         }
         return owner.map(found -> found.kind() + "/" + found.name()).orElse("workers");
-    }
-
-    /** When its provider could first have launched it, if it has bootstrap data by now. */
-    public Instant launchable() {
-        return health.bootstrapped().filter(created::isBefore).orElse(created);
     }
 
     public boolean controlPlane() {
@@ -184,66 +159,61 @@ public record Machine(
         return annotations.containsKey(PENDING_MOVE);
     }
 
-    /** Just as a MachineSet judges it when it scales down: a Node in an unknown state gets the benefit of the doubt. */
-    public boolean knownUnhealthy() {
-        return !health.hasNode() || nodeFaulty || health.checkFailed();
+    public boolean stays() {
+        return annotations.containsKey(Marks.STAY)
+                && !annotation(Marks.STAY).strip().equalsIgnoreCase("false");
     }
 
-    /** Beyond doubt. */
-    public boolean healthy() {
-        return !knownUnhealthy() && health.nodeHealthy() && !health.failed();
+    /** When we marked it for a scale-down. Whoever else marks it overwrites the value, and the mark is then theirs. */
+    public Optional<Instant> markedByUsAt() {
+        String mark = annotation(Names.DELETE_MACHINE);
+        return mark.startsWith(Marks.PREFIX) ? Times.parse(mark.substring(Marks.PREFIX.length())) : Optional.empty();
     }
 
-    /**
-     * Whoever may patch a Machine can write our label, so it is only a claim. We detach nothing but workers, and make
-     * their Cluster their controller, which takes the right to delete them.
-     */
-    private static boolean isDetached(JsonNode object) {
-        JsonNode metadata = object.path("metadata");
-        return Json.text(metadata.path("labels"), DETACHED).equals("true")
-                && role(metadata) == Role.WORKER
-                && Owner.of(metadata)
-                        .filter(owner -> owner.kind().equals("Cluster")
-                                && owner.name().equals(Json.text(object.at("/spec/clusterName"))))
-                        .isPresent();
+    public boolean markedByUs() {
+        return markedByUsAt().isPresent();
     }
 
-    private static String zone(JsonNode object) {
-        JsonNode spec = object.path("spec");
-        String domain = Json.sharedText(spec, "failureDomain");
-        if (!domain.isEmpty()) {
-            return domain;
-        }
-        Matcher providerId = PROVIDER_ID.matcher(Json.text(spec, "providerID"));
-        return Stream.of(
-                        Json.sharedText(object.path("status"), "failureDomain"),
-                        providerId.matches() ? providerId.group(1) : "",
-                        Json.sharedText(object.at("/metadata/annotations"), OBSERVED_ZONE))
-                .filter(zone -> !zone.isEmpty())
-                .findFirst()
-                .orElse("");
+    /** Its Node is Ready, and its provider has not given up on it. */
+    public boolean works() {
+        return node().up() && !health.failed();
     }
 
-    private static Role role(JsonNode metadata) {
-        JsonNode labels = metadata.path("labels");
-        boolean pooled = labels.has(Names.POOL_NAME)
-                || metadata.path("ownerReferences")
-                        .valueStream()
-                        .anyMatch(owner -> Json.text(owner, "kind").equals("MachinePool"));
-        if (pooled) {
-            return Role.MACHINE_POOL;
-        }
-        return labels.has(Names.CONTROL_PLANE) ? Role.CONTROL_PLANE : Role.WORKER;
+    /** It works, and neither a health check nor a deletion is about to take it. So it counts towards its pool. */
+    public boolean isReady() {
+        return works() && !health.checkFailed() && !deleting();
     }
 
-    private static Map<String, String> annotations(JsonNode all) {
-        Map<String, String> kept = new HashMap<>();
-        for (Map.Entry<String, JsonNode> annotation : all.properties()) {
-            String name = annotation.getKey();
-            if (KEPT_ANNOTATIONS.contains(name)) {
-                kept.put(name, Text.truncate(Json.text(annotation.getValue()), MAX_ANNOTATION));
-            }
-        }
-        return Map.copyOf(kept);
+    /** It is on its way to working for the first time. */
+    public boolean joining() {
+        return !deleting() && !health.failed() && node().joining();
+    }
+
+    /** Its Node is down, and not just because the Machine is being deleted. */
+    public boolean isDead(Instant now) {
+        boolean stuck =
+                node().state() == NodeStatus.State.NOT_READY && node().since().isBefore(now.minus(ORDINARY_DELETION));
+        return node().down()
+                && health.deletionBegan()
+                        .map(began -> stuck || !node().since().isAfter(began))
+                        .orElse(true);
+    }
+
+    /** It is being deleted while its Node is dead, so nothing should wait for it to go. */
+    public boolean deletionMayHang() {
+        return deleting() && node().down();
+    }
+
+    /** Whether its provider could have launched it by then. No domain is to blame while it waits for bootstrap data. */
+    public boolean launchedBy(Instant time) {
+        Instant launchable = health.bootstrapped().filter(created::isBefore).orElse(created);
+        return (hasBootstrapData || hasProviderId || node().registered()) && !launchable.isAfter(time);
+    }
+
+    /** A Machine that has had a Ready Node did launch, whatever happened to it afterwards. */
+    public boolean failedToLaunch(Duration timeout, Instant now) {
+        boolean overdue = !deleting() && launchedBy(now.minus(timeout));
+        return (health.failed() && node().state() == NodeStatus.State.AWAITED)
+                || (node().joining() && (overdue || (health.givenUp() && launchedBy(now))));
     }
 }

@@ -62,8 +62,13 @@ public record MachineDeployment(
                 firstWritten(metadata));
     }
 
-    public boolean ofZonalPool() {
-        return owner.filter(controller -> controller.kind().equals("ZonalPool")).isPresent();
+    /** What {@link Machine#pool} says on its Machines. */
+    public String pool() {
+        return poolNamed(key.name());
+    }
+
+    public static String poolNamed(String name) {
+        return "MachineDeployment/" + labelOf(name);
     }
 
     public Key cluster() {
@@ -75,7 +80,7 @@ public record MachineDeployment(
         return labelOf(key.name());
     }
 
-    static String labelOf(String name) {
+    private static String labelOf(String name) {
         if (name.length() <= MAX_LABEL) {
             return name;
         }

@@ -12,16 +12,17 @@ import java.util.Optional;
  * @param failed its status reports a terminal failure, and no Ready Node contradicts that
  * @param checkFailed a MachineHealthCheck has found it unhealthy
  * @param bootstrapped when its bootstrap data became ready, if it says
- * @param launchFailure the provider's reason, while it reports one that is known to mean a failed launch; else ""
+ * @param nodeFaulty its condition NodeHealthy is False, which is more than Unknown, and includes a Node under pressure
  */
 public record MachineHealth(
         String nodeName,
         boolean failed,
         boolean checkFailed,
+        boolean nodeFaulty,
         NodeStatus node,
         Optional<Instant> bootstrapped,
         Optional<Instant> deletionBegan,
-        String launchFailure) {
+        LaunchFailure launchFailure) {
 
     static MachineHealth of(JsonNode machine) {
         JsonNode status = machine.path("status");
@@ -36,21 +37,37 @@ public record MachineHealth(
                                 || failure.hasNonNull("failureReason")
                                 || failure.hasNonNull("failureMessage")),
                 Condition.is(machine, "HealthCheckSucceeded", "False"),
+                Condition.is(machine, "NodeHealthy", "False"),
                 node,
                 Condition.find(machine, "BootstrapConfigReady")
                         .or(() -> Condition.find(machine, "BootstrapReady"))
                         .filter(Condition::isTrue)
                         .map(Condition::since),
-                Json.instant(machine.at("/metadata/deletionTimestamp")),
-                LaunchFailures.of(machine));
+                Optional.of(machine.at("/metadata/deletionTimestamp"))
+                        .filter(Json::isSet)
+                        .map(time -> Json.instant(time).orElse(Instant.EPOCH)),
+                node.state() == NodeStatus.State.AWAITED ? LaunchFailure.of(machine) : LaunchFailure.NONE);
     }
 
     public boolean hasNode() {
         return !nodeName.isEmpty();
     }
 
-    /** It has a Node, which its conditions do not call into doubt. */
-    public boolean nodeHealthy() {
-        return node.up();
+    /** Just as a MachineSet judges it when it scales down: a Node in an unknown state gets the benefit of the doubt. */
+    public boolean knownUnhealthy() {
+        return !hasNode() || nodeFaulty || checkFailed;
+    }
+
+    /** A health check or its provider has given up on it, which is more than a timeout of ours. */
+    public boolean givenUp() {
+        return checkFailed || launchFailure.confirmed();
+    }
+
+    public MachineHealth withNode(NodeStatus other) {
+        return with(failed, other, deletionBegan, launchFailure);
+    }
+
+    public MachineHealth with(boolean hasFailed, NodeStatus other, Optional<Instant> deleted, LaunchFailure failure) {
+        return new MachineHealth(nodeName, hasFailed, checkFailed, nodeFaulty, other, bootstrapped, deleted, failure);
     }
 }

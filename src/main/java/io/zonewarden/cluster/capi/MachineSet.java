@@ -80,7 +80,7 @@ public record MachineSet(
     /** What {@link Machine#pool} says on its Machines. */
     public String pool() {
         return owner.filter(found -> found.kind().equals("MachineDeployment"))
-                .map(found -> "MachineDeployment/" + MachineDeployment.labelOf(found.name()))
+                .map(found -> MachineDeployment.poolNamed(found.name()))
                 .orElse(template.deployment().isEmpty() ? "MachineSet/" + key.name() : template.pool());
     }
 

@@ -2,47 +2,39 @@ package io.zonewarden.cluster.capi;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.client.utils.KubernetesVersionPriority;
+import io.zonewarden.platform.controller.ExpiringMap;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Resource;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Finds the resource behind a {@link Reference} to any provider's kind, and remembers it, found or not. */
 public final class ProviderKinds {
-    private static final Duration REMEMBER_FOUND = Duration.ofMinutes(1);
-    private static final Duration REMEMBER_MISSING = Duration.ofSeconds(10);
 
     private record Kind(String group, String version, String kind) {}
 
-    private record Memory(Optional<Resource> resource, Instant until) {}
-
-    private final Map<Kind, Memory> memories = new ConcurrentHashMap<>();
-    private final Clock clock;
+    private final ExpiringMap<Kind, Resource> found;
+    private final ExpiringMap<Kind, Optional<Resource>> lookedUp;
 
     public ProviderKinds(Clock clock) {
-        this.clock = clock;
+        found = new ExpiringMap<>(Duration.ofMinutes(1), clock);
+        lookedUp = new ExpiringMap<>(Duration.ofSeconds(10), clock);
     }
 
     /** Empty when the kind is not installed. Throws when the API server cannot be asked. */
     public Optional<Resource> resolve(KubeApi api, Reference reference) {
         Kind kind = new Kind(reference.group(), reference.version(), reference.kind());
-        Instant now = clock.instant();
-        Memory memory = memories.get(kind);
-        if (memory == null || memory.until().isBefore(now)) {
-            memories.values().removeIf(old -> old.until().isBefore(now));
-            Optional<Resource> found = lookUp(api, kind);
-            memory = new Memory(found, now.plus(found.isPresent() ? REMEMBER_FOUND : REMEMBER_MISSING));
-            memories.put(kind, memory);
-        }
-        return memory.resource();
+        return found.get(kind)
+                .or(() -> lookedUp.get(kind, () -> {
+                    Optional<Resource> resource = lookUp(api, kind);
+                    resource.ifPresent(served -> found.put(kind, served));
+                    return resource;
+                }));
     }
 
     /** Empty if the object does not exist, or its kind is not served. */

@@ -6,8 +6,8 @@ import io.zonewarden.cluster.capi.FailureDomain;
 import io.zonewarden.cluster.capi.InfraCluster;
 import io.zonewarden.cluster.capi.ProviderKinds;
 import io.zonewarden.cluster.capi.Reference;
+import io.zonewarden.platform.controller.Cache;
 import io.zonewarden.platform.controller.EventRecorder;
-import io.zonewarden.platform.controller.Informer;
 import io.zonewarden.platform.controller.Manager;
 import io.zonewarden.platform.controller.Reconciler;
 import io.zonewarden.platform.json.Key;
@@ -18,7 +18,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,12 +33,11 @@ final class DomainReconciler implements Reconciler {
     private static final Duration WAIT_FOR_PROBE = Duration.ofSeconds(1);
 
     private final KubeApi api;
-    private final Informer<Cluster> clusters;
+    private final Cache<Cluster> clusters;
     private final ProviderKinds kinds;
     private final EventRecorder events;
     private final ReadAccess access;
     private final InfraWatches watches;
-    private final Map<Key, String> warnings = new ConcurrentHashMap<>();
 
     /** Kinds whose last read got no answer. */
     private final Set<Resource> unresponsive = ConcurrentHashMap.newKeySet();
@@ -47,8 +45,7 @@ final class DomainReconciler implements Reconciler {
     /** A kind that is unresponsive or cannot be watched gets one worker, so that it cannot keep all from the others. */
     private final Set<Resource> probing = ConcurrentHashMap.newKeySet();
 
-    DomainReconciler(
-            Manager manager, Informer<Cluster> clusters, ProviderKinds kinds, EventRecorder events, Clock clock) {
+    DomainReconciler(Manager manager, Cache<Cluster> clusters, ProviderKinds kinds, EventRecorder events, Clock clock) {
         this.api = manager.api();
         this.clusters = clusters;
         this.kinds = kinds;
@@ -64,7 +61,7 @@ final class DomainReconciler implements Reconciler {
 
     @Override
     public void watch(Consumer<Key> enqueue) {
-        clusters.cache().listenBy(Cluster::key, enqueue);
+        clusters.listenBy(Cluster::key, enqueue);
     }
 
     @Override
@@ -74,16 +71,15 @@ final class DomainReconciler implements Reconciler {
 
     @Override
     public Collection<Key> keys() {
-        return List.copyOf(clusters.cache().keys());
+        return List.copyOf(clusters.keys());
     }
 
     @Override
     public Result reconcile(Key key) {
-        Cluster cluster = clusters.cache().get(key).orElse(null);
+        Cluster cluster = clusters.get(key).orElse(null);
         Reference reference = cluster == null ? null : cluster.infrastructure().orElse(null);
         if (cluster == null || reference == null) {
             watches.release(key);
-            warnings.remove(key);
             return Result.UNCHANGED;
         }
         Resource resource = kinds.resolve(api.within(READ_PROVIDER), reference).orElse(null);
@@ -99,11 +95,11 @@ final class DomainReconciler implements Reconciler {
                             .formatted(reference.kind(), reference.key().name(), resource.qualifiedName()));
             return Result.UNCHANGED.recheckAfter(ReadAccess.REMEMBER);
         }
-        Informer<InfraCluster> watch = watches.follow(key, resource, reference.key());
+        Cache<InfraCluster> watch = watches.follow(key, resource, reference.key());
         // The cache also lacks an object that is malformed, which only a live read tells from a missing one.
-        Optional<InfraCluster> cached = watch.cache().get(reference.key()).filter(found -> watch.fresh());
+        Optional<InfraCluster> cached = watch.get(reference.key()).filter(found -> watch.fresh());
         if (cluster.paused() || (cached.isPresent() && !DomainSync.isDue(cluster, cached.get()))) {
-            warnings.remove(key);
+            events.report(cluster.subject(), name(), List.of());
             return Result.UNCHANGED;
         }
         boolean suspect = !watch.fresh() || unresponsive.contains(resource);
@@ -124,7 +120,6 @@ final class DomainReconciler implements Reconciler {
     @Override
     public void leadershipEnded() {
         watches.releaseAll();
-        warnings.clear();
     }
 
     /** The Cluster is read first: if Cluster API then writes newer domains than those we read, our patch conflicts. */
@@ -158,7 +153,7 @@ final class DomainReconciler implements Reconciler {
         try {
             Optional<InfraCluster> found =
                     api.within(READ_PROVIDER).get(resource.at(reference.key())).map(InfraCluster::of);
-            warnings.remove(cluster.key());
+            events.report(cluster.subject(), name(), List.of());
             unresponsive.remove(resource);
             return found;
         } catch (IllegalArgumentException malformed) {
@@ -175,9 +170,8 @@ final class DomainReconciler implements Reconciler {
     }
 
     private void warnOnce(Cluster cluster, String message) {
-        if (!message.equals(warnings.put(cluster.key(), message))) {
-            events.warning(cluster.subject(), "FailureDomainsUnreadable", message);
-        }
+        events.report(
+                cluster.subject(), name(), List.of(new EventRecorder.Event(true, "FailureDomainsUnreadable", message)));
     }
 
     private static String names(List<FailureDomain> domains) {

@@ -3,7 +3,6 @@ package io.zonewarden.cluster.domains;
 import io.zonewarden.cluster.capi.FailureDomain;
 import io.zonewarden.cluster.capi.InfraCluster;
 import io.zonewarden.platform.controller.Cache;
-import io.zonewarden.platform.controller.Informer;
 import io.zonewarden.platform.controller.Manager;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.Resource;
@@ -19,7 +18,7 @@ import java.util.function.Consumer;
 final class InfraWatches {
     private record Source(Resource resource, Key key) {}
 
-    private record Watch(Informer<InfraCluster> informer, Map<Key, Set<Key>> clustersBySource) {}
+    private record Watch(Cache<InfraCluster> cache, Map<Key, Set<Key>> clustersBySource) {}
 
     private final Manager manager;
     private final Consumer<Key> onChange;
@@ -33,7 +32,7 @@ final class InfraWatches {
     }
 
     /** Follows this InfraCluster for the Cluster, in place of any other. */
-    synchronized Informer<InfraCluster> follow(Key cluster, Resource resource, Key infraCluster) {
+    synchronized Cache<InfraCluster> follow(Key cluster, Resource resource, Key infraCluster) {
         Source source = new Source(resource, infraCluster);
         if (!source.equals(sources.get(cluster))) {
             release(cluster);
@@ -43,12 +42,12 @@ final class InfraWatches {
         watch.clustersBySource()
                 .computeIfAbsent(infraCluster, first -> new HashSet<>())
                 .add(cluster);
-        return watch.informer();
+        return watch.cache();
     }
 
     synchronized boolean isFresh(Resource resource) {
         Watch watch = watches.get(resource);
-        return watch != null && watch.informer().fresh();
+        return watch != null && watch.cache().fresh();
     }
 
     synchronized void release(Key cluster) {
@@ -63,7 +62,7 @@ final class InfraWatches {
         });
         if (watch.clustersBySource().isEmpty()) {
             watches.remove(source.resource());
-            manager.forget(watch.informer());
+            manager.forget(watch.cache());
         }
     }
 

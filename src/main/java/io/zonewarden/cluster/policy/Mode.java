@@ -1,6 +1,7 @@
 package io.zonewarden.cluster.policy;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.platform.config.Environment;
 import java.util.Arrays;
 import java.util.Optional;
@@ -14,7 +15,6 @@ public enum Mode {
     /** As Assign, but a pool that was there first is left alone. */
     NEW_POOLS;
 
-    public static final String ANNOTATION = "zonewarden.io/mode";
     public static final String CHOICES = "use Assign, NewPools, Audit or Off";
 
     public static Optional<Mode> parse(String text) {
@@ -25,7 +25,12 @@ public enum Mode {
 
     /** What a Machine, or the template of one, asks for itself. */
     public static Optional<Mode> of(Machine machine) {
-        return parse(machine.annotation(ANNOTATION));
+        return parse(machine.annotation(Marks.MODE));
+    }
+
+    /** The Machine's annotation beats its Cluster's policy, which beats the service's default. */
+    public static Mode of(Machine machine, PlacementPolicy policy, Mode fallback) {
+        return of(machine).orElseGet(() -> policy.modeOr(fallback));
     }
 
     /** Whether decisions take effect, at least for some pools. */

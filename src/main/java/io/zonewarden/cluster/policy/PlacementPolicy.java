@@ -123,4 +123,8 @@ public record PlacementPolicy(
     public PlacementPolicy with(List<PolicySource> more, Instant now) {
         return new PolicyMerge(Stream.concat(sources.stream(), more.stream()).toList(), now).effective();
     }
+
+    public Mode modeOr(Mode fallback) {
+        return mode.orElse(fallback);
+    }
 }

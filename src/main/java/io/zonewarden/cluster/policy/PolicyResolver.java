@@ -3,7 +3,6 @@ package io.zonewarden.cluster.policy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.platform.controller.Cache;
-import io.zonewarden.platform.controller.Informer;
 import io.zonewarden.platform.controller.Manager;
 import io.zonewarden.platform.controller.SizeLimit;
 import io.zonewarden.platform.json.Json;
@@ -27,21 +26,21 @@ import org.jspecify.annotations.Nullable;
 /** The one place that knows which policies bear on a Cluster, and so which Clusters a change to one of them wakes. */
 public final class PolicyResolver {
     private final List<Consumer<Key>> listeners = new CopyOnWriteArrayList<>();
-    private final Informer<PlacementPolicy> policies;
-    private final Informer<FleetPolicy> fleetPolicies;
-    private final Informer<Map<String, String>> namespaces;
+    private final Cache<PlacementPolicy> policies;
+    private final Cache<FleetPolicy> fleetPolicies;
+    private final Cache<Map<String, String>> namespaces;
     private final Cache<Cluster> clusters;
-    private final Mode defaultMode;
+
     private final Clock clock;
     private Instant lastLook;
 
-    public PolicyResolver(Manager manager, Cache<Cluster> clusters, Mode defaultMode, Clock clock) {
+    public PolicyResolver(Manager manager, Cache<Cluster> clusters, Clock clock) {
         policies = manager.inform(
                 List.of(PlacementPolicy.RESOURCE),
                 Selection.ALL,
                 new Cache<>(PlacementPolicy::of, PlacementPolicy.SPEC_LIMIT));
         this.clusters = clusters;
-        this.defaultMode = defaultMode;
+
         this.clock = clock;
         lastLook = clock.instant();
         fleetPolicies = manager.inform(
@@ -52,19 +51,19 @@ public final class PolicyResolver {
                 List.of(Resource.NAMESPACES),
                 Selection.ALL.onlyMetadata(),
                 new Cache<>(PolicyResolver::labelsOf, SizeLimit.LABELS));
-        policies.cache().listen((key, before, after) -> wake(key));
-        fleetPolicies.cache().listen((key, before, after) -> fleetPolicyChanged(before, after));
-        namespaces.cache().listen((key, before, after) -> namespaceChanged(key.name()));
+        policies.listen((key, before, after) -> wake(key));
+        fleetPolicies.listen((key, before, after) -> fleetPolicyChanged(before, after));
+        namespaces.listen((key, before, after) -> namespaceChanged(key.name()));
         manager.every(Duration.ofSeconds(1), this::wakeWhereCordonsEnded);
     }
 
     public Cache<PlacementPolicy> placementPolicies() {
-        return policies.cache();
+        return policies;
     }
 
     /** The PlacementPolicy of this name alone. */
     public PlacementPolicy own(Key cluster) {
-        return policies.cache().get(cluster).orElse(PlacementPolicy.NONE);
+        return policies.get(cluster).orElse(PlacementPolicy.NONE);
     }
 
     public static PlacementPolicy liveOwn(KubeApi api, Key cluster) {
@@ -74,11 +73,7 @@ public final class PolicyResolver {
     }
 
     public Cache<FleetPolicy> fleetPolicies() {
-        return fleetPolicies.cache();
-    }
-
-    public Mode defaultMode() {
-        return defaultMode;
+        return fleetPolicies;
     }
 
     /** The Cluster's effective policy now, from the caches. Its cost grows with the FleetPolicies alone. */
@@ -131,7 +126,7 @@ public final class PolicyResolver {
     }
 
     public Cache<Map<String, String>> namespaces() {
-        return namespaces.cache();
+        return namespaces;
     }
 
     /** No object changes when an {@code until} passes, so no watch would tell. */
@@ -140,7 +135,7 @@ public final class PolicyResolver {
         Instant now = clock.instant();
         lastLook = now;
         Predicate<Cordon> ended = cordon -> cordon.holdsAt(before) && !cordon.holdsAt(now);
-        policies.cache().keys().stream()
+        policies.keys().stream()
                 .filter(key -> own(key).cordons().stream().anyMatch(ended))
                 .forEach(this::wake);
         fleetPolicies().values().stream()

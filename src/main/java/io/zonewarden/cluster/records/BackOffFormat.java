@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.platform.json.Json;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -14,11 +13,11 @@ import java.util.TreeSet;
 /** How a Cluster's back-offs are stored. A record that cannot be read holds nothing back, and is replaced or removed. */
 public final class BackOffFormat {
     public static final RecordKind<List<BackOffEntry>> RECORDS =
-            ClusterRecords.BACK_OFFS.as(BackOffFormat::read, BackOffFormat::write);
+            RecordKind.ofJson("back-offs", "domains", List.of(), BackOffFormat::read, BackOffFormat::write);
 
     private BackOffFormat() {}
 
-    private static ObjectNode write(List<BackOffEntry> entries) {
+    private static JsonNode write(List<BackOffEntry> entries) {
         ArrayNode domains = Json.array();
         for (BackOffEntry entry : entries) {
             ObjectNode stored = domains.addObject()
@@ -36,18 +35,11 @@ public final class BackOffFormat {
             new TreeSet<>(scope.spared()).forEach(stored.putArray("spared")::add);
             entry.ended().ifPresent(ended -> stored.put("ended", ended.toString()));
         }
-        return Json.object().put("domains", domains.toString());
+        return domains;
     }
 
-    private static Optional<List<BackOffEntry>> read(JsonNode data) {
-        try {
-            return Optional.of(Json.parse(Json.text(data, "domains"))
-                    .valueStream()
-                    .flatMap(entry -> entry(entry).stream())
-                    .toList());
-        } catch (UncheckedIOException notJson) {
-            return Optional.empty();
-        }
+    private static List<BackOffEntry> read(JsonNode domains) {
+        return domains.valueStream().flatMap(entry -> entry(entry).stream()).toList();
     }
 
     private static Optional<BackOffEntry> entry(JsonNode entry) {

@@ -2,9 +2,6 @@ package io.zonewarden.cluster.records;
 
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.platform.json.Key;
-import io.zonewarden.platform.kube.ApiException;
-import io.zonewarden.platform.kube.KubeApi;
-import io.zonewarden.platform.kube.Resource;
 import java.util.Optional;
 
 /**
@@ -16,6 +13,7 @@ import java.util.Optional;
  * @param laterFormat a later release wrote it, so it must be neither replaced nor deleted
  */
 public record ClusterRecord<T>(
+        RecordKind<T> kind,
         Key cluster,
         String clusterUid,
         Optional<T> contents,
@@ -29,23 +27,8 @@ public record ClusterRecord<T>(
         return clusterUid.equals(current.uid()) ? contents : Optional.empty();
     }
 
-    /** Fails with a conflict if the record has changed since it was read. One that has gone already is no failure. */
-    public void delete(KubeApi api) {
-        requireOurs();
-        try {
-            api.delete(Resource.CONFIG_MAPS.at(key), uid, resourceVersion);
-        } catch (ApiException e) {
-            if (!e.isNotFound()) {
-                throw e;
-            }
-        }
-    }
-
-    void requireOurs() {
-        if (laterFormat) {
-            throw new ApiException(
-                    422,
-                    "ConfigMap " + key + " is from a later release; finish the upgrade, or delete it after a rollback");
-        }
+    /** For one of a later format. */
+    public String whyUnreadable() {
+        return "ConfigMap " + key + " is from a later release; finish the upgrade, or delete it after a rollback";
     }
 }

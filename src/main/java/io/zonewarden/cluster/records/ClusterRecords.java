@@ -1,58 +1,43 @@
 package io.zonewarden.cluster.records;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.Selection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
-/** The kinds of record that we keep about a Cluster. Each capability gives its own kind a reader and a writer. */
-public final class ClusterRecords {
-    public static final RecordKind<JsonNode> BACK_OFFS = kind("back-offs", "1");
-    public static final RecordKind<JsonNode> REBALANCE = kind("rebalance", "1");
-    public static final RecordKind<JsonNode> CORDONS = kind("cordons", "1");
-    public static final RecordKind<JsonNode> VANISHED = kind("vanished", "1");
-    public static final RecordKind<JsonNode> POOLS = kind("pools", "1");
+/** The records of one Cluster, as they were read. Any may be damaged, or left over from a Cluster of the same name. */
+public record ClusterRecords(List<ClusterRecord<?>> all) {
+    public static final ClusterRecords NONE = new ClusterRecords(List.of());
 
-    public static final List<RecordKind<JsonNode>> KINDS = List.of(BACK_OFFS, CORDONS, POOLS, REBALANCE, VANISHED);
+    /** What an Event last said of each cordoned domain. */
+    public static final RecordKind<Map<String, String>> CORDONS =
+            RecordKind.ofJson("cordons", "announced", Map.of(), Json::stringMap, Json.MAPPER::valueToTree);
 
-    private final Map<Key, Map<String, JsonNode>> byCluster = new ConcurrentHashMap<>();
-
-    public ClusterRecords() {}
+    public static final List<RecordKind<?>> KINDS =
+            List.of(BackOffFormat.RECORDS, CORDONS, PoolOrigin.RECORDS, MoveFormat.RECORDS, VanishedDomain.RECORDS);
 
     public static Selection allIn(String namespace) {
         return Selection.in(namespace).withLabels("app.kubernetes.io/managed-by=zonewarden");
     }
 
-    public static Key clusterOf(JsonNode configMap) {
-        return BACK_OFFS.read(configMap).cluster();
-    }
-
-    public Set<Key> clusters() {
-        return Set.copyOf(byCluster.keySet());
-    }
-
-    /** By the name of their kind. */
-    public Map<String, JsonNode> of(Key cluster) {
-        return byCluster.getOrDefault(cluster, Map.of());
-    }
-
-    /** Files or drops a ConfigMap. One that does not have the name of a record is passed over. */
-    public void set(JsonNode configMap, boolean exists) {
+    /** Empty for a ConfigMap that does not have the name of a record. */
+    public static Optional<ClusterRecord<?>> read(JsonNode configMap) {
         Key key = Key.of(configMap);
-        Key cluster = clusterOf(configMap);
-        Map<String, JsonNode> records = new HashMap<>(of(cluster));
-        KINDS.stream()
-                .filter(kind -> kind.keyOf(key.namespace(), cluster).equals(key))
-                .forEach(kind -> records.compute(kind.name(), (name, old) -> exists ? configMap : null));
-        byCluster.compute(cluster, (same, old) -> records.isEmpty() ? null : Map.copyOf(records));
+        return KINDS.stream()
+                .filter(kind -> kind.keyOf(key.namespace(), RecordKind.clusterOf(configMap))
+                        .equals(key))
+                .findFirst()
+                .map(kind -> kind.read(configMap));
     }
 
-    private static RecordKind<JsonNode> kind(String name, String format) {
-        return new RecordKind<>(name, format, Optional::of, JsonNode::deepCopy);
+    @SuppressWarnings("unchecked") // A record has the type of its kind.
+    public <T> Optional<ClusterRecord<T>> get(RecordKind<T> kind) {
+        return all.stream()
+                .filter(record -> record.kind().name().equals(kind.name()))
+                .findFirst()
+                .map(record -> (ClusterRecord<T>) record);
     }
 }

@@ -3,33 +3,33 @@ package io.zonewarden.cluster.records;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
-import io.zonewarden.platform.kube.KubeApi;
-import io.zonewarden.platform.kube.Resource;
-import io.zonewarden.platform.kube.Selection;
 import io.zonewarden.platform.text.Text;
+import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.function.Function;
 
 /**
  * How one kind of {@link ClusterRecord} is named, read and written.
  *
- * @param format the version of what {@code writer} gives; a record with another cannot be read. The keys that
- *     name the format and the Cluster are the same in every version
- * @param reader from a ConfigMap's {@code data}
+ * @param none the contents that need no record
+ * @param reader from a ConfigMap's {@code data}; it throws if they are damaged
  * @param writer to a ConfigMap's {@code data}
  */
-public record RecordKind<T>(
-        String name, String format, Function<JsonNode, Optional<T>> reader, Function<T, ObjectNode> writer) {
+public record RecordKind<T>(String name, T none, Function<JsonNode, T> reader, Function<T, ObjectNode> writer) {
+    /** A record of another cannot be read. The keys that name the format and the Cluster are the same in every one. */
+    private static final int FORMAT = 1;
 
-    /** The same stored kind, with contents of another type. */
-    public <U> RecordKind<U> as(Function<JsonNode, Optional<U>> otherReader, Function<U, ObjectNode> otherWriter) {
-        return new RecordKind<>(name, format, otherReader, otherWriter);
-    }
-
-    public Selection allIn(String namespace) {
-        return Selection.in(namespace).withLabels(label());
+    /** A kind whose contents are one key of JSON text. */
+    static <T> RecordKind<T> ofJson(
+            String name, String key, T none, Function<JsonNode, T> reader, Function<T, JsonNode> writer) {
+        return new RecordKind<>(
+                name,
+                none,
+                data -> reader.apply(Json.parse(Json.text(data, key))),
+                contents -> Json.object().put(key, writer.apply(contents).toString()));
     }
 
     /** Namespace and name together can be too long for a name, so they are hashed. */
@@ -40,14 +40,16 @@ public record RecordKind<T>(
     public ClusterRecord<T> read(JsonNode configMap) {
         JsonNode data = configMap.path("data");
         String stored = Json.text(data, "format");
+        int format = stored.matches("\\d{1,9}") ? Integer.parseInt(stored) : 0;
         return new ClusterRecord<>(
-                new Key(Json.text(data, "clusterNamespace"), Json.text(data, "clusterName")),
+                this,
+                clusterOf(configMap),
                 Json.text(data, "clusterUID"),
-                stored.equals(format) ? reader.apply(data) : Optional.empty(),
+                format == FORMAT ? contents(data) : Optional.empty(),
                 Key.of(configMap),
                 Json.text(configMap.at("/metadata/uid")),
                 Json.text(configMap.at("/metadata/resourceVersion")),
-                stored.matches("\\d{1,9}") && Integer.parseInt(stored) > Integer.parseInt(format));
+                format > FORMAT);
     }
 
     public ObjectNode configMap(String namespace, Cluster cluster, T contents) {
@@ -58,10 +60,10 @@ public record RecordKind<T>(
                 .put("name", keyOf(namespace, cluster.key()).name())
                 .putObject("labels")
                 .put("app.kubernetes.io/managed-by", "zonewarden")
-                .put(label(), "true");
+                .put(Marks.PREFIX + name, "true");
         configMap
                 .putObject("data")
-                .put("format", format)
+                .put("format", String.valueOf(FORMAT))
                 .put("clusterNamespace", cluster.key().namespace())
                 .put("clusterName", cluster.key().name())
                 .put("clusterUID", cluster.uid())
@@ -69,33 +71,15 @@ public record RecordKind<T>(
         return configMap;
     }
 
-    /** A compare-and-swap against the record as it was last read, or against its absence. */
-    public ClusterRecord<T> store(
-            KubeApi api, String namespace, Cluster cluster, T contents, Optional<ClusterRecord<T>> last) {
-        ObjectNode configMap = configMap(namespace, cluster, contents);
-        if (last.isEmpty()) {
-            return read(api.create(Resource.CONFIG_MAPS, configMap));
-        }
-        last.get().requireOurs();
-        configMap.withObject("/metadata").put("resourceVersion", last.get().resourceVersion());
-        return read(api.update(Resource.CONFIG_MAPS.at(Key.of(configMap)), configMap));
+    static Key clusterOf(JsonNode configMap) {
+        return new Key(Json.text(configMap.at("/data/clusterNamespace")), Json.text(configMap.at("/data/clusterName")));
     }
 
-    /** Stores the contents if they differ, or deletes the record if none are wanted. Returns whether it wrote. */
-    public boolean sync(
-            KubeApi api, String namespace, Cluster cluster, Optional<T> wanted, Optional<ClusterRecord<T>> last) {
-        if (wanted.isEmpty()) {
-            last.ifPresent(record -> record.delete(api));
-            return last.isPresent();
+    private Optional<T> contents(JsonNode data) {
+        try {
+            return Optional.of(reader.apply(data));
+        } catch (UncheckedIOException | IllegalArgumentException damaged) {
+            return Optional.empty();
         }
-        boolean differs = !wanted.equals(last.flatMap(record -> record.about(cluster)));
-        if (differs) {
-            store(api, namespace, cluster, wanted.get(), last);
-        }
-        return differs;
-    }
-
-    private String label() {
-        return "zonewarden.io/" + name;
     }
 }

@@ -7,83 +7,61 @@ import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.platform.controller.Cache;
-import io.zonewarden.platform.controller.Informer;
 import io.zonewarden.platform.controller.Manager;
 import io.zonewarden.platform.controller.SizeLimit;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.Selection;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The cached Cluster API objects of all namespaces. */
 public final class ClusterApiCache {
-    private final Informer<Cluster> clusters;
-    private final Informer<Machine> machines;
-    private final Informer<MachineSet> sets;
-    private final Informer<MachineDeployment> deployments;
-    private final Map<Key, Map<Key, Machine>> machinesByCluster;
-    private final Map<Key, Map<Key, MachineSet>> setsByCluster;
-    private final Map<Key, Map<Key, MachineDeployment>> deploymentsByCluster;
+    private final Cache<Cluster> clusters = new Cache<>(Cluster::of, SizeLimit.LABELS, FailureDomain.LIMIT);
+    private final Cache<Machine> machines = new Cache<>(Machine::of);
+    private final Cache<MachineSet> sets = new Cache<>(MachineSet::of);
+    private final Cache<MachineDeployment> deployments = new Cache<>(MachineDeployment::of);
+    private final Cache.Index<Machine> machinesByCluster = machines.indexBy(Machine::cluster);
+    private final Cache.Index<MachineSet> setsByCluster = sets.indexBy(MachineSet::cluster);
+    private final Cache.Index<MachineDeployment> deploymentsByCluster = deployments.indexBy(MachineDeployment::cluster);
 
     public ClusterApiCache(Manager manager) {
-        clusters = manager.inform(
-                Kinds.CLUSTERS, Selection.ALL, new Cache<>(Cluster::of, SizeLimit.LABELS, FailureDomain.LIMIT));
-        machines = manager.inform(Kinds.MACHINES, Selection.ALL, new Cache<>(Machine::of));
-        sets = manager.inform(Kinds.MACHINE_SETS, Selection.ALL, new Cache<>(MachineSet::of));
-        deployments = manager.inform(Kinds.MACHINE_DEPLOYMENTS, Selection.ALL, new Cache<>(MachineDeployment::of));
-        machinesByCluster = index(machines.cache(), Machine::cluster);
-        setsByCluster = index(sets.cache(), MachineSet::cluster);
-        deploymentsByCluster = index(deployments.cache(), MachineDeployment::cluster);
+        manager.inform(Kinds.CLUSTERS, Selection.ALL, clusters);
+        manager.inform(Kinds.MACHINES, Selection.ALL, machines);
+        manager.inform(Kinds.MACHINE_SETS, Selection.ALL, sets);
+        manager.inform(Kinds.MACHINE_DEPLOYMENTS, Selection.ALL, deployments);
     }
 
-    public Informer<Cluster> clusters() {
+    public Cache<Cluster> clusters() {
         return clusters;
     }
 
-    public Informer<Machine> machines() {
+    public Cache<Machine> machines() {
         return machines;
     }
 
-    public Informer<MachineSet> sets() {
-        return sets;
-    }
-
-    public Informer<MachineDeployment> deployments() {
-        return deployments;
-    }
-
     public List<Machine> machinesOf(Key cluster) {
-        return List.copyOf(machinesByCluster.getOrDefault(cluster, Map.of()).values());
+        return machinesByCluster.get(cluster);
     }
 
     public List<MachineSet> setsOf(Key cluster) {
-        return List.copyOf(setsByCluster.getOrDefault(cluster, Map.of()).values());
+        return setsByCluster.get(cluster);
     }
 
     public List<MachineDeployment> deploymentsOf(Key cluster) {
-        return List.copyOf(deploymentsByCluster.getOrDefault(cluster, Map.of()).values());
+        return deploymentsByCluster.get(cluster);
     }
 
-    public boolean fresh() {
-        return clusters.fresh() && machines.fresh() && deployments.fresh();
+    ClusterObjects objectsOf(Key cluster) {
+        boolean fresh = clusters.fresh() && machines.fresh() && sets.fresh() && deployments.fresh();
+        return new ClusterObjects(
+                deploymentsOf(cluster), setsOf(cluster), machinesOf(cluster), Optional.empty(), fresh);
     }
 
-    private static <T> Map<Key, Map<Key, T>> index(Cache<T> cache, Function<T, Key> clusterOf) {
-        Map<Key, Map<Key, T>> index = new ConcurrentHashMap<>();
-        cache.listen((key, before, after) -> {
-            if (after != null) {
-                index.computeIfAbsent(clusterOf.apply(after), cluster -> new ConcurrentHashMap<>())
-                        .put(key, after);
-            }
-            if (before != null && (after == null || !clusterOf.apply(after).equals(clusterOf.apply(before)))) {
-                index.computeIfPresent(clusterOf.apply(before), (cluster, members) -> {
-                    members.remove(key);
-                    return members.isEmpty() ? null : members;
-                });
-            }
-        });
-        return index;
+    /** Tells of the Cluster of each Machine, MachineSet or MachineDeployment that changes. */
+    void listen(Consumer<Key> listener) {
+        machines.listenBy(Machine::cluster, listener);
+        sets.listenBy(MachineSet::cluster, listener);
+        deployments.listenBy(MachineDeployment::cluster, listener);
     }
 }

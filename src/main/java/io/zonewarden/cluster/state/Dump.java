@@ -9,24 +9,24 @@ import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.policy.FleetPolicy;
 import io.zonewarden.cluster.policy.ListedPolicies;
-import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.ClusterRecord;
 import io.zonewarden.cluster.records.ClusterRecords;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.text.Text;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Loads Clusters from objects that come in any order, from files or from lists. */
 public final class Dump {
-    private final ClusterRecords records = new ClusterRecords();
+    private final Map<Key, Map<Key, ClusterRecord<?>>> records = new HashMap<>();
     private final Map<Key, Cluster> clusters = new TreeMap<>();
     private final ListedPolicies policies = new ListedPolicies();
     private final Map<Key, Map<Key, Machine>> machines = new HashMap<>();
@@ -34,6 +34,7 @@ public final class Dump {
     private final Map<Key, Map<Key, MachineSet>> sets = new HashMap<>();
     private final DumpedControlPlanes controlPlanes = new DumpedControlPlanes();
     private final Consumer<String> warnings;
+    private Optional<Settings> published = Optional.empty();
 
     public Dump(Consumer<String> warnings) {
         this.warnings = warnings;
@@ -62,20 +63,32 @@ public final class Dump {
         }
     }
 
+    /** The service's, if their ConfigMap was among the objects. */
+    public Optional<Settings> settings() {
+        return published;
+    }
+
     /** Sorted by namespace and name. */
-    public List<ClusterState> states(Mode defaultMode, Instant now) {
+    public List<ClusterState> states(Settings settings, Instant now) {
+        return contexts(settings, now).stream()
+                .map(context ->
+                        new ClusterState(context, objectsOf(context.cluster().key())))
+                .toList();
+    }
+
+    List<ClusterContext> contexts(Settings settings, Instant now) {
         if (!missingNamespaces().isEmpty()) {
             warnings.accept("a FleetPolicy selects namespaces by label, and these are taken to have none, as they were"
                     + " not read: " + Text.list(missingNamespaces()));
         }
-        List<ClusterState> states = new ArrayList<>();
-        clusters.forEach((key, cluster) -> states.add(new ClusterState(
-                new ClusterContext(cluster, policies.resolve(cluster, now), defaultMode, records.of(key), now),
-                membersOf(key, machines),
-                membersOf(key, sets),
-                membersOf(key, deployments),
-                controlPlanes.of(key))));
-        return states;
+        return clusters.values().stream()
+                .map(cluster -> new ClusterContext(
+                        cluster,
+                        policies.resolve(cluster, now),
+                        settings,
+                        new ClusterRecords(membersOf(cluster.key(), records)),
+                        now))
+                .toList();
     }
 
     /** Those of the Clusters whose labels a FleetPolicy needs. */
@@ -92,7 +105,17 @@ public final class Dump {
     }
 
     void addRecord(JsonNode configMap) {
-        records.set(configMap, true);
+        ClusterRecords.read(configMap).ifPresent(record -> file(record.key(), record, ClusterRecord::cluster, records));
+        published = Settings.publishedIn(configMap).or(() -> published);
+    }
+
+    private ClusterObjects objectsOf(Key key) {
+        return new ClusterObjects(
+                membersOf(key, deployments),
+                membersOf(key, sets),
+                membersOf(key, machines),
+                controlPlanes.of(key),
+                true);
     }
 
     private void add(Key key, String kind, JsonNode object) {

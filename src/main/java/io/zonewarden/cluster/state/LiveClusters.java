@@ -8,10 +8,11 @@ import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineReader;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.policy.FleetPolicy;
-import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.policy.PolicyResolver;
+import io.zonewarden.cluster.records.ClusterRecord;
 import io.zonewarden.cluster.records.ClusterRecords;
+import io.zonewarden.cluster.records.RecordKind;
 import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.ApiException;
@@ -20,9 +21,8 @@ import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.kube.Selection;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -31,36 +31,53 @@ import java.util.stream.Stream;
 /**
  * Loads Clusters from the API server, for decisions that a cache's lag would spoil and for commands.
  *
- * @param serviceNamespace where the records are; "" has {@link #readAll} leave them out
+ * @param serviceNamespace where the records are; "" for a command that decides nothing by them
  */
-public record LiveClusters(KubeApi api, String serviceNamespace, Mode defaultMode, Clock clock) {
-    /** For a command, which takes the default mode from its user's own environment. */
+public record LiveClusters(KubeApi api, String serviceNamespace, Settings settings, Clock clock) {
+    /** With the settings that the leader has published. Where there are none, or they may not be read, the user's own. */
     public static LiveClusters forCommand(KubeApi api, String serviceNamespace) {
-        return new LiveClusters(api, serviceNamespace, Mode.defaultIn(Environment.system()), Clock.systemUTC());
+        Optional<Settings> published;
+        try {
+            published = api.get(Resource.CONFIG_MAPS.at(Settings.keyIn(serviceNamespace)))
+                    .flatMap(Settings::publishedIn);
+        } catch (ApiException e) {
+            if (!e.isForbidden()) {
+                throw e;
+            }
+            published = Optional.empty();
+        }
+        return new LiveClusters(
+                api, serviceNamespace, published.orElseGet(() -> Settings.of(Environment.system())), Clock.systemUTC());
+    }
+
+    public RecordStore records() {
+        return new RecordStore(api, serviceNamespace);
     }
 
     /** The same loader, whose requests must all end within the given time from now. */
     public LiveClusters within(Duration total) {
-        return new LiveClusters(api.within(total), serviceNamespace, defaultMode, clock);
+        return new LiveClusters(api.within(total), serviceNamespace, settings, clock);
     }
 
     /** Empty when the Cluster does not exist. The records are read first, so a write to one proves that nobody has acted since. */
     public Optional<ClusterState> read(Key key) {
-        Map<String, JsonNode> records = new HashMap<>();
-        ClusterRecords.KINDS.forEach(kind -> api.get(Resource.CONFIG_MAPS.at(kind.keyOf(serviceNamespace, key)))
-                .ifPresent(configMap -> records.put(kind.name(), configMap)));
-        return context(key, records).map(this::complete);
+        List<ClusterRecord<?>> records = new ArrayList<>();
+        for (RecordKind<?> kind : ClusterRecords.KINDS) {
+            api.get(Resource.CONFIG_MAPS.at(kind.keyOf(serviceNamespace, key)))
+                    .map(kind::read)
+                    .ifPresent(records::add);
+        }
+        return context(key, new ClusterRecords(records)).map(this::complete);
     }
 
     /** Reads the Cluster and its policy, and takes the records as given. */
-    public Optional<ClusterContext> context(Key key, Map<String, JsonNode> records) {
-        return cluster(key)
-                .map(cluster -> new ClusterContext(
-                        cluster,
-                        PolicyResolver.live(api, cluster, clock.instant()),
-                        defaultMode,
-                        records,
-                        clock.instant()));
+    public Optional<ClusterContext> context(Key key, ClusterRecords records) {
+        return cluster(key).map(cluster -> context(cluster, records));
+    }
+
+    public ClusterContext context(Cluster cluster, ClusterRecords records) {
+        return new ClusterContext(
+                cluster, PolicyResolver.live(api, cluster, clock.instant()), settings, records, clock.instant());
     }
 
     public Optional<Cluster> cluster(Key key) {
@@ -69,47 +86,47 @@ public record LiveClusters(KubeApi api, String serviceNamespace, Mode defaultMod
                 .map(Cluster::of);
     }
 
-    /** Adds the Machines and pools. */
+    /** Adds the pools and Machines. The Machines are read last, so they show all that the pools' statuses tell of. */
     public ClusterState complete(ClusterContext context) {
         Cluster cluster = context.cluster();
         return new ClusterState(
                 context,
-                members(cluster, "machines", Machine::of),
-                members(cluster, "machinesets", MachineSet::of),
-                members(cluster, "machinedeployments", MachineDeployment::of));
+                new ClusterObjects(
+                        members(cluster, "machinedeployments", MachineDeployment::of),
+                        members(cluster, "machinesets", MachineSet::of),
+                        members(cluster, "machines", Machine::of),
+                        Optional.empty(),
+                        true));
     }
 
     public <T> List<T> members(Cluster cluster, String plural, Function<JsonNode, T> projection) {
         return MachineReader.list(api, cluster.version().resource(plural), cluster.key(), "", projection);
     }
 
-    /** Many Clusters without their Machines and records. */
+    /** Many Clusters without their Machines. A user who may not read our own objects gets a warning, and the rest. */
     public List<ClusterContext> readContexts(Selection selection, Consumer<String> warnings) {
-        return clustersAndPolicies(selection, warnings).states(defaultMode, clock.instant()).stream()
-                .map(ClusterState::context)
-                .toList();
+        return withoutMachines(selection, warnings).contexts(settings, clock.instant());
     }
 
-    /** Many Clusters in one list for each kind. A user who may not read our own objects gets a warning, and the rest. */
+    /** Many Clusters, in one list for each kind. */
     public List<ClusterState> readAll(Selection selection, Consumer<String> warnings) {
-        Dump dump = clustersAndPolicies(selection, warnings);
-        Stream.of(Kinds.MACHINES, Kinds.MACHINE_SETS, Kinds.MACHINE_DEPLOYMENTS)
+        Dump dump = withoutMachines(selection, warnings);
+        Stream.of(Kinds.MACHINE_DEPLOYMENTS, Kinds.MACHINE_SETS, Kinds.MACHINES)
                 .forEach(versions -> list(versions, selection, dump));
-        if (!serviceNamespace.isEmpty()) {
-            try {
-                api.forEach(Resource.CONFIG_MAPS, ClusterRecords.allIn(serviceNamespace), dump::addRecord);
-            } catch (ApiException e) {
-                warnings.accept("back-offs and moves are left out, as they could not be read: " + e.getMessage());
-            }
-        }
-        return dump.states(defaultMode, clock.instant());
+        return dump.states(settings, clock.instant());
     }
 
-    private Dump clustersAndPolicies(Selection selection, Consumer<String> warnings) {
+    private Dump withoutMachines(Selection selection, Consumer<String> warnings) {
         Dump dump = new Dump(warnings);
         list(Kinds.CLUSTERS, selection, dump);
         ifAllowed("PlacementPolicies", warnings, () -> list(List.of(PlacementPolicy.RESOURCE), selection, dump));
         ifAllowed("FleetPolicies", warnings, () -> list(List.of(FleetPolicy.RESOURCE), Selection.ALL, dump));
+        if (!serviceNamespace.isEmpty()) {
+            ifAllowed(
+                    "back-offs and moves",
+                    warnings,
+                    () -> api.forEach(Resource.CONFIG_MAPS, ClusterRecords.allIn(serviceNamespace), dump::addRecord));
+        }
         if (!dump.missingNamespaces().isEmpty()) {
             Selection namespaces =
                     selection.namespace().isEmpty() ? Selection.ALL : Selection.ALL.named(selection.namespace());

@@ -1,14 +1,11 @@
 package io.zonewarden.cluster.state;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cluster.records.ClusterRecord;
-import io.zonewarden.cluster.records.ClusterRecords;
 import io.zonewarden.platform.controller.Reconciler;
 import io.zonewarden.platform.json.Key;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Deletes the records of Clusters that have gone. The garbage collector cannot, as they are in another namespace. */
 record RecordSweeper(CachedClusters cached, LiveClusters live) implements Reconciler {
@@ -20,7 +17,7 @@ record RecordSweeper(CachedClusters cached, LiveClusters live) implements Reconc
     @Override
     public void watch(Consumer<Key> enqueue) {
         cached.listenToContexts(cluster -> {
-            if (!cached.recordsOf(cluster).isEmpty()) {
+            if (!cached.recordsOf(cluster).all().isEmpty()) {
                 enqueue.accept(cluster);
             }
         });
@@ -33,9 +30,7 @@ record RecordSweeper(CachedClusters cached, LiveClusters live) implements Reconc
 
     @Override
     public Result reconcile(Key key) {
-        List<ClusterRecord<JsonNode>> orphans = ClusterRecords.KINDS.stream()
-                .flatMap(kind -> Stream.ofNullable(cached.recordsOf(key).get(kind.name()))
-                        .map(kind::read))
+        List<ClusterRecord<?>> orphans = cached.recordsOf(key).all().stream()
                 .filter(record -> !record.laterFormat())
                 .toList();
         // The cache may not show a new Cluster yet, so only the API server can say that one has gone.
@@ -44,7 +39,7 @@ record RecordSweeper(CachedClusters cached, LiveClusters live) implements Reconc
                 || live.cluster(key).isPresent()) {
             return Result.UNCHANGED;
         }
-        orphans.forEach(record -> record.delete(live.api()));
+        orphans.forEach(live.records()::delete);
         return Result.UPDATED;
     }
 }

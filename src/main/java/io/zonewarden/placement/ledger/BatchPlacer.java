@@ -1,6 +1,7 @@
 package io.zonewarden.placement.ledger;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.placement.rule.MachineCounts;
 import io.zonewarden.platform.json.Key;
 import java.time.Clock;
@@ -91,7 +92,7 @@ public final class BatchPlacer {
             List<Reservation> settled,
             List<Machine> machines) {
         Set<String> pending = Reservation.ids(unseen);
-        machines.forEach(machine -> pending.remove(machine.annotation(Reservation.ANNOTATION)));
+        machines.forEach(machine -> pending.remove(machine.annotation(Marks.RESERVATION)));
         List<Reservation> refused =
                 settled.stream().filter(entry -> pending.contains(entry.id())).toList();
         Set<String> seen = Reservation.ids(held);
@@ -101,7 +102,7 @@ public final class BatchPlacer {
 
     private List<Reservation> refused(Key cluster, List<Reservation> settled, Instant deadline) {
         Predicate<Reservation> stored = entry -> live.machine(cluster.sibling(entry.machineName()), until(deadline))
-                .filter(machine -> machine.annotation(Reservation.ANNOTATION).equals(entry.id()))
+                .filter(machine -> machine.annotation(Marks.RESERVATION).equals(entry.id()))
                 .isPresent();
         return settled.stream().filter(stored.negate()).toList();
     }

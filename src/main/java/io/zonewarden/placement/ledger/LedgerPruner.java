@@ -1,6 +1,7 @@
 package io.zonewarden.placement.ledger;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.platform.controller.Cache;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.ApiException;
@@ -43,7 +44,7 @@ public final class LedgerPruner implements Cache.Listener<Machine> {
         if (before == null || after != null || before.created().plus(MAX_AGE).isBefore(clock.instant())) {
             return;
         }
-        String id = before.annotation(Reservation.ANNOTATION);
+        String id = before.annotation(Marks.RESERVATION);
         if (!id.isEmpty() && note(before.cluster(), id)) {
             thread.execute(() -> prune(before.cluster()));
         }

@@ -1,14 +1,14 @@
 package io.zonewarden.placement.ledger;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.placement.rule.MachineCounts;
 import io.zonewarden.platform.controller.Cache;
+import io.zonewarden.platform.controller.ExpiringMap;
 import io.zonewarden.platform.json.Key;
 import java.time.Clock;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -22,19 +22,17 @@ import org.jspecify.annotations.Nullable;
 public final class ObservedReservations implements Cache.Listener<Machine> {
     private final Map<Key, MachineCounts> countsByCluster = new HashMap<>();
     private final Set<String> present = new HashSet<>();
-    /** A deleted Machine's reservation can outlive it, and must not count again. Oldest first. */
-    private final Map<String, Instant> departed = new LinkedHashMap<>();
-
-    private final Clock clock;
+    /** A deleted Machine's reservation can outlive it, and must not count again. */
+    private final ExpiringMap<String, Key> departed;
 
     public ObservedReservations(Clock clock) {
-        this.clock = clock;
+        this.departed = new ExpiringMap<>(Reservation.LIFETIME, clock);
     }
 
     @Override
     public synchronized void changed(Key key, @Nullable Machine before, @Nullable Machine after) {
-        String was = before == null ? "" : before.annotation(Reservation.ANNOTATION);
-        String is = after == null ? "" : after.annotation(Reservation.ANNOTATION);
+        String was = before == null ? "" : before.annotation(Marks.RESERVATION);
+        String is = after == null ? "" : after.annotation(Marks.RESERVATION);
         if (before != null) {
             countsByCluster.computeIfPresent(before.cluster(), (cluster, counts) -> {
                 counts.remove(before);
@@ -47,7 +45,7 @@ public final class ObservedReservations implements Cache.Listener<Machine> {
                     .add(after);
         }
         if (present.remove(was) && !was.equals(is)) {
-            depart(was);
+            departed.put(was, key);
         }
         if (!is.isEmpty()) {
             present.add(is);
@@ -58,16 +56,6 @@ public final class ObservedReservations implements Cache.Listener<Machine> {
     public synchronized <T> T read(Key cluster, BiFunction<MachineCounts, Predicate<String>, T> reader) {
         MachineCounts counts = countsByCluster.get(cluster);
         return reader.apply(
-                counts == null ? new MachineCounts() : counts, id -> present.contains(id) || departed.containsKey(id));
-    }
-
-    private void depart(String id) {
-        Instant now = clock.instant();
-        var oldestFirst = departed.values().iterator();
-        while (oldestFirst.hasNext() && oldestFirst.next().isBefore(now)) {
-            oldestFirst.remove();
-        }
-        departed.remove(id);
-        departed.put(id, now.plus(Reservation.LIFETIME));
+                counts == null ? new MachineCounts() : counts, id -> present.contains(id) || departed.contains(id));
     }
 }

@@ -25,7 +25,6 @@ public record Reservation(
         String controller,
         Instant expires,
         boolean verified) {
-    public static final String ANNOTATION = "zonewarden.io/reservation";
 
     /**
      * The API server gives a create 60 seconds, and a fresh cache lags by at most 25. The rest allows for the

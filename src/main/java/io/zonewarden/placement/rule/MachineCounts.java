@@ -31,14 +31,23 @@ public final class MachineCounts {
     /** A Machine that is detached or being deleted does not count. */
     public void add(Machine machine) {
         if (!machine.deleting() && !machine.detached()) {
-            add(SpreadGroup.of(machine), machine.zone(), age(machine));
+            add(SpreadGroup.of(machine), machine);
         }
     }
 
     public void remove(Machine machine) {
         if (!machine.deleting() && !machine.detached()) {
-            remove(SpreadGroup.of(machine), machine.zone(), age(machine));
+            remove(SpreadGroup.of(machine), machine);
         }
+    }
+
+    /** Counts it as a member of this group, whatever it is now. */
+    public void add(SpreadGroup group, Machine machine) {
+        add(group, machine.zone(), age(machine));
+    }
+
+    public void remove(SpreadGroup group, Machine machine) {
+        remove(group, machine.zone(), age(machine));
     }
 
     public void add(SpreadGroup group, String domain, CreationOrder age) {
@@ -127,6 +136,6 @@ public final class MachineCounts {
     }
 
     private static CreationOrder age(Machine machine) {
-        return new CreationOrder(machine.created(), machine.key().name());
+        return new CreationOrder(machine.created(), machine.name());
     }
 }

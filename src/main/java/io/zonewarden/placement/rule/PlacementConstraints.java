@@ -3,14 +3,17 @@ package io.zonewarden.placement.rule;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
-import io.zonewarden.cluster.domains.VanishedDomains;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.cluster.records.PoolOrigin;
+import io.zonewarden.cluster.records.VanishedDomain;
 import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.cluster.state.ClusterState;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,24 +33,29 @@ public record PlacementConstraints(
         Map<String, List<String>> poolDomains,
         Set<String> gone,
         Map<String, PoolOrigin> origins) {
-    /** On a pool's Machine template: its only domains, separated by commas. */
-    public static final String DOMAINS = "zonewarden.io/domains";
 
     public static PlacementConstraints of(ClusterContext context) {
+        // A domain that no record names has only just vanished.
+        Set<String> gone = new HashSet<>();
+        context.recorded(VanishedDomain.RECORDS).forEach((name, domain) -> {
+            if (!context.now().isBefore(domain.graceEnds())) {
+                gone.add(name);
+            }
+        });
         return new PlacementConstraints(
                 context.cluster(),
                 context.policy(),
                 context.backOffs(),
                 Map.of(),
-                VanishedDomains.goneIn(context),
-                context.recorded(PoolOrigin.RECORDS).orElse(Map.of()));
+                gone,
+                context.recorded(PoolOrigin.RECORDS));
     }
 
     public static PlacementConstraints of(ClusterState state) {
-        return of(state.context()).withDomainsOf(state.machines(), state.sets());
+        return of(state.context()).withDomainsOf(state.machines(), state.sets().all());
     }
 
-    /** The names in a value of {@link #DOMAINS}. */
+    /** The names in a value of {@link Marks#DOMAINS}. */
     public static List<String> domainsIn(String annotation) {
         return Arrays.stream(annotation.split("[,\\n]"))
                 .map(String::strip)
@@ -58,14 +66,14 @@ public record PlacementConstraints(
     /** With the domains that pools name for themselves. A pool's latest template decides, else its newest Machine. */
     public PlacementConstraints withDomainsOf(List<Machine> machines, List<MachineSet> sets) {
         Map<String, String> named = new HashMap<>();
-        if (machines.stream().anyMatch(machine -> machine.annotations().containsKey(DOMAINS))) {
+        if (machines.stream().anyMatch(machine -> machine.annotations().containsKey(Marks.DOMAINS))) {
             machines.stream()
                     .sorted(Comparator.comparing(Machine::created))
-                    .forEach(machine -> named.put(machine.pool(), machine.annotation(DOMAINS)));
+                    .forEach(machine -> named.put(machine.pool(), machine.annotation(Marks.DOMAINS)));
         }
         sets.stream()
                 .sorted(Comparator.comparing(MachineSet::revision))
-                .forEach(set -> named.put(set.pool(), set.template().annotation(DOMAINS)));
+                .forEach(set -> named.put(set.pool(), set.template().annotation(Marks.DOMAINS)));
         Map<String, List<String>> domains = new HashMap<>();
         named.forEach((pool, annotation) -> domains.put(pool, domainsIn(annotation)));
         domains.values().removeIf(List::isEmpty);
@@ -77,6 +85,11 @@ public record PlacementConstraints(
         List<String> published =
                 pool.equals(SpreadGroup.CONTROL_PLANE) ? cluster.controlPlaneDomainNames() : cluster.domainNames();
         return published.stream().filter(domain -> !excludes(pool, domain)).toList();
+    }
+
+    /** Those of them that are not cordoned. */
+    public List<String> openFor(String pool) {
+        return domainsFor(pool).stream().filter(domain -> !cordoned(domain)).toList();
     }
 
     /** The domain is not published, but may well come back, so that is no reason to remove its Machines. */
@@ -96,8 +109,12 @@ public record PlacementConstraints(
                 .toList();
     }
 
+    public boolean isOut(String pool, String domain) {
+        return backOffs(pool, domain).stream().anyMatch(BackOff::out);
+    }
+
     /** Why the pool's next Machine is better off elsewhere: the domain is cordoned, out or backed off. */
-    public Optional<String> objection(String pool, String domain) {
+    public Optional<String> whyAvoided(String pool, String domain) {
         return cordoned(domain)
                 ? Optional.of("is cordoned")
                 : backOffs(pool, domain).stream()

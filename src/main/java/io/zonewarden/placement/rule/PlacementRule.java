@@ -1,5 +1,6 @@
 package io.zonewarden.placement.rule;
 
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.platform.text.Text;
 import java.time.Instant;
@@ -105,9 +106,8 @@ public final class PlacementRule {
     private Choice noDomain() {
         String cluster = constraints.cluster().key().toString();
         if (closed.isEmpty() && constraints.poolDomains().containsKey(group.pool())) {
-            return new Choice.Unplaced(
-                    "Cluster " + cluster + " publishes none of the domains in " + PlacementConstraints.DOMAINS
-                            + "; use some of " + Text.list(constraints.cluster().domainNames()));
+            return new Choice.Unplaced("Cluster " + cluster + " publishes none of the domains in " + Marks.DOMAINS
+                    + "; use some of " + Text.list(constraints.cluster().domainNames()));
         }
         if (closed.isEmpty()) {
             return new Choice.Unplaced("Cluster " + cluster + " publishes no failure domain"
@@ -150,7 +150,7 @@ public final class PlacementRule {
     }
 
     private boolean isOut(String domain) {
-        return constraints.backOffs(group.pool(), domain).stream().anyMatch(BackOff::out);
+        return constraints.isOut(group.pool(), domain);
     }
 
     private boolean ignoresBackOff() {

@@ -2,6 +2,7 @@ package io.zonewarden.placement.rule;
 
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.records.PoolOrigin;
 import io.zonewarden.cluster.state.ClusterState;
 import java.time.Instant;
 import java.util.List;
@@ -32,7 +33,7 @@ public record PoolMode(Mode mode, String steeredFrom) {
         if (mode != Mode.NEW_POOLS) {
             return new PoolMode(mode, "");
         }
-        if (PoolOrigin.of(constraints, pool, List.of())
+        if (PoolOrigins.of(constraints, pool, List.of())
                 .filter(PoolOrigin::spread)
                 .isPresent()) {
             return new PoolMode(Mode.ASSIGN, "");
@@ -40,7 +41,7 @@ public record PoolMode(Mode mode, String steeredFrom) {
         List<Machine> members = machines.get().stream()
                 .filter(machine -> machine.pool().equals(pool))
                 .toList();
-        PoolOrigin origin = PoolOrigin.of(constraints, pool, members).orElse(null);
+        PoolOrigin origin = PoolOrigins.of(constraints, pool, members).orElse(null);
         if (origin == null || origin.spread()) {
             return new PoolMode(Mode.ASSIGN, "");
         }
@@ -64,7 +65,7 @@ public record PoolMode(Mode mode, String steeredFrom) {
     private static Optional<String> lostAndUnpublished(PlacementConstraints constraints, List<Machine> members) {
         return members.stream()
                 .filter(machine -> constraints.policy().outage().replaces()
-                        && machine.health().node().down())
+                        && machine.node().down())
                 .map(Machine::zone)
                 .filter(zone ->
                         !zone.isEmpty() && !constraints.cluster().domainNames().contains(zone))

@@ -13,9 +13,7 @@ public final class Skew {
      * whose zone is unknown could all be in the fullest domain, and count as if they were.
      */
     public static int skew(PlacementConstraints constraints, MachineCounts counts, String pool) {
-        List<String> domains = constraints.domainsFor(pool).stream()
-                .filter(domain -> !constraints.cordoned(domain))
-                .toList();
+        List<String> domains = constraints.openFor(pool);
         WeightedCount least = domains.stream()
                 .filter(domain -> !constraints.full(pool, domain, counts.workersIn(domain)))
                 .map(domain -> new WeightedCount(counts.inPool(pool, domain), constraints.weight(pool, domain)))

@@ -1,11 +1,7 @@
 package io.zonewarden.placement.rule;
 
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.Owner;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 
 /**
  * The Machines that one Machine is spread against. Both keys are written into the ledger, so they must not change.
@@ -23,23 +19,6 @@ public record SpreadGroup(String pool, String revision) {
             return new SpreadGroup(CONTROL_PLANE, machine.outdated() ? "outdated" : "version " + machine.version());
         }
         return new SpreadGroup(machine.pool(), machine.owner().map(Owner::uid).orElse(""));
-    }
-
-    public static String poolOfDeployment(String deploymentLabel) {
-        return "MachineDeployment/" + deploymentLabel;
-    }
-
-    /** By the label that its Machines carry, which is a hash where the name is long. */
-    public static String poolOf(MachineDeployment deployment) {
-        return poolOfDeployment(deployment.label());
-    }
-
-    /** The domain of each pool whose template names one. Such a pool is not meant to be spread. */
-    public static Map<String, String> templateDomains(List<MachineDeployment> deployments) {
-        return deployments.stream()
-                .filter(deployment -> !deployment.templateDomain().isEmpty())
-                .collect(Collectors.toMap(
-                        SpreadGroup::poolOf, MachineDeployment::templateDomain, (one, sameHash) -> one));
     }
 
     /** A MachinePool's Machines count towards their Cluster, but their spread is not ours to judge. */

@@ -17,7 +17,6 @@ import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.config.InstallName;
 import io.zonewarden.platform.config.RunMode;
 import io.zonewarden.platform.controller.Cache;
-import io.zonewarden.platform.controller.Informer;
 import io.zonewarden.platform.controller.Manager;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -130,19 +129,19 @@ class CertificatesWiring {
     private Cache<JsonNode> watchRegistration(
             Resource kind, InstallName name, Manager manager, MeterRegistry registry, Clock clock) {
         Key key = Key.clusterScoped(name.value());
-        Informer<JsonNode> informer =
+        Cache<JsonNode> cache =
                 manager.informOptionally(List.of(kind), Selection.ALL.named(key.name()), new Cache<>(object -> object));
         RegistrationWatch watch = new RegistrationWatch(kind.plural() + "/" + key, registry, LOG::warn, LOG::info);
         manager.every(Duration.ofSeconds(1), () -> {
             // A stale view has its own warning and alert.
-            if (informer.fresh()) {
+            if (cache.fresh()) {
                 watch.observe(
-                        informer.cache().get(key).map(WebhookTrust::allOf).orElse(List.of()),
+                        cache.get(key).map(WebhookTrust::allOf).orElse(List.of()),
                         keys.current().map(CertifiedKey::chain).orElse(List.of()),
                         clock.instant());
             }
         });
-        return informer.cache();
+        return cache;
     }
 
     private CertificateSyncLoop issuer(Manager manager, Environment environment, MeterRegistry registry, Clock clock) {

@@ -2,6 +2,7 @@ package io.zonewarden.platform.controller;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.Resource;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -25,15 +26,65 @@ public final class Cache<T> {
         void changed(Key key, @Nullable T before, @Nullable T after);
     }
 
+    /** What keeps a cache current. */
+    public interface Source {
+        /** The version in use; empty while the API server does not serve the kind. */
+        Optional<Resource> resource();
+
+        /** Whether the cache is known to lag by less than {@link Informer#MAX_LAG}. */
+        boolean fresh();
+    }
+
+    /** A cache's items by the object that each belongs to. */
+    public static final class Index<T> {
+        private final Map<Key, Map<Key, T>> byOwner = new ConcurrentHashMap<>();
+
+        public List<T> get(Key owner) {
+            return List.copyOf(byOwner.getOrDefault(owner, Map.of()).values());
+        }
+    }
+
     private final Function<JsonNode, T> projection;
     private final List<SizeLimit> limits;
     private final Map<Key, T> items = new ConcurrentHashMap<>();
     private final List<Listener<T>> listeners = new CopyOnWriteArrayList<>();
+    private volatile Optional<Source> source = Optional.empty();
 
     /** An informer leaves out an object that is past a limit, or for which the projection throws. */
     public Cache(Function<JsonNode, T> projection, SizeLimit... limits) {
         this.projection = projection;
         this.limits = List.of(limits);
+    }
+
+    public void fedBy(Source feeder) {
+        source = Optional.of(feeder);
+    }
+
+    public Optional<Resource> resource() {
+        return source.flatMap(Source::resource);
+    }
+
+    public boolean fresh() {
+        return source.filter(Source::fresh).isPresent();
+    }
+
+    /** Make it before any listener that reads it. */
+    public Index<T> indexBy(Function<T, Key> ownerOf) {
+        Index<T> index = new Index<>();
+        listen((key, before, after) -> {
+            if (after != null) {
+                index.byOwner
+                        .computeIfAbsent(ownerOf.apply(after), first -> new ConcurrentHashMap<>())
+                        .put(key, after);
+            }
+            if (before != null && (after == null || !ownerOf.apply(after).equals(ownerOf.apply(before)))) {
+                index.byOwner.computeIfPresent(ownerOf.apply(before), (owner, members) -> {
+                    members.remove(key);
+                    return members.isEmpty() ? null : members;
+                });
+            }
+        });
+        return index;
     }
 
     /** Listeners hear only of later changes, so add them before the informer starts. */

@@ -14,19 +14,20 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a {@link Cache} current by list and watch, and knows how current it is.
+ * Keeps the {@link Cache}s of one kind current by list and watch, and knows how current they are.
  *
  * <p>fabric8's informer cannot tell a quiet watch from a dead one, and exact placement depends on that. This one asks
  * the API server to end each watch after a few seconds. A watch that ends when asked has delivered everything from
  * before it began; one that does not is dead.
  */
-public final class Informer<T> {
+public final class Informer implements Cache.Source {
     /** A fresh cache has seen every change older than this. */
     public static final Duration MAX_LAG = Duration.ofSeconds(25);
 
@@ -43,7 +44,7 @@ public final class Informer<T> {
     private final KubeApi api;
     private final List<Resource> versions;
     private final Selection selection;
-    private final Cache<T> cache;
+    private final List<Cache<?>> caches = new CopyOnWriteArrayList<>();
     private final CacheTimings timings;
     private final Thread thread;
     private final long createdNanos = System.nanoTime();
@@ -56,20 +57,30 @@ public final class Informer<T> {
     private String resourceVersion = "";
 
     /** @param versions the versions of one kind, best first; the kind need not exist yet */
-    Informer(KubeApi api, List<Resource> versions, Selection selection, Cache<T> cache, CacheTimings timings) {
+    Informer(KubeApi api, List<Resource> versions, Selection selection, CacheTimings timings) {
         this.api = api;
         this.timings = timings;
         this.versions = List.copyOf(versions);
         this.selection = selection;
-        this.cache = cache;
+
         this.thread = Threads.essential("informer-" + versions.get(0).plural(), this::run);
     }
 
-    public Cache<T> cache() {
-        return cache;
+    /** Call it before the start, as a cache gets only later changes. */
+    void feed(Cache<?> cache) {
+        caches.add(cache);
+        cache.fedBy(this);
     }
 
-    /** The version in use; empty while the API server does not serve the kind. */
+    boolean feeds(Cache<?> cache) {
+        return caches.contains(cache);
+    }
+
+    boolean follows(List<Resource> otherVersions, Selection other) {
+        return versions.equals(otherVersions) && selection.equals(other);
+    }
+
+    @Override
     public Optional<Resource> resource() {
         return Optional.ofNullable(served);
     }
@@ -79,7 +90,7 @@ public final class Informer<T> {
         return synced;
     }
 
-    /** Whether the cache is known to lag by less than {@link #MAX_LAG}. */
+    @Override
     public boolean fresh() {
         return problem.isEmpty() && System.nanoTime() - currentAsOfNanos < MAX_LAG.toNanos();
     }
@@ -153,7 +164,7 @@ public final class Informer<T> {
             return;
         }
         served = null;
-        List.copyOf(cache.keys()).forEach(cache::remove);
+        keys().forEach(this::remove);
         currentAsOf(began);
     }
 
@@ -185,12 +196,12 @@ public final class Informer<T> {
     }
 
     private String list(Resource resource) {
-        Set<Key> gone = new HashSet<>(cache.keys());
+        Set<Key> gone = keys();
         String listed = api.forEach(resource, selection, object -> {
             gone.remove(Key.of(object));
             store(object);
         });
-        gone.forEach(cache::remove);
+        gone.forEach(this::remove);
         return listed;
     }
 
@@ -198,21 +209,37 @@ public final class Informer<T> {
         JsonNode object = event.path("object");
         switch (Json.text(event, "type")) {
             case "ADDED", "MODIFIED" -> store(object);
-            case "DELETED" -> cache.remove(Key.of(object));
+            case "DELETED" -> remove(Key.of(object));
             case "BOOKMARK" -> {}
             default -> throw new ApiException(object.path("code").asInt(), "watch: " + Json.text(object, "message"));
         }
         resourceVersion = Json.text(object.path("metadata"), "resourceVersion");
     }
 
-    private void store(JsonNode object) {
-        try {
-            cache.put(object);
-        } catch (RuntimeException | StackOverflowError e) {
-            malformed.incrementAndGet();
-            cache.remove(Key.of(object));
-            LOG.warn(Text.printable("ignoring malformed " + name() + " " + Key.of(object) + ": " + e.getMessage()));
+    void store(JsonNode object) {
+        String fault = null;
+        for (Cache<?> cache : caches) {
+            try {
+                cache.put(object);
+            } catch (RuntimeException | StackOverflowError e) {
+                cache.remove(Key.of(object));
+                fault = String.valueOf(e.getMessage());
+            }
         }
+        if (fault != null) {
+            malformed.incrementAndGet();
+            LOG.warn(Text.printable("ignoring malformed " + name() + " " + Key.of(object) + ": " + fault));
+        }
+    }
+
+    private void remove(Key key) {
+        caches.forEach(cache -> cache.remove(key));
+    }
+
+    private Set<Key> keys() {
+        Set<Key> keys = new HashSet<>();
+        caches.forEach(cache -> keys.addAll(cache.keys()));
+        return keys;
     }
 
     private void currentAsOf(long nanos) {

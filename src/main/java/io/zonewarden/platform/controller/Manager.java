@@ -1,5 +1,6 @@
 package io.zonewarden.platform.controller;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -14,12 +15,14 @@ import io.zonewarden.platform.kube.WritePacer;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -32,7 +35,7 @@ import org.jboss.logging.Logger;
  * Runs everything that follows the cluster: informers on every replica, reconcilers on the leader. Capabilities
  * register with it at start-up. The demo never starts it.
  */
-public final class Manager {
+public class Manager {
 
     private static final Logger LOG = Logger.getLogger(Manager.class);
 
@@ -50,8 +53,8 @@ public final class Manager {
 
     private final ScheduledThreadPoolExecutor timer =
             new ScheduledThreadPoolExecutor(1, Threads.daemons("timer"), new ThreadPoolExecutor.DiscardPolicy());
-    private final List<Informer<?>> required = new CopyOnWriteArrayList<>();
-    private final Map<String, List<Informer<?>>> informersByKind = new ConcurrentHashMap<>();
+    private final Set<Informer> required = new CopyOnWriteArraySet<>();
+    private final Map<String, List<Informer>> informersByKind = new ConcurrentHashMap<>();
     private final Map<String, WorkQueue> queues = new ConcurrentHashMap<>();
     private volatile boolean started;
     private volatile boolean resyncOwed;
@@ -94,25 +97,22 @@ public final class Manager {
                 () -> Objects.requireNonNullElse(client.get().getNamespace(), "default"));
     }
 
-    /** An informer that readiness and the reconcilers wait for. */
-    public <T> Informer<T> inform(List<Resource> versions, Selection selection, Cache<T> cache) {
-        Informer<T> informer = informOptionally(versions, selection, cache);
-        required.add(informer);
-        return informer;
+    /** Keeps the cache current. Readiness and the reconcilers wait for it. */
+    public <T> Cache<T> inform(List<Resource> versions, Selection selection, Cache<T> cache) {
+        required.add(informerFor(versions, selection, cache));
+        return cache;
     }
 
-    /** An informer that nothing waits for, for a kind that we may not be allowed to read. */
-    public synchronized <T> Informer<T> informOptionally(List<Resource> versions, Selection selection, Cache<T> cache) {
-        Informer<T> informer = new Informer<>(api, versions, selection, cache, timings);
-        informersByKind.computeIfAbsent(informer.name(), this::measure).add(informer);
-        if (started) {
-            informer.start();
-        }
-        return informer;
+    /** The same with nothing waiting for it, for a kind that we may not be allowed to read. */
+    public <T> Cache<T> informOptionally(List<Resource> versions, Selection selection, Cache<T> cache) {
+        informerFor(versions, selection, cache);
+        return cache;
     }
 
-    /** Stops an optional informer whose kind is no longer in use. */
-    public synchronized void forget(Informer<?> informer) {
+    /** Stops filling a cache that was added after the start. */
+    public synchronized void forget(Cache<?> cache) {
+        Informer informer =
+                informers().filter(any -> any.feeds(cache)).findFirst().orElseThrow();
         informer.stop();
         informersByKind.computeIfPresent(informer.name(), (kind, informers) -> {
             informers.remove(informer);
@@ -125,25 +125,31 @@ public final class Manager {
         });
     }
 
+    /** Puts an object in the caches of its kind, for a manager that is never started. */
+    public void fill(JsonNode object) {
+        String plural = Json.text(object, "kind").toLowerCase(Locale.ROOT).replaceFirst("y$", "ie") + "s";
+        informers()
+                .filter(informer -> (informer.name() + ".").startsWith(plural + "."))
+                .forEach(informer -> informer.store(object));
+    }
+
     /** Gives the reconciler a queue of its own, which its watches feed. */
     public void register(Reconciler reconciler) {
         WorkQueue queue = queueOf(reconciler);
-        Duration debounce = reconciler.debounce();
-        reconciler.watch(debounce.isZero() ? queue::add : key -> queue.addAfter(key, debounce));
+        reconciler.watch(key -> enqueue(reconciler, key));
         Gauge.builder("zonewarden.workqueue.depth", queue::depth)
                 .description("Keys that wait for one of a reconciler's workers")
                 .tag("reconciler", reconciler.name())
                 .register(registry);
     }
 
-    /** Asks for a reconciliation soon. Cheap, and a no-op on replicas that do not lead. */
+    /** Asks for a reconciliation soon, as one of its watches would. Cheap, and a no-op on replicas that do not lead. */
     public void enqueue(Reconciler reconciler, Key key) {
-        queueOf(reconciler).add(key);
-    }
-
-    /** As {@link #enqueue}, but a burst of calls shares one reconciliation: for those that read a whole Cluster. */
-    public void enqueueGathered(Reconciler reconciler, Key key) {
-        queueOf(reconciler).addAfter(key, Reconciler.BURST);
+        if (reconciler.debounce().isZero()) {
+            queueOf(reconciler).add(key);
+        } else {
+            queueOf(reconciler).addAfter(key, reconciler.debounce());
+        }
     }
 
     /** Repeats short work on every replica, once the manager has started. */
@@ -190,6 +196,23 @@ public final class Manager {
         informers().forEach(Informer::stop);
     }
 
+    /** Caches that are added before the start share one watch of their kind. */
+    private synchronized Informer informerFor(List<Resource> versions, Selection selection, Cache<?> cache) {
+        Informer informer = informers()
+                .filter(other -> !started && other.follows(versions, selection))
+                .findFirst()
+                .orElse(null);
+        if (informer == null) {
+            informer = new Informer(api, versions, selection, timings);
+            informersByKind.computeIfAbsent(informer.name(), this::measure).add(informer);
+        }
+        informer.feed(cache);
+        if (started) {
+            informer.start();
+        }
+        return informer;
+    }
+
     private WorkQueue queueOf(Reconciler reconciler) {
         return queues.computeIfAbsent(reconciler.name(), name -> new WorkQueue(reconciler, this::reconciling, metrics));
     }
@@ -202,7 +225,7 @@ public final class Manager {
         return required.stream().allMatch(Informer::synced);
     }
 
-    private Stream<Informer<?>> informers() {
+    private Stream<Informer> informers() {
         return informersByKind.values().stream().flatMap(List::stream);
     }
 
@@ -229,8 +252,8 @@ public final class Manager {
         }
     }
 
-    private List<Informer<?>> measure(String kind) {
-        List<Informer<?>> informers = new CopyOnWriteArrayList<>();
+    private List<Informer> measure(String kind) {
+        List<Informer> informers = new CopyOnWriteArrayList<>();
         Gauge.builder("zonewarden.cache.stale", () -> informers.stream().allMatch(Informer::fresh) ? 0 : 1)
                 .description("1 while our view of this resource is not known to be current")
                 .tag("resource", kind)

@@ -37,4 +37,17 @@ public final class MergePatch {
         }
         return one.equals(other) ? 0 : 1;
     }
+
+    /** Changes the object as the API server would. */
+    public static void apply(ObjectNode object, JsonNode patch) {
+        patch.forEachEntry((field, value) -> {
+            if (value.isNull()) {
+                object.remove(field);
+            } else if (value.isObject()) {
+                apply(object.get(field) instanceof ObjectNode inner ? inner : object.putObject(field), value);
+            } else {
+                object.set(field, value.deepCopy());
+            }
+        });
+    }
 }

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  * supplies the connection and its credentials. Every failure is an {@link ApiException}, and nothing is retried
  * unless {@link #retryingWhenAsked} says so.
  */
-public final class KubeApi {
+public class KubeApi {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
     private static final int PAGE_SIZE = 500;
     private static final int RETRIES_WHEN_ASKED = 10;

@@ -6,14 +6,17 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.cluster.capi.Owner;
+import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.json.Json;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
-/** One write to one Machine. It happens only if the Machine is still as the proposer saw it. */
-sealed interface Action {
+/** One write to one Machine. It happens only if the Machine is still as the planner saw it. */
+public sealed interface Action {
     Machine machine();
 
     /** Through Cluster API, so that the Node is drained and PodDisruptionBudgets apply. */
@@ -36,20 +39,32 @@ sealed interface Action {
         }
     }
 
+    record Hold(Machine machine, Instant since) implements Patch {
+        @Override
+        public ObjectNode patch(JsonNode stored, Cluster cluster) {
+            return annotating(Holds.holding(machine, since));
+        }
+    }
+
     /**
      * Takes a Machine out of its MachineSet, which then creates another. The Cluster must become its controller in the
      * same write: the API server then refuses a stale apply by the MachineSet, and the Machine outlives that set.
      */
     record Detach(Machine machine, Detachment detachment, Map<String, String> annotations) implements Patch {
+        static Detach of(Candidate candidate, ClusterState state, Map<String, String> annotations) {
+            MachineSet set = state.sets().of(candidate.machine()).orElseThrow();
+            return new Detach(candidate.machine(), Detachment.from(set, candidate.cause(), state.now()), annotations);
+        }
+
         @Override
         public ObjectNode patch(JsonNode stored, Cluster cluster) {
             ObjectNode patch = annotating(annotations);
             ObjectNode taken = stored.withObject("/metadata/labels")
                     .deepCopy()
                     .retain(Names.TEMPLATE_HASH, Detachment.TOPOLOGY_POOL);
-            patch.withObject("/metadata/annotations").put(Machine.DETACHED, detachment.write(taken));
+            patch.withObject("/metadata/annotations").put(Marks.DETACHED, detachment.write(taken));
             taken.fieldNames()
-                    .forEachRemaining(patch.withObject("/metadata/labels").put(Machine.DETACHED, "true")::putNull);
+                    .forEachRemaining(patch.withObject("/metadata/labels").put(Marks.DETACHED, "true")::putNull);
             return controlledBy(
                     patch, stored, cluster, new Owner("Cluster", cluster.key().name(), cluster.uid()));
         }
@@ -70,12 +85,17 @@ sealed interface Action {
         @Override
         public ObjectNode patch(JsonNode stored, Cluster cluster) {
             ObjectNode patch = annotating(annotations);
-            patch.withObject("/metadata/annotations").putNull(Machine.DETACHED);
+            patch.withObject("/metadata/annotations").putNull(Marks.DETACHED);
             Detachment.labels(machine)
-                    .forEach(patch.withObject("/metadata/labels").putNull(Machine.DETACHED)::put);
+                    .forEach(patch.withObject("/metadata/labels").putNull(Marks.DETACHED)::put);
             return controlledBy(
                     patch, stored, cluster, new Owner("MachineSet", set.key().name(), set.uid()));
         }
+    }
+
+    /** Has its MachineSet delete this Machine before any other. An empty mark withdraws that. */
+    static Patch markForDeletion(Machine machine, String mark) {
+        return new Annotate(machine, Map.of(Names.DELETE_MACHINE, mark));
     }
 
     private static ObjectNode annotating(Map<String, String> annotations) {

@@ -1,126 +1,124 @@
 package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.capi.MachineDeployment;
-import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.records.LastMove;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.Pool;
 import io.zonewarden.platform.text.Text;
-import java.util.Optional;
 import java.util.stream.Stream;
 
-/** How much disruption one Cluster can take, whoever causes it. */
-public record Budget(MoveBlockers view) {
-    /** The moves in flight that are not those of this ZonalPool. */
-    public static int movesBeside(String zonalPool, ClusterState state) {
-        return new Budget(MoveBlockers.of(state)).moves(zonalPool) + deletions(state);
+/** How much more disruption one Cluster can take, whoever causes it. */
+public final class Budget {
+    private final ClusterState state;
+    private final ReplacementCapacity capacity;
+    private final int maxDetached;
+    private final Eligibility scaleDown;
+    private int detachmentsLeft;
+    private int movesLeft;
+    private boolean moveClaimed;
+
+    Budget(Assessment assessment) {
+        state = assessment.state();
+        capacity = new ReplacementCapacity(assessment);
+        maxDetached = state.policy().outage().maxDetachedOf(desiredWorkers(state));
+        // One that is being deleted still counts, since it may still be billed.
+        detachmentsLeft = maxDetached
+                - (int) state.machines().stream().filter(Machine::detached).count();
+        movesLeft = movesLeft(state, "");
+        scaleDown = state.machines().stream()
+                .filter(machine -> Reattachment.isMarked(machine) || (machine.markedByUs() && !machine.deleting()))
+                .findFirst()
+                .map(machine -> noBudget("Machine " + machine.name() + " is marked for a scale-down"))
+                .orElse(Eligibility.allowed());
     }
 
-    /** It is being deleted while its Node is dead, so nothing should wait for it to go. */
-    public static boolean mayHang(Machine machine) {
-        return machine.deleting() && machine.health().node().down();
+    /**
+     * How many more moves may be in flight. A ZonalPool's drain counts from when it has shrunk a child until the Machines
+     * have gone.
+     *
+     * @param asking a ZonalPool that counts its own, or ""
+     */
+    public static int movesLeft(ClusterState state, String asking) {
+        long inFlight = surging(state).count()
+                + state.context().lastMove().stream().filter(LastMove::inFlight).count();
+        for (Pool child : state.pools()) {
+            if (child.zonalPool().filter(owner -> !owner.equals(asking)).isPresent()
+                    && state.policy().domain(child.templateDomain()).drain()) {
+                long machines = child.machines().stream()
+                        .filter(machine -> !machine.deletionMayHang())
+                        .count();
+                inFlight +=
+                        Math.max(0, machines - child.deployment().orElseThrow().desired());
+            }
+        }
+        return state.policy().surge().maxConcurrent() - (int) inFlight;
     }
 
-    /** 1 while a move that deleted first is in flight. */
-    static int deletions(ClusterState state) {
-        return state.context()
-                        .recorded(MoveFormat.RECORDS)
-                        .filter(LastMove::inFlight)
-                        .isPresent()
-                ? 1
-                : 0;
+    static int desiredWorkers(ClusterState state) {
+        return state.pools().stream().mapToInt(Pool::desired).sum();
     }
 
-    /** Why no working Machine may be deleted before its replacement exists. */
-    Optional<String> againstDeletion() {
-        return scaleDown()
-                .or(() -> moving().findFirst()
-                        .map(machine -> "Machine " + machine.key().name() + " is being moved"));
+    static Eligibility noRoom() {
+        return Eligibility.blocked(BlockReason.NO_ROOM, "no other domain is open and well for its pool");
     }
 
-    /** @param deletions 1 while a move that deleted first is in flight */
-    Optional<String> againstSurge(int deletions) {
-        return scaleDown()
-                .or(() -> Optional.of(
-                                "rebalance.maxConcurrent is " + maxConcurrent() + ", and so many moves are in flight")
-                        .filter(why -> moves("") + deletions >= maxConcurrent()))
-                .or(() -> Optional.of(atLimit()).filter(why -> detachments() <= 0));
+    /** If the candidate is allowed, it has taken its share. */
+    Eligibility claim(Candidate candidate) {
+        if (candidate.way() == Candidate.Way.HOLD) {
+            return Eligibility.allowed();
+        }
+        boolean move = candidate.cause().isMove();
+        Eligibility verdict = (move ? scaleDown.and(() -> ofMoves(candidate)) : Eligibility.allowed())
+                .and(() -> ofReplacement(candidate));
+        if (verdict instanceof Eligibility.Allowed) {
+            detachmentsLeft--;
+            movesLeft--;
+            moveClaimed |= move;
+        }
+        return verdict;
     }
 
-    /** How many surge moves may begin. */
-    int surges(int deletions) {
-        return againstSurge(deletions).isPresent()
-                ? 0
-                : Math.min(detachments(), maxConcurrent() - deletions - moves(""));
+    private Eligibility ofMoves(Candidate candidate) {
+        boolean deletes = candidate.way() == Candidate.Way.DELETE;
+        if (moveClaimed && (deletes || movesLeft <= 0 || detachmentsLeft <= 0)) {
+            return Eligibility.blocked(BlockReason.OTHERS_FIRST, "other Machines go first");
+        }
+        if (deletes) {
+            return surging(state)
+                    .findFirst()
+                    .map(machine -> noBudget("Machine " + machine.name() + " is being moved"))
+                    .orElse(Eligibility.allowed());
+        }
+        return movesLeft > 0
+                ? Eligibility.allowed()
+                : noBudget("rebalance.maxConcurrent is "
+                        + state.policy().surge().maxConcurrent() + ", and so many moves are in flight");
     }
 
-    /** How many more Machines may be detached. One that is being deleted still counts, since it may still be billed. */
-    int detachments() {
-        return maxDetached()
-                - (int) view.machines().stream().filter(Machine::detached).count();
-    }
-
-    String atLimit() {
-        return "outage.maxDetached allows " + Text.count(maxDetached(), "detached Machine");
-    }
-
-    int desiredWorkers() {
-        return view.deployments().stream()
-                        .filter(deployment -> !deployment.deleting())
-                        .mapToInt(MachineDeployment::desired)
-                        .sum()
-                + view.sets().stream()
-                        .filter(set -> !set.deleting()
-                                && set.owner()
-                                        .filter(owner -> owner.kind().equals("MachineDeployment"))
-                                        .isEmpty())
-                        .mapToInt(MachineSet::desired)
-                        .sum();
-    }
-
-    private int maxDetached() {
-        return view.constraints().policy().outage().maxDetachedOf(desiredWorkers());
-    }
-
-    private int maxConcurrent() {
-        return view.constraints().policy().surge().maxConcurrent();
-    }
-
-    /** A ZonalPool's drain counts from when it has shrunk a child until the Machines have gone. */
-    private int moves(String exceptOfZonalPool) {
-        return (int) moving().count()
-                + view.deployments().stream()
-                        .filter(child -> child.ofZonalPool()
-                                && !child.owner().orElseThrow().name().equals(exceptOfZonalPool)
-                                && view.constraints()
-                                        .policy()
-                                        .domain(child.templateDomain())
-                                        .drain())
-                        .mapToInt(this::surplus)
-                        .sum();
-    }
-
-    private int surplus(MachineDeployment child) {
-        long machines = view.machines().stream()
-                .filter(machine -> machine.deployment().equals(child.label()) && !mayHang(machine))
-                .count();
-        return (int) Math.max(0, machines - child.desired());
+    private Eligibility ofReplacement(Candidate candidate) {
+        if (candidate.way() == Candidate.Way.DETACH && detachmentsLeft <= 0) {
+            return Eligibility.blocked(
+                    BlockReason.NO_BUDGET,
+                    "outage.maxDetached allows " + Text.count(maxDetached, "detached Machine"),
+                    "raise it");
+        }
+        // Rebalancing has found its target already.
+        return candidate.cause() == Detachment.Cause.REBALANCE || capacity.reserveFor(candidate.machine())
+                ? Eligibility.allowed()
+                : noRoom();
     }
 
     /** A move lasts until its old Machine has gone, or is dead and being deleted, which may hang. */
-    private Stream<Machine> moving() {
-        return view.machines().stream()
-                .filter(machine ->
-                        Detachment.of(machine).filter(Detachment::isMove).isPresent()
-                                && !mayHang(machine)
-                                && !VictimOrder.stays(machine));
+    private static Stream<Machine> surging(ClusterState state) {
+        return state.machines().stream()
+                .filter(machine -> Detachment.of(machine)
+                                .filter(detachment -> detachment.cause().isMove())
+                                .isPresent()
+                        && !machine.deletionMayHang()
+                        && !machine.stays());
     }
 
-    /** A scale-down's marks count, since their Machines are about to go. */
-    private Optional<String> scaleDown() {
-        return view.machines().stream()
-                .filter(machine ->
-                        Reattachment.isMarked(machine) || (ScaleDownVictims.markedByUs(machine) && !machine.deleting()))
-                .findFirst()
-                .map(machine -> "Machine " + machine.key().name() + " is marked for a scale-down");
+    private static Eligibility noBudget(String cause) {
+        return Eligibility.blocked(BlockReason.NO_BUDGET, cause);
     }
 }

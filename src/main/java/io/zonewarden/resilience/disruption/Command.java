@@ -1,5 +1,6 @@
 package io.zonewarden.resilience.disruption;
 
+import io.zonewarden.cluster.records.LastMove;
 import java.util.List;
 import java.util.Optional;
 
@@ -8,22 +9,10 @@ import java.util.Optional;
  *
  * @param record stored before the first action. A command that detaches needs none, as it records on the Machine itself
  * @param done announced after the last
- * @param failed announced, with the cause, when the API server refuses an action
  */
-record Command(Optional<LastMove> record, List<Action> actions, Optional<Notice> done, Optional<Notice> failed) {
-    static Command store(LastMove record, Optional<Notice> done) {
-        return new Command(Optional.of(record), List.of(), done, Optional.empty());
-    }
-
+record Command(Optional<LastMove> record, List<Action> actions, Optional<Notice> done) {
     static Command of(Notice done, List<Action> actions) {
-        return new Command(
-                Optional.empty(),
-                actions,
-                Optional.of(done),
-                Optional.of(Notice.warning(
-                        "DisruptionFailed",
-                        "could not change Machine "
-                                + actions.get(0).machine().key().name())));
+        return new Command(Optional.empty(), actions, Optional.of(done));
     }
 
     /** Announced with the Machine's name. */
@@ -33,6 +22,19 @@ record Command(Optional<LastMove> record, List<Action> actions, Optional<Notice>
 
     /** For taking off a mark that means nothing any more. */
     static Command silent(Action action) {
-        return new Command(Optional.empty(), List.of(action), Optional.empty(), Optional.empty());
+        return new Command(Optional.empty(), List.of(action), Optional.empty());
+    }
+
+    static Command store(LastMove record, Optional<Notice> done) {
+        return new Command(Optional.of(record), List.of(), done);
+    }
+
+    /** It only holds Machines, or detaches those of a domain that is out. So it is urgent, and deletes nothing. */
+    boolean answersAnOutage() {
+        return !actions.isEmpty()
+                && actions.stream()
+                        .allMatch(action -> action instanceof Action.Hold
+                                || (action instanceof Action.Detach detach
+                                        && detach.detachment().cause() == Detachment.Cause.OUTAGE));
     }
 }

@@ -4,22 +4,24 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.records.ClusterRecord;
+import io.zonewarden.cluster.records.LastMove;
+import io.zonewarden.cluster.records.MoveFormat;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.platform.controller.ExpiringMap;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.MergePatch;
 import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Resource;
+import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The only code that removes a Machine. It stores a command's record before it acts, and every write is conditional, so
@@ -28,24 +30,24 @@ import java.util.concurrent.ConcurrentHashMap;
 final class CommandExecutor {
 
     /** A refused command is not sent again by this replica for so long. The next leader tries it at once. */
-    private static final Duration AFTER_REFUSAL = Rebalancing.DELETION_TIMEOUT;
+    private static final Duration AFTER_REFUSAL = LastMoveReview.DELETION_TIMEOUT;
 
-    private final Map<String, Instant> refused = new ConcurrentHashMap<>();
+    private final ExpiringMap<String, Boolean> refusedUids;
     private final Expectations expectations;
     private final DisruptionReports reports;
 
-    CommandExecutor(Expectations expectations, DisruptionReports reports) {
+    CommandExecutor(Expectations expectations, DisruptionReports reports, Clock clock) {
+        this.refusedUids = new ExpiringMap<>(AFTER_REFUSAL, clock);
         this.expectations = expectations;
         this.reports = reports;
     }
 
-    boolean wasRefused(Command command, Instant now) {
-        refused.values().removeIf(until -> until.isBefore(now));
+    boolean mayTry(Command command) {
         return command.actions().stream()
-                .anyMatch(action -> refused.containsKey(action.machine().uid()));
+                .noneMatch(action -> refusedUids.contains(action.machine().uid()));
     }
 
-    /** Throws if any must be decided again, as when a Machine is no longer as the snapshot shows it. The rest are done. */
+    /** Throws if any must be decided again, as when a Machine is no longer as the state shows it. The rest are done. */
     void execute(List<Command> commands, ClusterState state, LiveClusters live) {
         List<Notice> notices = new ArrayList<>();
         List<ApiException> failures = new ArrayList<>();
@@ -76,16 +78,16 @@ final class CommandExecutor {
                                 .orElseThrow(
                                         () -> new ApiException(409, "Machine " + machine.key() + " has changed"))));
         Optional<ClusterRecord<LastMove>> stored = command.record()
-                .map(move -> MoveFormat.RECORDS.store(
-                        api,
-                        live.serviceNamespace(),
-                        cluster,
-                        move,
-                        state.context().stored(MoveFormat.RECORDS)));
+                .map(move -> live.records()
+                        .store(
+                                cluster,
+                                MoveFormat.RECORDS,
+                                move,
+                                state.context().records().get(MoveFormat.RECORDS)));
         try {
             for (Action action : command.actions()) {
                 if (action instanceof Action.Detach) {
-                    expectations.detaching(action.machine(), state.now());
+                    expectations.detaching(action.machine());
                 }
                 objects.put(
                         action.machine(),
@@ -99,22 +101,19 @@ final class CommandExecutor {
             if (e.isConflict() || e.isNotFound()) {
                 // Nothing was removed, so the record goes back to what it was, and the interval is not spent.
                 stored.ifPresent(ours -> state.context()
-                        .recorded(MoveFormat.RECORDS)
+                        .lastMove()
                         .ifPresentOrElse(
-                                move -> MoveFormat.RECORDS.store(api, live.serviceNamespace(), cluster, move, stored),
-                                () -> ours.delete(api)));
+                                move -> live.records().store(cluster, MoveFormat.RECORDS, move, stored),
+                                () -> live.records().delete(ours)));
                 throw e;
             }
             if (e.isTransient() && stored.isEmpty()) {
                 throw e;
             }
             // After a timeout the Machine may be going all the same, so the record stands.
-            command.actions()
-                    .forEach(action ->
-                            refused.put(action.machine().uid(), state.now().plus(AFTER_REFUSAL)));
+            command.actions().forEach(action -> refusedUids.put(action.machine().uid(), true));
             command.actions().forEach(action -> holdInstead(action, objects, cluster, api));
-            return command.failed()
-                    .map(notice -> Notice.warning(notice.reason(), notice.message() + ": " + e.getMessage()));
+            return command.done().map(unachieved -> DisruptionEvents.failed(command, e));
         }
     }
 

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.capi.Marks;
+import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.platform.json.Json;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -35,6 +37,23 @@ public record Detachment(Cause cause, Instant since, String machineSet) {
         String text() {
             return text;
         }
+
+        /** A surge move, as opposed to the replacement of a Machine that does not work. */
+        boolean isMove() {
+            return this == DRAIN || this == REBALANCE;
+        }
+
+        /** Whether the policy asks for this of the Machine. Under Hold, what Replace began is seen through. */
+        boolean isAskedFor(PlacementPolicy policy, Machine machine) {
+            return switch (this) {
+                case OUTAGE, FAILED_LAUNCH ->
+                    machine.detached()
+                            ? policy.outage().holds()
+                            : policy.outage().replaces();
+                case DRAIN -> policy.domain(machine.zone()).drain();
+                case REBALANCE -> policy.rebalance();
+            };
+        }
     }
 
     static Detachment from(MachineSet set, Cause cause, Instant now) {
@@ -57,14 +76,14 @@ public record Detachment(Cause cause, Instant since, String machineSet) {
                         .map(since -> new Detachment(cause, since, Json.text(stored, "machineSet"))));
     }
 
+    /** The pool that the Machine was in. */
+    String poolOf(Machine machine) {
+        return machine.deployment().isEmpty() ? "MachineSet/" + machineSet : machine.pool();
+    }
+
     /** The labels that were taken off. */
     public static Map<String, String> labels(Machine machine) {
         return Json.stringMap(stored(machine).path("labels"));
-    }
-
-    /** A surge move, as opposed to the replacement of a Machine that does not work. */
-    boolean isMove() {
-        return cause == Cause.DRAIN || cause == Cause.REBALANCE;
     }
 
     String write(ObjectNode labels) {
@@ -78,7 +97,7 @@ public record Detachment(Cause cause, Instant since, String machineSet) {
 
     private static JsonNode stored(Machine machine) {
         try {
-            return Json.parse(machine.annotation(Machine.DETACHED));
+            return Json.parse(machine.annotation(Marks.DETACHED));
         } catch (UncheckedIOException notJson) {
             return Json.object();
         }

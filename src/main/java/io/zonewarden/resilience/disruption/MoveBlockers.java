@@ -4,175 +4,213 @@ import io.zonewarden.cluster.capi.ControlPlaneVersions;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Owner;
+import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.state.ClusterState;
-import io.zonewarden.placement.rule.PlacementConstraints;
+import io.zonewarden.cluster.state.Pool;
+import io.zonewarden.placement.rule.PoolMode;
 import io.zonewarden.placement.rule.SpreadGroup;
+import io.zonewarden.resilience.health.DomainHealth;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Predicate;
 
-/**
- * Says why a pool may not lose a Machine to rebalancing just now, as far as Cluster API's own objects tell. Whether the
- * policy asks for rebalancing, in what mode, and how long ago the last move was, are the caller's to check.
- *
- * @param machines all of one Cluster's
- * @param sets at least that Cluster's
- * @param deployments at least that Cluster's
- */
-public record MoveBlockers(
-        PlacementConstraints constraints,
-        List<Machine> machines,
-        List<MachineSet> sets,
-        List<MachineDeployment> deployments) {
+/** What more it takes to move a Machine that we need not: a Cluster and a pool that are at rest. */
+public final class MoveBlockers {
+    private final Assessment assessment;
+    private final ClusterState state;
 
-    public static MoveBlockers of(ClusterState state) {
-        return new MoveBlockers(PlacementConstraints.of(state), state.machines(), state.sets(), state.deployments());
+    MoveBlockers(Assessment assessment) {
+        this.assessment = assessment;
+        this.state = assessment.state();
     }
 
-    /** Empty when nothing speaks against a move. */
-    public Optional<String> on(String pool) {
-        return ofCluster()
-                .or(() -> unsettled(pool))
-                .or(() -> setOf(pool)
-                        .flatMap(set -> when(set.desired() < 2, "it has only one Machine")
-                                .or(() -> ofTemplate(set))
-                                .or(() -> versionSkew(set.template().version()))));
+    /** A move is the last thing that a Cluster in trouble needs. */
+    public static Eligibility ofDrains(DomainHealth health, PlacementPolicy policy, Duration outageGrace) {
+        if (health.blind()) {
+            return unsettledCluster("the Cluster's Nodes cannot be seen");
+        }
+        for (DomainHealth.Outage outage : health.outages(outageGrace)) {
+            if (!policy.domain(outage.domain()).drain()) {
+                return unsettledCluster("domain " + outage.domain() + " is out");
+            }
+        }
+        return Eligibility.allowed();
     }
 
-    /** The same for a move that creates the replacement first. A pool of one can make that, and so can a sick Machine in a drained domain. */
-    public Optional<String> onSurge(String pool) {
-        return ofCluster()
-                .or(() -> unsettled(
+    /** Beyond doubt: a Node under pressure is Ready, and is the first that a MachineSet removes. */
+    public static boolean isSound(Machine machine) {
+        return machine.isReady() && !machine.health().knownUnhealthy();
+    }
+
+    static Eligibility mayNotCreate(MachineSet set) {
+        return unsettled("MachineSet " + set.key().name() + " may not create Machines");
+    }
+
+    /** The same for every Machine of the set. */
+    Eligibility of(Candidate candidate, MachineSet set) {
+        Pool pool = state.pool(candidate.machine().pool());
+        boolean surges = candidate.way() == Candidate.Way.DETACH;
+        Eligibility atRest = ofCluster()
+                .and(() -> surges ? ofFailedMoves(pool) : Eligibility.allowed())
+                // A sick Machine in a drained domain is what the move is for.
+                .and(() -> ofPool(
                         pool,
-                        machine -> !machine.healthy()
-                                && constraints.policy().domain(machine.zone()).drain()))
-                .or(() -> setOf(pool).flatMap(this::ofTemplate));
+                        machine -> surges
+                                && !isSound(machine)
+                                && state.policy().domain(machine.zone()).drain()))
+                .and(() -> set.createsMachines() ? Eligibility.allowed() : mayNotCreate(set));
+        if (candidate.cause() == Detachment.Cause.DRAIN) {
+            return ofOtherDomains(candidate.machine())
+                    .and(() -> ofDrains(
+                            assessment.health(), state.policy(), state.context().outageGrace()))
+                    .and(() -> atRest)
+                    .and(() -> new RebalanceMoves(assessment.constraints(), state.machines(), state.now())
+                                    .hasTarget(candidate.machine())
+                            ? Eligibility.allowed()
+                            : Budget.noRoom());
+        }
+        // NewPools places the replacements that an outage or a drain calls for, and no others.
+        if (PoolMode.of(state, set.template(), pool.name()) == Mode.OFF) {
+            return Eligibility.blocked(BlockReason.MODE_OFF, "the mode NewPools leaves it alone");
+        }
+        return surges ? atRest : atRest.and(() -> ofDeletionFirst(set));
     }
 
-    /** The MachineSet that owns every Machine of the pool, if one does. */
-    public Optional<MachineSet> setOf(String pool) {
-        List<Machine> members = members(pool);
-        return sets.stream()
-                .filter(set -> !members.isEmpty() && members.stream().allMatch(set::owns))
-                .findFirst();
-    }
-
-    /** Why the pool is not at rest and fully available. The Machines are asked too, as a status lags behind them. */
-    public Optional<String> unsettled(String pool) {
-        return unsettled(pool, machine -> false);
-    }
-
-    private Optional<String> unsettled(String pool, Predicate<Machine> excused) {
-        List<Machine> members = members(pool);
-        int sick = (int) members.stream().filter(excused).count();
-        Optional<MachineSet> set = setOf(pool);
-        if (set.isEmpty()) {
-            return Optional.of(
+    /** Whether the pool is at rest and fully available. The Machines are asked too, as a status lags behind them. */
+    Eligibility ofPool(Pool pool, Predicate<Machine> excused) {
+        List<Machine> members = pool.machines();
+        MachineSet set = pool.onlySet().orElse(null);
+        if (set == null) {
+            return unsettled(
                     members.stream().map(SpreadGroup::of).distinct().count() > 1
                             ? "it is rolling out"
                             : "it has no MachineSet to replace a Machine");
         }
-        return ofSet(set.get(), members, sick)
-                .or(() -> first(members, member -> ofMember(member, excused.test(member))))
-                .or(() -> set.get().owner().flatMap(owner -> ofOwner(owner, set.get(), sick)));
+        int sick = (int) members.stream().filter(excused).count();
+        Eligibility verdict = ofSet(set, members.size(), sick);
+        for (Machine member : members) {
+            verdict = verdict.and(() -> ofMember(member, excused.test(member)));
+        }
+        return verdict.and(() -> ofDeployment(pool, set, sick));
     }
 
-    private Optional<String> ofCluster() {
-        if (constraints.cluster().paused()) {
-            return Optional.of("its Cluster is paused");
+    private Eligibility ofCluster() {
+        if (!state.cluster().active()) {
+            return unsettledCluster("its Cluster is " + (state.cluster().paused() ? "paused" : "being deleted"));
         }
-        if (constraints.cluster().deleting()) {
-            return Optional.of("its Cluster is being deleted");
-        }
-        return first(machines, machine -> {
+        for (Machine machine : state.machines()) {
             if (machine.deleting() && !machine.detached()) {
-                return Optional.of("Machine " + machine.key().name() + " is being deleted");
+                return unsettledCluster("Machine " + machine.name() + " is being deleted");
             }
             // A MachineSet's preflight checks hold back new Machines meanwhile.
-            return when(machine.controlPlane() && machine.outdated(), "the control plane is rolling out");
-        });
-    }
-
-    private static Optional<String> ofSet(MachineSet set, List<Machine> members, int excused) {
-        String name = "MachineSet " + set.key().name();
-        return when(set.paused(), name + " is paused")
-                .or(() -> when(set.deleting(), name + " is being deleted"))
-                .or(() -> when(set.movesMachines(), "it is being updated in place"))
-                .or(() -> when(!set.observed() || set.desired() != members.size(), "it is scaling"))
-                .or(() -> availability(set.available() + excused, set.desired()));
-    }
-
-    private static Optional<String> ofMember(Machine machine, boolean excused) {
-        String name = "Machine " + machine.key().name();
-        return when(machine.deleting(), name + " is being deleted")
-                .or(() -> when(machine.markedForDeletion(), name + " is marked for deletion"))
-                .or(() -> when(machine.outdated() || machine.updatingInPlace(), "it is rolling out"))
-                .or(() -> when(!machine.healthy() && !excused, name + " has no healthy Node"));
-    }
-
-    private Optional<String> ofOwner(Owner owner, MachineSet set, int excused) {
-        if (!owner.kind().equals("MachineDeployment")) {
-            return Optional.empty();
+            if (machine.controlPlane() && machine.outdated()) {
+                return unsettledCluster("the control plane is rolling out");
+            }
         }
-        String name = "MachineDeployment " + owner.name();
-        Optional<MachineDeployment> found = deploymentOf(set);
-        if (found.isEmpty() || found.get().deleting()) {
-            return Optional.of(name + " is being deleted");
+        return Eligibility.allowed();
+    }
+
+    private Eligibility ofOtherDomains(Machine machine) {
+        if (state.cluster().domains().size() > 1
+                && assessment.constraints().domainsFor(machine.pool()).equals(List.of(machine.zone()))) {
+            return Eligibility.blocked(
+                    BlockReason.PINNED, "its pool has no other domain", "add one to " + Marks.DOMAINS);
         }
-        MachineDeployment deployment = found.get();
-        int desired = deployment.desired();
-        boolean otherSetGrows = sets.stream()
+        return Eligibility.allowed();
+    }
+
+    private Eligibility ofFailedMoves(Pool pool) {
+        for (Machine machine : pool.machinesAndDetached()) {
+            Optional<Instant> until = SurgeMoves.pausedUntil(machine).filter(state.now()::isBefore);
+            if (until.isPresent()) {
+                return Eligibility.blocked(
+                        BlockReason.POOL_UNSETTLED,
+                        "a move of its pool has failed, and the next waits until " + until.get(),
+                        "to try sooner, remove the annotation " + Marks.MOVE_FAILED + " from Machine "
+                                + machine.name());
+            }
+        }
+        return Eligibility.allowed();
+    }
+
+    /** The version is that of the control plane's Machines, which are cached. Its own object is read just before a move. */
+    private Eligibility ofDeletionFirst(MachineSet set) {
+        if (set.desired() < 2) {
+            return unsettled("it has only one Machine");
+        }
+        return Replacements.ofVersions(state.pool(SpreadGroup.CONTROL_PLANE).machines().stream()
+                .flatMap(member -> ControlPlaneVersions.skew(set.template().version(), member.version()).stream())
+                .findFirst());
+    }
+
+    private static Eligibility ofSet(MachineSet set, int members, int excused) {
+        if (set.paused() || set.deleting()) {
+            return unsettled("MachineSet " + set.key().name() + (set.paused() ? " is paused" : " is being deleted"));
+        }
+        if (set.movesMachines()) {
+            return unsettled("it is being updated in place");
+        }
+        if (!set.observed() || set.desired() != members) {
+            return unsettled("it is scaling");
+        }
+        return ofAvailability(set.available() + excused, set.desired());
+    }
+
+    private static Eligibility ofMember(Machine machine, boolean excused) {
+        if (machine.deleting() || machine.markedForDeletion()) {
+            return unsettled("Machine " + machine.name()
+                    + (machine.deleting() ? " is being deleted" : " is marked for deletion"));
+        }
+        if (machine.outdated() || machine.updatingInPlace()) {
+            return unsettled("it is rolling out");
+        }
+        return excused || isSound(machine)
+                ? Eligibility.allowed()
+                : unsettled("Machine " + machine.name() + " has no healthy Node");
+    }
+
+    private static Eligibility ofDeployment(Pool pool, MachineSet set, int excused) {
+        Owner owner = set.owner()
+                .filter(found -> found.kind().equals("MachineDeployment"))
+                .orElse(null);
+        if (owner == null) {
+            return Eligibility.allowed();
+        }
+        MachineDeployment deployment = pool.deployment()
+                .filter(found -> found.uid().equals(owner.uid()) && !found.deleting())
+                .orElse(null);
+        if (deployment == null || deployment.paused()) {
+            return unsettled(
+                    "MachineDeployment " + owner.name() + (deployment == null ? " is being deleted" : " is paused"));
+        }
+        if (deployment.desired() != set.desired() || deployment.desired() != deployment.replicas()) {
+            return unsettled("it is scaling");
+        }
+        boolean otherSetGrows = pool.sets().stream()
                 .anyMatch(other ->
                         other.owner().equals(set.owner()) && !other.uid().equals(set.uid()) && other.desired() > 0);
-        return when(deployment.paused(), name + " is paused")
-                .or(() -> when(desired != set.desired() || desired != deployment.replicas(), "it is scaling"))
-                .or(() -> when(
-                        !deployment.observed() || deployment.upToDate() != desired || otherSetGrows,
-                        "it is rolling out"))
-                .or(() -> availability(deployment.available() + excused, desired));
+        if (!deployment.observed() || deployment.upToDate() != deployment.desired() || otherSetGrows) {
+            return unsettled("it is rolling out");
+        }
+        return ofAvailability(deployment.available() + excused, deployment.desired());
     }
 
-    private Optional<String> ofTemplate(MachineSet set) {
-        String domain = deploymentOf(set)
-                .map(MachineDeployment::templateDomain)
-                .filter(named -> !named.isEmpty())
-                .orElse(set.template().domain());
-        return when(!domain.isEmpty(), "its template names the failure domain " + domain)
-                .or(() -> when(set.template().hasProviderId(), "its template has a providerID"))
-                .or(() -> when(!set.createsMachines(), "MachineSet " + set.key().name() + " may not create Machines"));
+    private static Eligibility ofAvailability(int available, int desired) {
+        return available < desired
+                ? unsettled("only " + available + " of its " + desired + " Machines are available")
+                : Eligibility.allowed();
     }
 
-    /** By the control plane's Machines, which are cached. Its own object is read only just before a move. */
-    private Optional<String> versionSkew(String version) {
-        return first(
-                machines.stream().filter(Machine::controlPlane).toList(),
-                machine -> ControlPlaneVersions.skew(version, machine.version()));
+    private static Eligibility unsettled(String cause) {
+        return Eligibility.blocked(BlockReason.POOL_UNSETTLED, cause);
     }
 
-    private Optional<MachineDeployment> deploymentOf(MachineSet set) {
-        return set.owner()
-                .flatMap(owner -> deployments.stream()
-                        .filter(deployment -> deployment.uid().equals(owner.uid()))
-                        .findFirst());
-    }
-
-    private List<Machine> members(String pool) {
-        return machines.stream()
-                .filter(machine -> !machine.detached() && machine.pool().equals(pool))
-                .toList();
-    }
-
-    private static Optional<String> availability(int available, int desired) {
-        return when(available < desired, "only " + available + " of its " + desired + " Machines are available");
-    }
-
-    private static Optional<String> first(List<Machine> machines, Function<Machine, Optional<String>> objection) {
-        return machines.stream().map(objection).flatMap(Optional::stream).findFirst();
-    }
-
-    private static Optional<String> when(boolean holds, String reason) {
-        return holds ? Optional.of(reason) : Optional.empty();
+    private static Eligibility unsettledCluster(String cause) {
+        return Eligibility.blocked(BlockReason.CLUSTER_UNSETTLED, cause);
     }
 }

@@ -1,6 +1,7 @@
 package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.platform.controller.EventRecorder;
 import io.zonewarden.platform.text.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -8,17 +9,14 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The type, reason and message of an Event on the Cluster.
+ * An Event on the Cluster.
  *
  * @param machines named after the message. Notices that differ in nothing else share one Event
  */
-record Notice(boolean warning, String reason, String message, List<String> machines) {
-    static Notice normal(String reason, String message) {
-        return new Notice(false, reason, message, List.of());
-    }
+record Notice(EventReason reason, String message, List<String> machines) {
 
-    static Notice warning(String reason, String message) {
-        return new Notice(true, reason, message, List.of());
+    static Notice of(EventReason reason, String message) {
+        return new Notice(reason, message, List.of());
     }
 
     static List<Notice> merged(List<Notice> notices) {
@@ -31,7 +29,7 @@ record Notice(boolean warning, String reason, String message, List<String> machi
     }
 
     Notice about(List<Machine> subjects) {
-        return naming(subjects.stream().map(machine -> machine.key().name()).toList());
+        return naming(subjects.stream().map(machine -> machine.name()).toList());
     }
 
     Notice about(Machine subject) {
@@ -42,7 +40,11 @@ record Notice(boolean warning, String reason, String message, List<String> machi
         return machines.isEmpty() ? message : message + ": " + Text.list(machines);
     }
 
+    EventRecorder.Event event() {
+        return new EventRecorder.Event(reason.warns(), reason.text(), text());
+    }
+
     private Notice naming(List<String> names) {
-        return new Notice(warning, reason, message, names);
+        return new Notice(reason, message, names);
     }
 }

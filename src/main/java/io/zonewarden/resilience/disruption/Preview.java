@@ -1,120 +1,106 @@
 package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.NodeStatus;
-import io.zonewarden.cluster.capi.ProviderKinds;
-import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.cluster.state.ClusterState;
-import io.zonewarden.cluster.state.Settings;
-import io.zonewarden.placement.Pins;
-import io.zonewarden.platform.config.Environment;
-import io.zonewarden.platform.config.InstallName;
-import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.text.Text;
-import java.time.Clock;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.Set;
 
-/** What the service would do to a Cluster's Machines now. It asks the service's own proposers, and writes nothing. */
+/** What the service would do to a Cluster's Machines now, for the commands. It asks the service's own planner. */
 public final class Preview {
-    private final ClusterState state;
-    private final Proposer.Replacements replacements;
-    private final Settings settings;
+    /** The commands show these in a form of their own. */
+    private static final Set<EventReason> OF_MOVES = Set.of(
+            EventReason.DRAIN_INCOMPLETE,
+            EventReason.DRAIN_WAITING,
+            EventReason.WOULD_DRAIN,
+            EventReason.REBALANCE_HELD,
+            EventReason.WOULD_REBALANCE);
 
-    /** @param api empty for a dump, which shows neither providers' templates nor our webhook's registration */
-    public Preview(ClusterState state, Optional<KubeApi> api) {
+    private static final Set<EventReason> OF_A_LOSS = Set.of(
+            EventReason.NOT_REPLACED,
+            EventReason.REPLACEMENTS_BLOCKED,
+            EventReason.WOULD_DETACH,
+            EventReason.WOULD_HOLD);
+
+    private final ClusterState state;
+    private final Replacements replacements;
+    private final DisruptionPlan plan;
+
+    public Preview(ClusterState state, Replacements replacements) {
         this.state = state;
-        this.settings = Settings.of(Environment.system());
-        this.replacements = new RecentChecks()
-                .of(
-                        api.<Proposer.Replacements>map(live -> new ReplacementCheck(
-                                        live,
-                                        new ProviderKinds(Clock.systemUTC()),
-                                        Pins.in(Environment.system()),
-                                        InstallName.from(Environment.system()),
-                                        state))
-                                .orElse(new Dumped(state)),
-                        state.now());
+        this.replacements = replacements;
+        this.plan = Planner.plan(state, replacements);
     }
 
     /** Every Machine that is or may be in this drained domain, and what becomes of it. */
-    public List<Draining> drain(String domain) {
-        Stream<Draining> unknown = state.machines().stream()
-                .filter(machine -> machine.zone().isEmpty() && machine.health().hasNode() && !machine.deleting())
-                .map(machine -> new Draining(
+    public List<DrainingMachine> drain(String domain) {
+        List<DrainingMachine> all = new ArrayList<>();
+        for (Machine machine : state.machines()) {
+            if (machine.zone().equals(domain) && DrainMethod.isLeaving(machine)) {
+                all.add(new DrainingMachine(
                         machine,
-                        Draining.State.UNMOVABLE,
+                        DrainingMachine.State.MOVING,
+                        machine.deleting() ? "it is being deleted" : "it is detached, until its replacement is Ready"));
+            }
+        }
+        plan.drains().stream()
+                .filter(decision -> decision.machine().zone().equals(domain))
+                .map(DrainingMachine::of)
+                .forEach(all::add);
+        for (Machine machine : state.machines()) {
+            if (machine.zone().isEmpty() && machine.health().hasNode() && !machine.deleting()) {
+                all.add(new DrainingMachine(
+                        machine,
+                        DrainingMachine.State.UNMOVABLE,
                         "its zone is unknown, so it may be in " + domain
                                 + "; add the component workload-clusters, or roll out its pool"));
-        Stream<Draining> there = new DrainProposer(settings)
-                .survey(state, replacements).stream()
-                        .filter(item -> item.machine().zone().equals(domain));
-        return Stream.concat(there, unknown).toList();
+            }
+        }
+        return all;
     }
 
     /** What the service has to say about outages, failed launches and the control plane, in the words of its Events. */
     public List<String> warnings() {
-        return Stream.of(
-                        new OutageProposer(settings),
-                        new RecoveryProposer(),
-                        new LaunchRetryProposer(settings),
-                        new ControlPlaneAdvisor())
-                .flatMap(proposer -> proposer.propose(state, replacements).notices().stream())
+        return plan.notices().stream()
+                .filter(notice -> !OF_MOVES.contains(notice.reason()))
                 .map(Notice::text)
                 .toList();
     }
 
+    public RebalanceStatus rebalancing() {
+        return plan.rebalancing();
+    }
+
     /** What the policy would do once the domain had been out for {@code outage.after}. */
     public List<String> ifLost(String domain) {
-        ClusterContext context = state.context();
+        if (!state.cluster().active()) {
+            return List.of("Nothing would be done about it, as the Cluster is paused or being deleted.");
+        }
         NodeStatus dead = new NodeStatus(NodeStatus.State.NOT_READY, state.now());
-        ClusterState after = new ClusterState(
-                new ClusterContext(
-                        context.cluster().without(domain),
-                        context.policy(),
-                        context.defaultMode(),
-                        context.records(),
-                        state.now().plus(context.policy().outage().after())),
-                state.machines().stream()
-                        .map(machine -> machine.zone().equals(domain)
-                                        && machine.health().hasNode()
-                                ? machine.withNode(dead)
-                                : machine)
-                        .toList(),
-                state.sets(),
-                state.deployments());
-        Proposal proposal = new OutageProposer(settings).propose(after, replacements);
-        List<String> lines = new ArrayList<>(List.of(OutageAlarm.advice(state)));
-        Notice.merged(proposal.commands().stream()
-                        .flatMap(command -> command.done().stream())
-                        .toList())
-                .forEach(done ->
-                        lines.add((done.reason().equals(OutageProposer.DETACHED) ? "Would detach: " : "Would hold: ")
-                                + Text.list(done.machines())));
-        proposal.notices().stream()
-                .filter(notice -> !notice.reason().equals(OutageAlarm.REASON))
+        ClusterState lost = state.with(state.context()
+                        .supposing(
+                                state.cluster().without(domain),
+                                state.policy(),
+                                state.now().plus(state.policy().outage().after())))
+                .withEachMachine(machine ->
+                        machine.zone().equals(domain) && machine.health().hasNode() ? machine.withNode(dead) : machine);
+        DisruptionPlan answer = Planner.plan(lost, replacements);
+        Map<String, List<String>> written = new LinkedHashMap<>();
+        answer.commands(Command::answersAnOutage).stream()
+                .flatMap(command -> command.actions().stream())
+                .forEach(action -> written.computeIfAbsent(
+                                action instanceof Action.Hold ? "Would hold: " : "Would detach: ",
+                                first -> new ArrayList<>())
+                        .add(action.machine().name()));
+        List<String> lines = new ArrayList<>(List.of(DisruptionEvents.whatThePolicyDoes(state)));
+        written.forEach((what, names) -> lines.add(what + Text.list(names)));
+        answer.notices().stream()
+                .filter(notice -> OF_A_LOSS.contains(notice.reason()))
                 .forEach(notice -> lines.add(notice.text()));
         return lines;
-    }
-
-    public RebalancePreview rebalancing() {
-        return new RebalancePreview(state, replacements);
-    }
-
-    /** What a dump can tell about replacements. */
-    private record Dumped(ClusterState state) implements Proposer.Replacements {
-        @Override
-        public Optional<String> objection(Machine machine, MachineSet set) {
-            return Optional.empty();
-        }
-
-        @Override
-        public Optional<String> versionObjection(MachineSet set) {
-            return state.controlPlane()
-                    .flatMap(versions -> versions.objection(set.template().version()));
-        }
     }
 }

@@ -1,34 +1,59 @@
 package io.zonewarden.resilience.disruption;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 
-/**
- * What one proposer wants for one Cluster. Any of its commands may be left out without harm to the others.
- *
- * @param notices how things stand: why it holds back, or what it would do in Audit mode
- * @param recheck when to ask again even if nothing changes
- * @param rebalancing the state of rebalancing, from that proposer
- */
-record Proposal(
-        List<Command> commands,
-        List<Notice> notices,
-        Optional<Duration> recheck,
-        Optional<RebalanceStep.State> rebalancing) {
-    static final Proposal NONE = new Proposal(List.of(), List.of(), Optional.empty(), Optional.empty());
+/** What one step of a plan wants. Any of its commands may be left out without harm to the others. */
+final class Proposal {
+    private static final Duration SOON = Duration.ofSeconds(2);
 
-    /** From a proposer that waits for some time to pass, and so is asked again soon. */
-    static Proposal timed(List<Command> commands, List<Notice> notices) {
-        return new Proposal(commands, Notice.merged(notices), Optional.of(Duration.ofSeconds(2)), Optional.empty());
+    private final List<Command> commands = new ArrayList<>();
+    private final List<Notice> notices = new ArrayList<>();
+    private Optional<Duration> recheck = Optional.empty();
+
+    void add(Command command) {
+        commands.add(command);
     }
 
-    Proposal with(List<Command> otherCommands, List<Notice> moreNotices) {
-        return new Proposal(
-                otherCommands,
-                Stream.concat(notices.stream(), moreNotices.stream()).toList(),
-                recheck,
-                rebalancing);
+    /** How things stand: why the step holds back, or what it would do in Audit mode. */
+    void add(Notice notice) {
+        notices.add(notice);
+    }
+
+    /** A command if the candidate is allowed, and otherwise only the notice. Either names the Machine. */
+    void carryOut(Decision decision, Notice notice, Supplier<List<Action>> actions) {
+        if (decision.allowed()) {
+            add(Command.of(notice.about(decision.machine()), actions.get()));
+        } else {
+            add(notice.about(decision.machine()));
+        }
+    }
+
+    void withdraw(Command command) {
+        commands.remove(command);
+    }
+
+    /** For a step that waits for some time to pass. */
+    void recheckSoon() {
+        recheckAfter(SOON);
+    }
+
+    void recheckAfter(Duration delay) {
+        recheck = Optional.of(delay);
+    }
+
+    List<Command> commands() {
+        return List.copyOf(commands);
+    }
+
+    List<Notice> notices() {
+        return Notice.merged(notices);
+    }
+
+    Optional<Duration> recheck() {
+        return recheck;
     }
 }

@@ -1,7 +1,7 @@
 package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.capi.MachineHealth;
 import io.zonewarden.placement.rule.Choice;
 import io.zonewarden.placement.rule.CreationOrder;
 import io.zonewarden.placement.rule.MachineCounts;
@@ -10,7 +10,6 @@ import io.zonewarden.placement.rule.PlacementRule;
 import io.zonewarden.placement.rule.SpreadGroup;
 import io.zonewarden.placement.rule.WeightedCount;
 import io.zonewarden.platform.text.Text;
-import io.zonewarden.resilience.health.DomainHealth;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,7 +25,7 @@ import java.util.stream.Collectors;
 /**
  * Finds the workers whose replacement would even out their pool. A move helps only if the replacement lands in a domain
  * whose n/w is strictly below the (n-1)/w of the one that it leaves; any looser rule oscillates. Whether a pool may be
- * touched just now is for {@link MoveBlockers} to say.
+ * touched just now is for {@link EligibilityCheck} to say.
  */
 public final class RebalanceMoves {
     private final PlacementConstraints constraints;
@@ -39,11 +38,10 @@ public final class RebalanceMoves {
         this.constraints = constraints;
         this.now = now;
         this.counts = MachineCounts.of(machines);
-        this.sick = new HashSet<>(DomainHealth.withSickMachines(machines));
-        // A detached Machine may be given back, so its domain has not the room that it seems to have.
-        machines.stream()
-                .filter(machine -> machine.detached() && !machine.deleting())
-                .forEach(machine -> sick.add(machine.zone()));
+        this.sick = machines.stream()
+                .filter(RebalanceMoves::isBadSign)
+                .map(Machine::zone)
+                .collect(Collectors.toSet());
         machines.stream()
                 .filter(this::isMovable)
                 .forEach(machine -> movable.computeIfAbsent(
@@ -52,11 +50,12 @@ public final class RebalanceMoves {
     }
 
     /** Every helpful move in one Cluster, pool by pool, each supposing that those before it were made. */
-    public static List<Move> plan(PlacementConstraints constraints, Collection<Machine> machines, Instant now) {
+    public static List<RebalanceMove> plan(
+            PlacementConstraints constraints, Collection<Machine> machines, Instant now) {
         RebalanceMoves moves = new RebalanceMoves(constraints, machines, now);
-        List<Move> plan = new ArrayList<>();
+        List<RebalanceMove> plan = new ArrayList<>();
         // A move can free a capped domain for an earlier pool, so every move starts from the first.
-        for (List<Move> next = moves.next(); !next.isEmpty(); next = moves.next()) {
+        for (List<RebalanceMove> next = moves.next(); !next.isEmpty(); next = moves.next()) {
             plan.add(next.get(0));
             moves.suppose(next.get(0));
         }
@@ -64,7 +63,7 @@ public final class RebalanceMoves {
     }
 
     /** The best move of each pool that has one, by pool name. */
-    public List<Move> next() {
+    public List<RebalanceMove> next() {
         return movable.keySet().stream().flatMap(pool -> best(pool).stream()).toList();
     }
 
@@ -83,13 +82,13 @@ public final class RebalanceMoves {
                 && welcomes(machine.pool(), placed.domain());
     }
 
-    private Optional<Move> best(String pool) {
+    private Optional<RebalanceMove> best(String pool) {
         Set<String> tried = new HashSet<>();
         List<Machine> victims = movable.getOrDefault(pool, List.of()).stream()
-                .sorted(VictimOrder.order(constraints, counts, false))
+                .sorted(order(pool))
                 .toList();
         for (Machine victim : victims) {
-            Optional<Move> move = tried.add(victim.zone()) ? moveOf(victim) : Optional.empty();
+            Optional<RebalanceMove> move = tried.add(victim.zone()) ? moveOf(victim) : Optional.empty();
             if (move.isPresent()) {
                 return move;
             }
@@ -97,9 +96,9 @@ public final class RebalanceMoves {
         return Optional.empty();
     }
 
-    private Optional<Move> moveOf(Machine victim) {
+    private Optional<RebalanceMove> moveOf(Machine victim) {
         SpreadGroup group = SpreadGroup.of(victim);
-        WeightedCount source = VictimOrder.loadWithout(constraints, counts, victim);
+        WeightedCount source = order(group.pool()).loadWithout(victim);
         counts.remove(victim);
         Choice choice = new PlacementRule(constraints, group, List.of(counts), now).choose();
         counts.add(victim);
@@ -113,16 +112,13 @@ public final class RebalanceMoves {
         }
         String reason = to + " has " + target + ", and " + victim.zone() + " would still have " + source + " (pool "
                 + counts(group.pool()) + ")";
-        return Optional.of(new Move(victim, group.pool(), victim.zone(), to, Text.printable(reason)));
+        return Optional.of(new RebalanceMove(victim, group.pool(), victim.zone(), to, Text.printable(reason)));
     }
 
-    private void suppose(Move move) {
+    private void suppose(RebalanceMove move) {
         Machine victim = move.machine();
         counts.remove(victim);
-        counts.add(
-                SpreadGroup.of(victim),
-                move.to(),
-                new CreationOrder(now, victim.key().name()));
+        counts.add(SpreadGroup.of(victim), move.to(), new CreationOrder(now, victim.name()));
         movable.getOrDefault(move.pool(), new ArrayList<>()).remove(victim);
     }
 
@@ -144,15 +140,24 @@ public final class RebalanceMoves {
     /** A Machine that has no domain moves only if the policy asks, and if its zone is known. */
     private boolean isMovable(Machine machine) {
         return machine.role() == Machine.Role.WORKER
-                && machine.owner()
-                        .filter(owner -> owner.kind().equals("MachineSet"))
-                        .isPresent()
+                && !machine.deleting()
+                && !(EligibilityCheck.ofMachine(machine, constraints.cluster()) instanceof Eligibility.Blocked)
                 && !(constraints.policy().surge().includeUnassigned() ? machine.zone() : machine.domain()).isEmpty()
                 && !constraints.policy().domain(machine.zone()).drain()
-                && !constraints.justVanished(machine.zone())
-                && !machine.deleting()
-                && !machine.paused()
-                && !VictimOrder.stays(machine)
-                && !Mode.of(machine).equals(Optional.of(Mode.OFF));
+                && !constraints.justVanished(machine.zone());
+    }
+
+    private VictimOrder order(String pool) {
+        return new VictimOrder(constraints, counts, new SpreadGroup(pool, ""), false);
+    }
+
+    /**
+     * A sick Machine is less than an outage, but enough not to move a working one to its domain. A detached one may be
+     * given back, so its domain has not the room that it seems to have.
+     */
+    private static boolean isBadSign(Machine machine) {
+        MachineHealth health = machine.health();
+        boolean sick = !MoveBlockers.isSound(machine) && (health.hasNode() || health.failed() || health.checkFailed());
+        return !machine.deleting() && (sick || machine.detached());
     }
 }

@@ -1,15 +1,19 @@
 package io.zonewarden.resilience.disruption;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.ControlPlaneVersions;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.ProviderKinds;
 import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.placement.Pins;
 import io.zonewarden.placement.rule.PlacementConstraints;
+import io.zonewarden.placement.rule.SpreadGroup;
 import io.zonewarden.platform.config.InstallName;
+import io.zonewarden.platform.controller.ExpiringMap;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.ApiException;
@@ -17,91 +21,128 @@ import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.LabelSelector;
 import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.kube.Selection;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Checks, live, that a deleted Machine's replacement could be created and would come to us for its domain. */
-record ReplacementCheck(KubeApi api, ProviderKinds providerKinds, Pins pins, InstallName name, ClusterState state)
-        implements Proposer.Replacements {
+final class ReplacementCheck implements Replacements {
     private static final Resource REGISTRATIONS =
             new Resource("admissionregistration.k8s.io", "v1", "mutatingwebhookconfigurations");
 
-    @Override
-    public Optional<String> objection(Machine machine, MachineSet set) {
-        try {
-            return set.infrastructureTemplate()
-                    .flatMap(template -> ofTemplate(template, set))
-                    .or(() -> ofRegistration(machine));
-        } catch (ApiException e) {
-            return Optional.of("cannot tell whether we would place the replacement: " + e.getMessage());
-        }
+    /** The planner asks every few seconds. */
+    private static final Duration MEMORY = Duration.ofSeconds(5);
+
+    private record Question(String setUid, long generation, String about) {}
+
+    private final KubeApi api;
+    private final ProviderKinds providerKinds;
+    private final Pins pins;
+    private final InstallName name;
+    private final ExpiringMap<Question, Eligibility> answers;
+
+    ReplacementCheck(LiveClusters live, ProviderKinds providerKinds) {
+        this.api = live.api();
+        this.providerKinds = providerKinds;
+        this.pins = Pins.in(live.settings().variables());
+        this.name = InstallName.from(live.settings().variables());
+        this.answers = new ExpiringMap<>(MEMORY, live.clock());
     }
 
     @Override
-    public Optional<String> versionObjection(MachineSet set) {
-        try {
-            return ofControlPlane(set);
-        } catch (ApiException e) {
-            return Optional.of("cannot read the control plane's version: " + e.getMessage());
-        }
+    public Eligibility placement(ClusterState state, Machine machine, MachineSet set) {
+        return recall(
+                set,
+                "whether we would place the replacement",
+                () -> ofTemplate(state, set).and(() -> ofRegistration(state.cluster(), machine)));
+    }
+
+    @Override
+    public Eligibility version(ClusterState state, MachineSet set) {
+        return recall(set, "the control plane's version", () -> ofControlPlane(state, set));
+    }
+
+    private Eligibility recall(MachineSet set, String about, Supplier<Eligibility> check) {
+        return answers.get(new Question(set.uid(), set.generation(), about), () -> {
+            try {
+                return check.get();
+            } catch (ApiException e) {
+                return noReplacement("cannot tell " + about + ": " + e.getMessage());
+            }
+        });
     }
 
     /** The InfraMachine itself would not do: some providers fill in its zone once it runs. */
-    private Optional<String> ofTemplate(Reference reference, MachineSet set) {
+    private Eligibility ofTemplate(ClusterState state, MachineSet set) {
         int domains = PlacementConstraints.of(state).domainsFor(set.pool()).size();
-        return objection(
-                reference,
-                template -> pins.objection(reference, template, domains),
-                Optional.of(reference.forbidden()));
+        return set.infrastructureTemplate()
+                .map(reference -> judge(
+                        reference,
+                        true,
+                        template -> pins.whyPinned(reference, template, domains)
+                                .map(why -> Eligibility.blocked(BlockReason.PINNED, why))
+                                .orElse(Eligibility.allowed())))
+                .orElse(Eligibility.allowed());
     }
 
     /** Without permission for the control plane's kind, its Machines have told its version, if it has any. */
-    private Optional<String> ofControlPlane(MachineSet set) {
-        JsonNode cluster = api.get(target("clusters", state.cluster().key())).orElseGet(Json::object);
-        boolean hosted = state.machines().stream().noneMatch(Machine::controlPlane);
+    private Eligibility ofControlPlane(ClusterState state, MachineSet set) {
+        JsonNode cluster = api.get(state.cluster()
+                        .version()
+                        .resource("clusters")
+                        .at(state.cluster().key()))
+                .orElseGet(Json::object);
+        boolean hosted = state.pool(SpreadGroup.CONTROL_PLANE).machines().isEmpty();
         return Reference.controlPlaneOf(cluster)
-                .flatMap(reference -> objection(
+                .map(reference -> judge(
                         reference,
-                        controlPlane -> ControlPlaneVersions.of(cluster, controlPlane)
-                                .objection(set.template().version()),
-                        hosted ? Optional.of(reference.forbidden()) : Optional.empty()));
+                        hosted,
+                        controlPlane -> Replacements.ofVersions(ControlPlaneVersions.of(cluster, controlPlane)
+                                .mismatch(set.template().version()))))
+                .orElse(Eligibility.allowed());
     }
 
-    private Optional<String> objection(
-            Reference reference, Function<JsonNode, Optional<String>> ofObject, Optional<String> ifForbidden) {
-        String missing =
-                reference.kind() + " " + reference.key().name() + " does not exist, so no replacement could be created";
+    private Eligibility judge(Reference reference, boolean mustBeReadable, Function<JsonNode, Eligibility> check) {
         try {
-            return providerKinds
-                    .resolve(api, reference)
-                    .flatMap(kind ->
-                            api.get(kind.at(reference.key())).map(ofObject).orElse(Optional.of(missing)));
+            Optional<Resource> kind = providerKinds.resolve(api, reference);
+            if (kind.isEmpty()) {
+                return Eligibility.allowed();
+            }
+            return api.get(kind.get().at(reference.key()))
+                    .map(check)
+                    .orElseGet(() -> noReplacement(reference.kind() + " "
+                            + reference.key().name() + " does not exist, so no replacement could be created"));
         } catch (ApiException e) {
             if (!e.isForbidden()) {
                 throw e;
             }
-            return ifForbidden;
+            return mustBeReadable ? noReplacement(reference.forbidden()) : Eligibility.allowed();
         }
     }
 
-    private Optional<String> ofRegistration(Machine machine) {
+    private static Eligibility noReplacement(String cause) {
+        return Eligibility.blocked(BlockReason.NO_REPLACEMENT, cause);
+    }
+
+    private Eligibility ofRegistration(Cluster cluster, Machine machine) {
         List<JsonNode> webhooks = registrations().stream()
                 .flatMap(registration -> registration.path("webhooks").valueStream())
                 .filter(webhook -> Stream.of("/clientConfig/url", "/clientConfig/service/path")
                         .anyMatch(address -> Json.text(webhook.at(address)).endsWith("/mutate/machines")))
                 .toList();
         if (webhooks.isEmpty()) {
-            return Optional.of("our webhook for Machines is not registered");
+            return noReplacement("our webhook for Machines is not registered");
         }
         JsonNode namespace =
                 labels(Resource.NAMESPACES.at(Key.clusterScoped(machine.key().namespace())));
-        JsonNode own = labels(target("machines", machine.key()));
+        JsonNode own = labels(cluster.version().resource("machines").at(machine.key()));
         boolean called = webhooks.stream()
                 .anyMatch(webhook -> selects(webhook.path("namespaceSelector"), namespace)
                         && selects(webhook.path("objectSelector"), own));
-        return called ? Optional.empty() : Optional.of("our webhook's selectors leave out its Machines");
+        return called ? Eligibility.allowed() : noReplacement("our webhook's selectors leave out its Machines");
     }
 
     /** The shipped role may read only the registration of our own name; a wider one also finds it under another. */
@@ -115,10 +156,6 @@ record ReplacementCheck(KubeApi api, ProviderKinds providerKinds, Pins pins, Ins
             }
             return List.of();
         }
-    }
-
-    private Resource.Target target(String plural, Key key) {
-        return state.cluster().version().resource(plural).at(key);
     }
 
     private JsonNode labels(Resource.Target object) {

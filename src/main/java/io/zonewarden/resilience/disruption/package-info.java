@@ -1,4 +1,4 @@
-/** Every removal of a Machine: proposers decide, one budget limits them, and one executor records and acts. */
+/** Every removal of a Machine, in one pipeline: candidates, eligibility, budget, commands. Start at {@link Planner}. */
 @NullMarked
 package io.zonewarden.resilience.disruption;
 

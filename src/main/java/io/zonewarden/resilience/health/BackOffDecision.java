@@ -2,8 +2,11 @@ package io.zonewarden.resilience.health;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.cluster.records.BackOffEntry;
+import io.zonewarden.cluster.records.BackOffFormat;
+import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.text.Text;
 import java.time.Duration;
@@ -34,7 +37,7 @@ final class BackOffDecision {
     record Change(Optional<BackOffEntry.Cause> imposed, String message) {}
 
     private final List<String> domains;
-    private final Map<String, List<ObservedMachine>> byDomain;
+    private final Map<String, List<Machine>> byDomain;
     private final List<BackOffEntry> before;
     private final DomainHealth health;
     private final Settings settings;
@@ -44,18 +47,19 @@ final class BackOffDecision {
 
     /**
      * @param domains those that the Cluster publishes; any other is forgotten
+     * @param machines with what {@link LaunchTracker} knows of them
      * @param grace how long a domain must have been out
      */
     BackOffDecision(
             List<String> domains,
-            List<ObservedMachine> machines,
+            List<Machine> machines,
             DomainHealth health,
             Duration grace,
             List<BackOffEntry> before,
             Settings settings,
             Instant now) {
         this.domains = domains;
-        this.byDomain = machines.stream().collect(groupingBy(ObservedMachine::domain));
+        this.byDomain = machines.stream().collect(groupingBy(Machine::zone));
         this.before = before;
         this.health = health;
         this.settings = settings;
@@ -64,7 +68,7 @@ final class BackOffDecision {
         Stream.concat(
                         machines.stream()
                                 .filter(machine -> machine.failedToLaunch(settings.provisionTimeout(), now))
-                                .map(ObservedMachine::pool),
+                                .map(Machine::pool),
                         before.stream().map(BackOffEntry::pool))
                 .filter(pool -> !pool.isEmpty())
                 .distinct()
@@ -116,14 +120,17 @@ final class BackOffDecision {
         domains.forEach(domain -> evidence.put(domain, evidence(domain, pool)));
         Predicate<String> faulty =
                 domain -> Objects.requireNonNull(evidence.get(domain)).fault().isPresent();
-        boolean alike =
-                failAlike(domain -> Objects.requireNonNull(evidence.get(domain)).occupied(), faulty);
+
         // After a confirmed failure, a domain that has no Node yet is worth a try too.
         boolean confirmed = evidence.values().stream().anyMatch(LaunchEvidence::confirmed);
         boolean anotherIsHealthy = domains.stream()
                 .anyMatch(domain -> Objects.requireNonNull(evidence.get(domain)).healthy()
                         && !isClosed(domain, "")
                         && (confirmed ? !health.mostlyDown(domain) : health.mostlyUp(domain)));
+        // While there is a domain to turn to, lifting a back-off would only have it imposed again at once.
+        boolean alike = !anotherIsHealthy
+                && failAlike(
+                        domain -> Objects.requireNonNull(evidence.get(domain)).occupied(), faulty);
         boolean failsInItsLastDomain = !anotherIsHealthy
                 && evidence.values().stream()
                         .anyMatch(its -> its.fault().isPresent()
@@ -155,7 +162,7 @@ final class BackOffDecision {
     /** Keeps or lifts a back-off that nothing has renewed. */
     private void review(BackOffEntry entry, LaunchEvidence evidence) {
         Instant until = entry.backOff().until();
-        Optional<ObservedMachine> success = evidence.trialSuccess();
+        Optional<Machine> success = evidence.trialSuccess();
         if (now.isBefore(until) || (success.isEmpty() && evidence.trialPending())) {
             entries.add(entry);
         } else if (success.isPresent()) {
@@ -215,7 +222,7 @@ final class BackOffDecision {
 
     /** A launch counts as lately if it was no longer ago than a launch may take. */
     private BackOff.Scope scope(String domain, String pool) {
-        List<ObservedMachine> working = byDomain.getOrDefault(domain, List.of()).stream()
+        List<Machine> working = byDomain.getOrDefault(domain, List.of()).stream()
                 .filter(machine -> machine.works() && !machine.pool().equals(pool))
                 .toList();
         boolean launchedLately =
@@ -225,7 +232,7 @@ final class BackOffDecision {
                 !launchedLately,
                 launchedLately
                         ? Set.of()
-                        : working.stream().map(ObservedMachine::pool).collect(Collectors.toUnmodifiableSet()));
+                        : working.stream().map(Machine::pool).collect(Collectors.toUnmodifiableSet()));
     }
 
     /** @param pool "" for an outage */
@@ -260,5 +267,30 @@ final class BackOffDecision {
 
     private static String whose(BackOffEntry entry) {
         return entry.pool().isEmpty() ? "" : " This concerns " + entry.pool() + ".";
+    }
+
+    /** A paused Cluster gives no evidence, so its back-offs run out and none begins. */
+    static BackOffDecision of(ClusterState state, NodeObservation observation, LaunchTracker launches) {
+        boolean active = state.cluster().active();
+        List<Machine> machines = active ? launches.observe(state, observation) : List.of();
+        DomainHealth health = active
+                ? DomainHealth.of(state.cluster(), state.machines(), observation, state.now())
+                : new DomainHealth(List.of(), false, state.now());
+        return new BackOffDecision(
+                state.cluster().domainNames(),
+                machines,
+                health,
+                state.context().outageGrace(),
+                state.context().recorded(BackOffFormat.RECORDS),
+                state.settings(),
+                state.now());
+    }
+
+    /** Whether time alone may change the decision. */
+    boolean waits() {
+        return entries.stream().anyMatch(BackOffEntry::active)
+                || byDomain.values().stream()
+                        .flatMap(List::stream)
+                        .anyMatch(machine -> machine.joining() || machine.node().down());
     }
 }

@@ -3,47 +3,41 @@ package io.zonewarden.resilience.health;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.ClusterConditions;
 import io.zonewarden.cluster.capi.Condition;
+import io.zonewarden.cluster.state.CachedClusters;
+import io.zonewarden.cluster.state.ClusterReconciler;
 import io.zonewarden.cluster.state.ClusterState;
-import io.zonewarden.platform.controller.Reconciler;
+import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.platform.controller.EventRecorder;
+import io.zonewarden.platform.controller.ExpiringMap;
 import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.KubeApi;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 
 /** Publishes {@link SufficientNodes} as a condition, Events and metrics. It never waits for a workload cluster. */
-final class ConditionReconciler implements Reconciler {
+final class ConditionReconciler extends ClusterReconciler {
     /** Also the least time between writes that change only the counts: each wakes Cluster API's controllers. */
     private static final Duration RECHECK = Duration.ofSeconds(5);
 
-    private final HealthContext context;
-    private final Map<Key, Instant> lastWrites = new ConcurrentHashMap<>();
+    private final KubeApi api;
+    private final NodeObservations observations;
+    private final EventRecorder events;
+    private final HealthMetrics metrics;
+    private final ExpiringMap<Key, Boolean> justWritten;
 
-    ConditionReconciler(HealthContext context) {
-        this.context = context;
-    }
-
-    @Override
-    public String name() {
-        return "sufficient-nodes";
-    }
-
-    @Override
-    public void watch(Consumer<Key> enqueue) {
-        context.clusters().listen(enqueue);
-    }
-
-    @Override
-    public Duration debounce() {
-        return BURST;
-    }
-
-    @Override
-    public Collection<Key> keys() {
-        return context.clusters().clusters();
+    ConditionReconciler(
+            CachedClusters clusters,
+            LiveClusters live,
+            NodeObservations observations,
+            EventRecorder events,
+            HealthMetrics metrics) {
+        super("sufficient-nodes", clusters);
+        this.api = live.api();
+        this.observations = observations;
+        this.events = events;
+        this.metrics = metrics;
+        this.justWritten = new ExpiringMap<>(RECHECK, live.clock());
     }
 
     @Override
@@ -53,28 +47,27 @@ final class ConditionReconciler implements Reconciler {
 
     @Override
     public void leadershipEnded() {
-        context.metrics().clear();
-        lastWrites.clear();
+        metrics.clear();
     }
 
     @Override
-    public Result reconcile(Key key) {
-        ClusterState state = context.clusters()
-                .read(key)
-                .filter(found -> HealthContext.isChecked(found.cluster()))
-                .orElse(null);
-        if (state == null) {
-            context.metrics().notJudged(key);
-            lastWrites.remove(key);
+    protected void forget(Key cluster) {
+        metrics.notJudged(cluster);
+    }
+
+    @Override
+    protected Result reconcile(ClusterState state) {
+        Cluster cluster = state.cluster();
+        if (!cluster.active()) {
+            forget(cluster.key());
             return Result.UNCHANGED;
         }
-        Cluster cluster = state.cluster();
-        Optional<NodeObservation> observation = context.observations().apply(cluster);
-        if (observation.isEmpty() || !context.clusters().clusterApi().fresh()) {
+        Optional<NodeObservation> observation = observations.latest(cluster);
+        if (observation.isEmpty()) {
             return Result.UNCHANGED.recheckAfter(RECHECK);
         }
-        HealthReport report = SufficientNodes.judge(state, observation.get(), context.settings());
-        context.metrics().judged(key, report);
+        HealthReport report = SufficientNodes.judge(state, observation.get());
+        metrics.judged(cluster.key(), report);
         Result result = publish(cluster, report, state.now());
         return report.state() == HealthState.PROGRESSING ? result.recheckAfter(RECHECK) : result;
     }
@@ -87,22 +80,17 @@ final class ConditionReconciler implements Reconciler {
         if (published.filter(wanted::saysTheSameAs).isPresent()) {
             return Result.UNCHANGED;
         }
-        if (published.filter(old -> old.reason().equals(reason)).isPresent()
-                && now.isBefore(
-                        lastWrites.getOrDefault(cluster.key(), Instant.EPOCH).plus(RECHECK))) {
+        if (published.filter(old -> old.reason().equals(reason)).isPresent() && justWritten.contains(cluster.key())) {
             return Result.UNCHANGED.recheckAfter(RECHECK);
         }
         boolean fine = report.state() == HealthState.HEALTHY || report.state() == HealthState.PROGRESSING;
-        ClusterConditions.Change change =
-                ClusterConditions.write(context.api(), cluster, wanted, fine ? "Info" : "Error");
+        ClusterConditions.Change change = ClusterConditions.write(api, cluster, wanted, fine ? "Info" : "Error");
         if (change == ClusterConditions.Change.NONE) {
             return Result.UNCHANGED;
         }
-        lastWrites.put(cluster.key(), now);
-        if (change == ClusterConditions.Change.VERDICT && fine) {
-            context.events().normal(cluster.subject(), reason, report.detail());
-        } else if (change == ClusterConditions.Change.VERDICT) {
-            context.events().warning(cluster.subject(), reason, report.detail());
+        justWritten.put(cluster.key(), true);
+        if (change == ClusterConditions.Change.VERDICT) {
+            events.record(cluster.subject(), new EventRecorder.Event(!fine, reason, report.detail()));
         }
         return Result.UPDATED;
     }

@@ -2,23 +2,19 @@ package io.zonewarden.resilience.health;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.NodeStatus;
-import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.state.ClusterState;
-import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.text.Text;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /**
  * The one judge of whether a Cluster's domains are out or well.
@@ -40,53 +36,33 @@ public final class DomainHealth {
         }
     }
 
-    private final Map<String, List<ObservedMachine>> withNodes = new TreeMap<>();
+    private final Map<String, List<Machine>> withNodes = new TreeMap<>();
     private final boolean blind;
     private final Instant now;
 
     /** @param unreachable the Machines' conditions are known to be out of date */
-    DomainHealth(List<ObservedMachine> machines, boolean unreachable, Instant now) {
+    DomainHealth(List<Machine> machines, boolean unreachable, Instant now) {
         this.now = now;
         this.blind = unreachable
                 || machines.stream()
                         .anyMatch(
                                 machine -> !machine.deleting() && machine.node().state() == NodeStatus.State.UNSEEN);
         machines.stream()
-                .filter(machine -> !machine.domain().isEmpty())
-                .collect(groupingBy(ObservedMachine::domain))
+                .filter(machine -> !machine.zone().isEmpty())
+                .collect(groupingBy(Machine::zone))
                 .forEach((domain, its) -> withNodes.put(domain, evidence(its)));
     }
 
     /** From the conditions of the Cluster's Machines, detached ones included. */
     public static DomainHealth of(ClusterState state) {
-        return of(state, new NodeObservation.FromMachines());
+        return new DomainHealth(state.machines(), state.cluster().unreachable(), state.now());
     }
 
-    static DomainHealth of(ClusterState state, NodeObservation observation) {
+    static DomainHealth of(Cluster cluster, List<Machine> machines, NodeObservation observation, Instant now) {
         return new DomainHealth(
-                state.machines().stream()
-                        .map(machine -> ObservedMachine.of(machine, observation))
-                        .toList(),
-                state.cluster().unreachable() && !(observation instanceof NodeObservation.Listed),
-                state.now());
-    }
-
-    /** How long Nodes must be down before their domain is out. A policy that asks us to act sooner shortens it. */
-    public static Duration grace(PlacementPolicy policy, Settings settings) {
-        return policy.outage().holds()
-                ? Collections.min(List.of(policy.outage().after(), settings.notReadyGrace()))
-                : settings.notReadyGrace();
-    }
-
-    /** The domains with a sick Machine. That is less than being out, but enough not to move a working Machine there. */
-    public static Set<String> withSickMachines(Collection<Machine> machines) {
-        return machines.stream()
-                .filter(machine -> !machine.deleting() && !machine.healthy())
-                .filter(machine -> machine.health().hasNode()
-                        || machine.health().failed()
-                        || machine.health().checkFailed())
-                .map(Machine::zone)
-                .collect(Collectors.toSet());
+                machines.stream().map(observation::applyTo).toList(),
+                cluster.unreachable() && !(observation instanceof NodeObservation.Listed),
+                now);
     }
 
     /** The Nodes cannot be seen, so no domain is known to be out or well. */
@@ -101,20 +77,9 @@ public final class DomainHealth {
                 .toList();
     }
 
-    /** Why no drain may go on: a move is the last thing that a Cluster in trouble needs. */
-    public Optional<String> againstDrains(PlacementPolicy policy, Duration grace) {
-        return blind
-                ? Optional.of("the Cluster's Nodes cannot be seen")
-                : outages(grace).stream()
-                        .map(Outage::domain)
-                        .filter(domain -> !policy.domain(domain).drain())
-                        .findFirst()
-                        .map(domain -> "domain " + domain + " is out");
-    }
-
     public Optional<Outage> outage(String domain, Duration atLeast) {
-        List<ObservedMachine> nodes = nodesIn(domain);
-        List<ObservedMachine> down = nodes.stream()
+        List<Machine> nodes = nodesIn(domain);
+        List<Machine> down = nodes.stream()
                 .filter(machine ->
                         machine.node().down() && !machine.node().since().isAfter(now.minus(atLeast)))
                 .toList();
@@ -129,7 +94,7 @@ public final class DomainHealth {
                 .toList()
                 .get(nodes.size() / 2);
         return Optional.of(new Outage(
-                domain, since, down.stream().map(ObservedMachine::name).sorted().toList(), nodes.size()));
+                domain, since, down.stream().map(Machine::name).sorted().toList(), nodes.size()));
     }
 
     /** Whether at least half of its Nodes, and at least one, have been up for so long. */
@@ -146,7 +111,7 @@ public final class DomainHealth {
     }
 
     boolean mostlyUp(String domain) {
-        return nodesIn(domain).stream().filter(ObservedMachine::works).count() * 2
+        return nodesIn(domain).stream().filter(Machine::works).count() * 2
                 > nodesIn(domain).size();
     }
 
@@ -161,25 +126,25 @@ public final class DomainHealth {
 
     private boolean cameUpSince(String domain, Instant time) {
         return nodesIn(domain).stream()
-                .map(ObservedMachine::node)
+                .map(Machine::node)
                 .anyMatch(node -> node.up() && !node.since().isBefore(time));
     }
 
-    private List<ObservedMachine> nodesIn(String domain) {
+    private List<Machine> nodesIn(String domain) {
         return withNodes.getOrDefault(domain, List.of());
     }
 
     /** A Node that died before a working Machine was created in its domain says nothing of that domain now. */
-    private List<ObservedMachine> evidence(List<ObservedMachine> machines) {
+    private List<Machine> evidence(List<Machine> machines) {
         // A move or a restore creates Machines anew, and their Nodes are then the older of the two.
         Instant lastLaunch = machines.stream()
-                .filter(ObservedMachine::works)
+                .filter(Machine::works)
                 .map(machine -> Collections.min(
                         List.of(machine.created(), machine.node().since())))
                 .max(Comparator.naturalOrder())
                 .orElse(Instant.EPOCH);
         return machines.stream()
-                .filter(machine -> machine.dead(now)
+                .filter(machine -> machine.isDead(now)
                         ? !machine.node().since().isBefore(lastLaunch)
                         : machine.node().up() && !machine.deleting())
                 .toList();

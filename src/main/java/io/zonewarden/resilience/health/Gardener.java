@@ -2,6 +2,8 @@ package io.zonewarden.resilience.health;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cluster.capi.Condition;
+import io.zonewarden.cluster.capi.LaunchFailure;
+import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.NodeStatus;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -20,9 +22,9 @@ final class Gardener {
     static final Resource MACHINES = new Resource("machine.sapcloud.io", "v1alpha1", "machines");
 
     /** Nodes do not name their MachineDeployment, so all are counted together. */
-    private static final String GROUP = "workers";
+    private static final String GROUP = "";
 
-    private final Map<String, ObservedMachine> nodes = new HashMap<>();
+    private final Map<String, Machine> nodes = new HashMap<>();
 
     void addNode(JsonNode node) {
         JsonNode labels = node.at("/metadata/labels");
@@ -45,8 +47,8 @@ final class Gardener {
                         : machines.stream().map(this::machine).toList());
     }
 
-    private List<ObservedMachine> nodesAlone(List<ObservedDeployment> deployments) {
-        List<ObservedMachine> members = new ArrayList<>(nodes.values());
+    private List<Machine> nodesAlone(List<ObservedDeployment> deployments) {
+        List<Machine> members = new ArrayList<>(nodes.values());
         int claimed = deployments.stream()
                 .mapToInt(deployment -> Math.min(deployment.available(), deployment.desired()))
                 .sum();
@@ -57,33 +59,23 @@ final class Gardener {
         return members;
     }
 
-    private ObservedMachine machine(JsonNode machine) {
+    private Machine machine(JsonNode machine) {
         String phase = Json.text(machine.at("/status/currentStatus/phase"));
         String label = Json.text(machine.at("/metadata/labels/node"));
-        ObservedMachine node = nodes.get(label.isEmpty() ? Json.text(machine.at("/status/node")) : label);
+        Machine node = nodes.get(label.isEmpty() ? Json.text(machine.at("/status/node")) : label);
         boolean failed = phase.equals("Failed") || phase.equals("CrashLoopBackOff");
         if (node != null) {
-            return member(machine, node.domain(), failed, node.node());
+            return member(machine, node.zone(), failed, node.node());
         }
         boolean hadNode = phase.equals("Running") || phase.equals("Unknown");
         NodeStatus.State state = hadNode ? NodeStatus.State.MISSING : NodeStatus.State.AWAITED;
         return member(machine, "", failed, new NodeStatus(state, Instant.EPOCH));
     }
 
-    private static ObservedMachine member(JsonNode object, String zone, boolean failed, NodeStatus node) {
-        Instant created = Json.instant(object.at("/metadata/creationTimestamp")).orElse(Instant.EPOCH);
-        return new ObservedMachine(
-                Key.of(object).name(),
-                zone,
-                GROUP,
-                GROUP,
-                created,
-                Optional.of(created),
-                Json.instant(object.at("/metadata/deletionTimestamp")),
-                failed,
-                false,
-                "",
-                node);
+    private static Machine member(JsonNode object, String zone, boolean failed, NodeStatus node) {
+        Machine machine = Machine.of(Json.object().set("metadata", object.path("metadata")));
+        return machine.with(
+                zone, machine.health().with(failed, node, machine.health().deletionBegan(), LaunchFailure.NONE));
     }
 
     private static ObservedDeployment deployment(JsonNode object) {

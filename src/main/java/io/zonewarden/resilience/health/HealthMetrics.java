@@ -4,7 +4,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.zonewarden.cluster.records.BackOffEntry;
-import io.zonewarden.platform.controller.GaugeFamily;
+import io.zonewarden.platform.controller.ClusterGauge;
 import io.zonewarden.platform.json.Key;
 import java.util.HashMap;
 import java.util.List;
@@ -14,29 +14,29 @@ import java.util.stream.Collectors;
 
 /** The leader's view of each Cluster. A Cluster's series go when it does, and all go with the leadership. */
 final class HealthMetrics {
-    private enum Family {
-        HEALTH("zonewarden.cluster.health", "1 for the state that the check for sufficient nodes found"),
-        WORKERS("zonewarden.cluster.workers", "A Cluster's desired, registered and available workers"),
-        DOMAIN_WORKERS("zonewarden.domain.workers", "A domain's desired, registered and available workers"),
-        BACK_OFF("zonewarden.domain.backoff.strikes", "How often in a row a domain that now backs off has done so"),
-        OUT("zonewarden.domain.out", "1 while most of a domain's Nodes are down, and another domain is well");
-
-        final String meter;
-        final String description;
-
-        Family(String meter, String description) {
-            this.meter = meter;
-            this.description = description;
-        }
-    }
-
-    private record Owner(Family family, Key cluster) {}
-
     private final MeterRegistry registry;
-    private final Map<Owner, GaugeFamily> series = new HashMap<>();
+    private final ClusterGauge health;
+    private final ClusterGauge workers;
+    private final ClusterGauge domainWorkers;
+    private final ClusterGauge backOffs;
+    private final ClusterGauge out;
 
     HealthMetrics(MeterRegistry registry) {
         this.registry = registry;
+        health = new ClusterGauge(
+                registry, "zonewarden.cluster.health", "1 for the state that the check for sufficient nodes found");
+        workers = new ClusterGauge(
+                registry, "zonewarden.cluster.workers", "A Cluster's desired, registered and available workers");
+        domainWorkers = new ClusterGauge(
+                registry, "zonewarden.domain.workers", "A domain's desired, registered and available workers");
+        backOffs = new ClusterGauge(
+                registry,
+                "zonewarden.domain.backoff.strikes",
+                "How often in a row a domain that now backs off has done so");
+        out = new ClusterGauge(
+                registry,
+                "zonewarden.domain.out",
+                "1 while most of a domain's Nodes are down, and another domain is well");
         for (BackOffEntry.Cause cause : BackOffEntry.Cause.values()) {
             backOffs(cause);
         }
@@ -49,16 +49,15 @@ final class HealthMetrics {
         }
         Map<Tags, Integer> domains = new HashMap<>();
         report.domains().forEach((domain, counts) -> domains.putAll(rows(Tags.of("domain", domain), counts)));
-        set(Family.HEALTH, cluster, states);
-        set(
-                Family.WORKERS,
+        health.set(cluster, states);
+        workers.set(
                 cluster,
                 report.workers().map(counts -> rows(Tags.empty(), counts)).orElse(Map.of()));
-        set(Family.DOMAIN_WORKERS, cluster, domains);
+        domainWorkers.set(cluster, domains);
     }
 
     void notJudged(Key cluster) {
-        List.of(Family.HEALTH, Family.WORKERS, Family.DOMAIN_WORKERS).forEach(family -> set(family, cluster, Map.of()));
+        List.of(health, workers, domainWorkers).forEach(gauge -> gauge.remove(cluster));
     }
 
     void backingOff(Key cluster, List<BackOffEntry> entries) {
@@ -67,9 +66,8 @@ final class HealthMetrics {
                 .filter(BackOffEntry::active)
                 .forEach(entry -> strikes.merge(
                         Tags.of("domain", entry.domain()), entry.backOff().strikes(), Math::max));
-        set(Family.BACK_OFF, cluster, strikes);
-        set(
-                Family.OUT,
+        backOffs.set(cluster, strikes);
+        out.set(
                 cluster,
                 entries.stream()
                         .filter(entry -> entry.active() && entry.backOff().out())
@@ -95,8 +93,8 @@ final class HealthMetrics {
                 .increment();
     }
 
-    synchronized void clear() {
-        List.copyOf(series.keySet()).forEach(owner -> set(owner.family(), owner.cluster(), Map.of()));
+    void clear() {
+        List.of(health, workers, domainWorkers, backOffs, out).forEach(ClusterGauge::clear);
     }
 
     private static Map<Tags, Integer> rows(Tags tags, HealthReport.Counts counts) {
@@ -104,17 +102,5 @@ final class HealthMetrics {
                 tags.and("state", "desired"), counts.desired(),
                 tags.and("state", "registered"), counts.registered(),
                 tags.and("state", "available"), counts.available());
-    }
-
-    private synchronized void set(Family family, Key cluster, Map<Tags, Integer> values) {
-        Owner owner = new Owner(family, cluster);
-        GaugeFamily gauges =
-                series.computeIfAbsent(owner, absent -> new GaugeFamily(registry, family.meter, family.description));
-        values.forEach((tags, value) ->
-                gauges.set(tags.and("namespace", cluster.namespace(), "cluster", cluster.name()), value));
-        gauges.publish();
-        if (values.isEmpty()) {
-            series.remove(owner);
-        }
     }
 }

@@ -7,7 +7,7 @@ import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.cluster.state.ClusterApiCache;
-import io.zonewarden.cluster.state.Settings;
+import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.controller.EventRecorder;
 import io.zonewarden.platform.controller.Manager;
@@ -17,50 +17,44 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 @Singleton
-class HealthWiring {
-    private final Manager manager;
-    private final CachedClusters clusters;
-    private final Settings settings;
-    private final HealthMetrics metrics;
-    private final List<Reconciler> reconcilers;
-    private final Optional<WorkloadNodePoller> poller;
+public class HealthWiring {
+    private Optional<WorkloadNodePoller> poller = Optional.empty();
 
-    HealthWiring(
+    public void start(
+            @Observes StartupEvent event,
             Manager manager,
             CachedClusters clusters,
+            LiveClusters live,
             EventRecorder events,
-            Clock clock,
             Environment environment,
             MeterRegistry registry) {
-        this.manager = manager;
-        this.clusters = clusters;
-        this.settings = Settings.of(environment);
-        this.metrics = new HealthMetrics(registry);
-        this.poller = settings.readWorkloadClusters() ? Optional.of(poller(clock)) : Optional.empty();
-        HealthContext context = new HealthContext(
-                manager.api(),
-                clusters,
-                cluster -> poller.isPresent()
-                        ? poller.get().latest(cluster)
-                        : Optional.of(new NodeObservation.FromMachines()),
-                events,
-                metrics,
-                settings);
-        LaunchTracker launches = new LaunchTracker(clusters.clusterApi(), settings.provisionTimeout(), clock);
-        clusters.clusterApi().machines().cache().listen(launches);
-        manager.every(Duration.ofSeconds(10), launches::forgetOld);
-        this.reconcilers = List.of(
-                new BackOffReconciler(context, launches, manager.namespace()),
-                new ConditionReconciler(context),
-                new ObservedZoneReconciler(context));
-    }
-
-    void start(@Observes StartupEvent event) {
+        HealthMetrics metrics = new HealthMetrics(registry);
+        List<Reconciler> reconcilers = new ArrayList<>();
+        NodeObservations observations = cluster -> Optional.of(new NodeObservation.FromMachines());
+        PollSettings polls = PollSettings.of(environment);
+        if (polls.enabled()) {
+            poller = Optional.of(poll(
+                    manager,
+                    clusters.clusterApi(),
+                    polls,
+                    metrics,
+                    live.clock(),
+                    cluster -> reconcilers.forEach(reconciler -> manager.enqueue(reconciler, cluster))));
+            observations = poller.get();
+            reconcilers.add(new ObservedZoneReconciler(clusters, live.api(), observations));
+        }
+        LaunchTracker launches =
+                new LaunchTracker(clusters.clusterApi(), clusters.settings().provisionTimeout(), live.clock());
+        clusters.clusterApi().machines().listen(launches);
+        reconcilers.add(new BackOffReconciler(clusters, live, observations, launches, events, metrics));
+        reconcilers.add(new ConditionReconciler(clusters, live, observations, events, metrics));
         reconcilers.forEach(manager::register);
     }
 
@@ -68,34 +62,28 @@ class HealthWiring {
         poller.ifPresent(WorkloadNodePoller::close);
     }
 
-    private WorkloadNodePoller poller(Clock clock) {
-        ClusterApiCache clusterApi = clusters.clusterApi();
-        WorkloadReader reader = new WorkloadReader(manager.api(), settings.workloadTimeout());
+    private static WorkloadNodePoller poll(
+            Manager manager,
+            ClusterApiCache clusterApi,
+            PollSettings settings,
+            HealthMetrics metrics,
+            Clock clock,
+            Consumer<Key> onChange) {
+        WorkloadReader reader = new WorkloadReader(manager.api(), settings.timeout());
         Function<Key, NodeObservation> look = cluster -> {
-            List<String> domains = clusterApi
-                    .clusters()
-                    .cache()
-                    .get(cluster)
-                    .map(Cluster::domainNames)
-                    .orElse(List.of());
+            List<String> domains =
+                    clusterApi.clusters().get(cluster).map(Cluster::domainNames).orElse(List.of());
             NodeObservation observation = reader.look(cluster, domains, clusterApi.machinesOf(cluster));
             metrics.polled(observation);
             return observation;
         };
-        WorkloadNodePoller created = new WorkloadNodePoller(look, this::enqueue, settings, clock);
-        clusterApi.machines().cache().listenBy(Machine::cluster, created::pollSoon);
+        WorkloadNodePoller poller = new WorkloadNodePoller(look, onChange, settings, clock);
+        clusterApi.machines().listenBy(Machine::cluster, poller::pollSoon);
         manager.every(
                 Duration.ofSeconds(1),
-                () -> created.pollDue(
-                        !manager.reconciling()
-                                ? List.of()
-                                : clusterApi.clusters().cache().values().stream()
-                                        .filter(HealthContext::isChecked)
-                                        .toList()));
-        return created;
-    }
-
-    private void enqueue(Key cluster) {
-        reconcilers.forEach(reconciler -> manager.enqueueGathered(reconciler, cluster));
+                () -> poller.pollDue(clusterApi.clusters().values().stream()
+                        .filter(cluster -> cluster.active() && manager.reconciling())
+                        .toList()));
+        return poller;
     }
 }

@@ -1,5 +1,6 @@
 package io.zonewarden.resilience.health;
 
+import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.records.BackOffEntry;
 import io.zonewarden.platform.text.Text;
 import java.time.Duration;
@@ -10,13 +11,13 @@ import java.util.Optional;
 
 /** What some Machines of one domain say about launching there: one pool's, or for a whole Cluster's back-off all. */
 final class LaunchEvidence {
-    private final List<ObservedMachine> machines;
+    private final List<Machine> machines;
     private final Optional<BackOffEntry> entry;
     private final Duration timeout;
     private final Instant now;
-    private final List<ObservedMachine> failures;
+    private final List<Machine> failures;
 
-    LaunchEvidence(List<ObservedMachine> machines, Optional<BackOffEntry> entry, Duration timeout, Instant now) {
+    LaunchEvidence(List<Machine> machines, Optional<BackOffEntry> entry, Duration timeout, Instant now) {
         this.machines = machines;
         this.entry = entry;
         this.timeout = timeout;
@@ -24,7 +25,7 @@ final class LaunchEvidence {
         // A younger Machine that has had a Node shows that the domain has recovered since.
         Instant lastSuccess = machines.stream()
                 .filter(machine -> !machine.node().joining())
-                .map(ObservedMachine::created)
+                .map(Machine::created)
                 .max(Comparator.naturalOrder())
                 .orElse(Instant.EPOCH);
         failures = machines.stream()
@@ -58,20 +59,20 @@ final class LaunchEvidence {
                 && machines.stream()
                         .noneMatch(machine -> machine.joining()
                                 && (machine.launchedBy(halfway)
-                                        || !machine.cause().isEmpty())
+                                        || !causeOf(machine).isEmpty())
                                 && !alreadyCounted(machine));
     }
 
     /** A provider or a health check has said that a launch failed, which is more than our own timeout. */
     boolean confirmed() {
-        return failures.stream().anyMatch(ObservedMachine::givenUp);
+        return failures.stream().anyMatch(machine -> machine.health().givenUp());
     }
 
     Optional<String> trialFault() {
         return describe(failures.stream().filter(this::onTrial).toList());
     }
 
-    Optional<ObservedMachine> trialSuccess() {
+    Optional<Machine> trialSuccess() {
         return machines.stream()
                 .filter(machine -> onTrial(machine) && machine.works())
                 .findFirst();
@@ -90,27 +91,33 @@ final class LaunchEvidence {
         return machines.stream().anyMatch(this::alreadyCounted);
     }
 
-    private boolean alreadyCounted(ObservedMachine machine) {
+    private boolean alreadyCounted(Machine machine) {
         return entry.filter(last -> !last.active()).isPresent()
                 && !onTrial(machine)
                 && machine.failedToLaunch(timeout, now);
     }
 
-    private boolean onTrial(ObservedMachine machine) {
+    private boolean onTrial(Machine machine) {
         return entry.filter(last -> !machine.created().isBefore(last.backOff().until()))
                 .isPresent();
     }
 
-    private Optional<String> describe(List<ObservedMachine> failed) {
-        String what = failed.stream().allMatch(machine -> machine.failed() || machine.givenUp())
+    private Optional<String> describe(List<Machine> failed) {
+        String what = failed.stream()
+                        .allMatch(machine ->
+                                machine.health().failed() || machine.health().givenUp())
                 ? " failed: "
                 : " had no ready Node within " + Text.duration(timeout) + ": ";
         List<String> names = failed.stream()
-                .map(machine -> machine.name() + (machine.cause().isEmpty() ? "" : " (" + machine.cause() + ")"))
+                .map(machine -> machine.name() + (causeOf(machine).isEmpty() ? "" : " (" + causeOf(machine) + ")"))
                 .sorted()
                 .toList();
         return failed.isEmpty()
                 ? Optional.empty()
                 : Optional.of(Text.count(failed.size(), "Machine") + what + Text.list(names));
+    }
+
+    private static String causeOf(Machine machine) {
+        return machine.health().launchFailure().reason();
     }
 }

@@ -1,37 +1,41 @@
 package io.zonewarden.resilience.health;
 
+import io.zonewarden.cluster.capi.LaunchFailure;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.state.ClusterApiCache;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.controller.Cache;
+import io.zonewarden.platform.controller.ExpiringMap;
 import io.zonewarden.platform.json.Key;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers what a snapshot cannot show: for how long a provider has reported a failed launch, and the Machines that
- * were deleted before they had a Node. It listens on every replica, so a new leader knows as much as the last.
+ * Remembers what a {@link ClusterState} cannot show: for how long a provider has reported a failed launch, and the
+ * Machines that were deleted before they had a Node. It listens on every replica, so a new leader knows as much as the last.
  */
 final class LaunchTracker implements Cache.Listener<Machine> {
     /** Providers retry, so a failure counts only once it has lasted this long. */
-    static final Duration LASTING = Duration.ofSeconds(20);
-    /** Time for the watch of MachineSets to show a scale-down that the watch of Machines has shown first. */
-    private static final Duration SETTLING = Duration.ofSeconds(2);
+    private static final Duration LASTING = Duration.ofSeconds(20);
 
-    /** @param wanted its MachineSet's living Machines at that moment, itself included; 0 for a control plane's */
+    private static final LaunchFailure DELETED = new LaunchFailure("deleted before it had a Node", true);
+
+    /** @param wanted its MachineSet's living Machines at that moment, itself included */
     private record Deleted(Machine machine, Instant at, long wanted) {}
 
-    private final Map<Key, Instant> failingSince = new ConcurrentHashMap<>();
-    private final Map<Key, List<Deleted>> deleted = new ConcurrentHashMap<>();
+    private final ExpiringMap<Key, Boolean> newFailures;
+
+    /** By Cluster. */
+    private final ExpiringMap<Key, List<Deleted>> deleted;
+
     private final ClusterApiCache clusterApi;
     private final Duration memory;
     private final Clock clock;
@@ -40,14 +44,14 @@ final class LaunchTracker implements Cache.Listener<Machine> {
         this.clusterApi = clusterApi;
         this.memory = memory;
         this.clock = clock;
+        newFailures = new ExpiringMap<>(LASTING, clock);
+        deleted = new ExpiringMap<>(memory, clock);
     }
 
     @Override
-    public void changed(Key key, @Nullable Machine before, @Nullable Machine after) {
-        if (after == null || after.health().launchFailure().isEmpty()) {
-            failingSince.remove(key);
-        } else {
-            failingSince.putIfAbsent(key, clock.instant());
+    public synchronized void changed(Key key, @Nullable Machine before, @Nullable Machine after) {
+        if (reportsFailure(after) && !reportsFailure(before)) {
+            newFailures.put(key, true);
         }
         if (before != null
                 && !before.deleting()
@@ -55,76 +59,80 @@ final class LaunchTracker implements Cache.Listener<Machine> {
                 && !before.health().hasNode()
                 && !before.detached()
                 && before.owner().isPresent()) {
-            long living = before.controlPlane()
-                    ? 0
-                    : 1
-                            + clusterApi.machinesOf(before.cluster()).stream()
-                                    .filter(other ->
-                                            !other.deleting() && other.owner().equals(before.owner()))
-                                    .count();
+            long living = 1
+                    + clusterApi.machinesOf(before.cluster()).stream()
+                            .filter(other -> !other.deleting() && other.owner().equals(before.owner()))
+                            .count();
             Deleted gone = new Deleted(before, clock.instant(), living);
-            if (stillWanted(gone, clusterApi.setsOf(before.cluster()))) {
-                deleted.merge(
+            if (wasStillWanted(gone, clusterApi.setsOf(before.cluster()))) {
+                deleted.put(
                         before.cluster(),
-                        List.of(gone),
-                        (old, one) -> Stream.concat(old.stream(), one.stream()).toList());
+                        Stream.concat(deletedIn(before.cluster()), Stream.of(gone))
+                                .toList());
             }
         }
     }
 
     /** The Cluster's Machines as evidence about its domains, with those that failed and have gone. */
-    List<ObservedMachine> observe(ClusterState state, NodeObservation observation) {
-        Instant now = state.now();
+    List<Machine> observe(ClusterState state, NodeObservation observation) {
+        Map<String, Machine> observed = new TreeMap<>();
+        state.machines()
+                .forEach(machine -> observed.put(machine.name(), withAgeOfFailure(observation.applyTo(machine))));
+        forgetScaledAway(state)
+                .forEach(gone ->
+                        observed.put(gone.machine().name(), with(gone.machine(), Optional.of(gone.at()), DELETED)));
         // Under k0smotron, control plane Machines run without a Node.
-        boolean nodelessControlPlane = state.machines().stream()
-                .noneMatch(machine -> machine.controlPlane() && machine.health().hasNode());
-        Predicate<Machine> isEvidence =
-                machine -> !(nodelessControlPlane && machine.controlPlane() && machine.hasProviderId());
-        Map<String, ObservedMachine> observed = new TreeMap<>();
-        state.machines().stream()
-                .filter(isEvidence)
-                .forEach(machine -> observed.put(machine.key().name(), observe(machine, observation, now)));
-        for (Deleted gone : deleted.getOrDefault(state.cluster().key(), List.of())) {
-            if (!gone.at().isAfter(now.minus(SETTLING))
-                    && isEvidence.test(gone.machine())
-                    && stillWanted(gone, state.sets())) {
-                observed.put(
-                        gone.machine().key().name(),
-                        ObservedMachine.of(gone.machine(), new NodeObservation.FromMachines())
-                                .deletedAt(gone.at())
-                                .failedWith("deleted before it had a Node"));
-            }
+        if (state.machines().stream()
+                .noneMatch(machine -> machine.controlPlane() && machine.health().hasNode())) {
+            observed.values().removeIf(machine -> machine.controlPlane() && machine.hasProviderId());
         }
         return List.copyOf(observed.values());
     }
 
     boolean remembersDeletions(Key cluster) {
-        return deleted.containsKey(cluster);
+        return deleted.contains(cluster);
     }
 
-    void forgetOld() {
-        Instant cutoff = clock.instant().minus(memory);
-        deleted.keySet()
-                .forEach(cluster -> deleted.computeIfPresent(cluster, (same, all) -> {
-                    List<Deleted> recent = all.stream()
-                            .filter(gone -> gone.at().isAfter(cutoff))
-                            .toList();
-                    return recent.isEmpty() ? null : recent;
-                }));
-    }
-
-    private ObservedMachine observe(Machine machine, NodeObservation observation, Instant now) {
-        ObservedMachine observed = ObservedMachine.of(machine, observation);
-        Instant since = failingSince.get(machine.key());
-        if (since == null || machine.health().hasNode()) {
-            return observed;
+    /** Returns the others. Once forgotten, a Machine does not become evidence when its set grows again. */
+    private synchronized List<Deleted> forgetScaledAway(ClusterState state) {
+        Key cluster = state.cluster().key();
+        List<Deleted> failed = deletedIn(cluster)
+                .filter(gone -> wasStillWanted(gone, state.sets().all()))
+                .toList();
+        if (failed.isEmpty()) {
+            deleted.remove(cluster);
+        } else {
+            deleted.put(cluster, failed);
         }
-        String cause = machine.health().launchFailure();
-        return since.isAfter(now.minus(LASTING)) ? observed.suspectedOf(cause) : observed.failedWith(cause);
+        return failed;
+    }
+
+    private Stream<Deleted> deletedIn(Key cluster) {
+        return deleted.get(cluster).orElse(List.of()).stream()
+                .filter(gone -> gone.at().plus(memory).isAfter(clock.instant()));
+    }
+
+    private Machine withAgeOfFailure(Machine machine) {
+        return reportsFailure(machine) && newFailures.contains(machine.key())
+                ? with(
+                        machine,
+                        machine.health().deletionBegan(),
+                        new LaunchFailure(machine.health().launchFailure().reason(), false))
+                : machine;
+    }
+
+    private static Machine with(Machine machine, Optional<Instant> deletionBegan, LaunchFailure failure) {
+        return machine.with(
+                machine.zone(),
+                machine.health().with(machine.health().failed(), machine.node(), deletionBegan, failure));
+    }
+
+    private static boolean reportsFailure(@Nullable Machine machine) {
+        return machine != null && machine.health().launchFailure().confirmed();
     }
 
     /** False for a scale-down or a rollout, which say nothing about the domain. */
-    private static boolean stillWanted(Deleted gone, List<MachineSet> sets) {
+    private static boolean wasStillWanted(Deleted gone, List<MachineSet> sets) {
         return gone.machine().controlPlane()
                 || sets.stream()
                         .anyMatch(set -> set.owns(gone.machine()) && !set.deleting() && set.desired() >= gone.wanted());

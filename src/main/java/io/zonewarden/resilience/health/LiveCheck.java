@@ -5,49 +5,47 @@ import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Kinds;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
-import io.zonewarden.cluster.policy.Mode;
-import io.zonewarden.cluster.policy.PlacementPolicy;
-import io.zonewarden.cluster.state.ClusterContext;
-import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.LiveClusters;
-import io.zonewarden.cluster.state.Settings;
+import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.kube.Selection;
-import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** The check for sufficient nodes without caches, for the command. It writes nothing, and needs no running service. */
-public record LiveCheck(KubeApi management, Settings settings, Clock clock) {
+public record LiveCheck(LiveClusters live, Environment environment) {
 
     /** @param workload empty to use the Cluster's kubeconfig Secret */
     public HealthReport cluster(Key key, Optional<KubeApi> workload) {
-        if (management.firstServed(Kinds.CLUSTERS).isEmpty()) {
+        if (live.api().firstServed(Kinds.CLUSTERS).isEmpty()) {
             return notChecked("Cluster API is not installed here: check --kubeconfig and --context.");
         }
-        LiveClusters live = new LiveClusters(management, "", Mode.ASSIGN, clock);
+
         Cluster cluster = live.cluster(key).orElse(null);
         if (cluster == null) {
             return notChecked("The Cluster " + key + " does not exist: check its name and -n.");
         }
-        if (!HealthContext.isChecked(cluster)) {
+        if (!cluster.active()) {
             return notChecked("The Cluster is " + (cluster.paused() ? "paused." : "being deleted."));
         }
-        // The check reads neither policies nor MachineSets, so its user needs no permission for them.
-        ClusterState state = new ClusterState(
-                new ClusterContext(cluster, PlacementPolicy.NONE, Mode.ASSIGN, Map.of(), clock.instant()),
-                live.members(cluster, "machines", Machine::of),
-                List.of(),
-                live.members(cluster, "machinedeployments", MachineDeployment::of));
-        List<Machine> machines = state.machines();
+        List<MachineDeployment> deployments = live.members(cluster, "machinedeployments", MachineDeployment::of);
+        List<Machine> machines = live.members(cluster, "machines", Machine::of);
         List<String> domains = cluster.domainNames();
         NodeObservation observation = workload.map(api -> WorkloadReader.look(nodesOf(api), domains, machines))
-                .orElseGet(
-                        () -> new WorkloadReader(management, settings.workloadTimeout()).look(key, domains, machines));
-        return SufficientNodes.judge(state, observation, settings);
+                .orElseGet(() -> new WorkloadReader(
+                                live.api(), PollSettings.of(environment).timeout())
+                        .look(key, domains, machines));
+        return SufficientNodes.judge(
+                cluster,
+                deployments,
+                machines,
+                observation,
+                live.settings().notReadyGrace(),
+                live.settings().progressDeadline(),
+                live.clock().instant());
     }
 
     /** @param namespace a shoot's namespace in its seed */
@@ -59,20 +57,24 @@ public record LiveCheck(KubeApi management, Settings settings, Clock clock) {
         }
         List<JsonNode> machines = all(namespace, Gardener.MACHINES);
         Gardener gardener = new Gardener();
-        NodeObservation observation =
-                WorkloadReader.attempt(nodesOf(shoot), gardener::addNode).orElse(new NodeObservation.Listed(Map.of()));
-        return new SufficientNodes(gardener.counted(deployments, machines), observation)
-                .judge(Optional.empty(), settings.progressDeadline(), clock.instant());
+        NodeObservation observation = WorkloadReader.attempt(nodesOf(shoot), gardener::addNode)
+                .orElse(new NodeObservation.Listed(Map.of(), Map.of()));
+        return new SufficientNodes(gardener.counted(deployments, machines), observation, List.of())
+                .judge(
+                        Optional.empty(),
+                        live.settings().progressDeadline(),
+                        live.clock().instant());
     }
 
     private WorkloadReader.NodeList nodesOf(KubeApi workload) {
-        return nodes -> workload.within(settings.workloadTimeout()).forEach(Resource.NODES, Selection.ALL, nodes);
+        return nodes ->
+                workload.within(PollSettings.of(environment).timeout()).forEach(Resource.NODES, Selection.ALL, nodes);
     }
 
     private List<JsonNode> all(String namespace, Resource resource) {
-        return management
+        return live.api()
                 .firstServed(List.of(resource))
-                .map(served -> management.list(served, Selection.in(namespace), object -> object))
+                .map(served -> live.api().list(served, Selection.in(namespace), object -> object))
                 .orElse(List.of());
     }
 

@@ -6,14 +6,9 @@ import java.util.Map;
 
 /** What is known of a workload cluster's Nodes. */
 sealed interface NodeObservation {
-    /** Falls back on the Machine's conditions, which mirror its Node's. */
-    default NodeStatus nodeOf(Machine machine) {
-        return machine.health().node();
-    }
-
-    /** Where the Machine is, by its Node's label if nothing else tells; else "". */
-    default String zoneOf(Machine machine) {
-        return machine.zone();
+    /** The Machine with what was seen of its Node. Otherwise its conditions, which mirror its Node's, must do. */
+    default Machine applyTo(Machine machine) {
+        return machine;
     }
 
     /** The workload cluster is not read. */
@@ -24,18 +19,10 @@ sealed interface NodeObservation {
      * @param zones by Machine UID, for those whose Node's label names a published domain
      */
     record Listed(Map<String, NodeStatus> nodes, Map<String, String> zones) implements NodeObservation {
-        Listed(Map<String, NodeStatus> nodes) {
-            this(nodes, Map.of());
-        }
-
         @Override
-        public String zoneOf(Machine machine) {
-            return machine.zone().isEmpty() ? zones.getOrDefault(machine.uid(), "") : machine.zone();
-        }
-
-        @Override
-        public NodeStatus nodeOf(Machine machine) {
-            return nodes.getOrDefault(machine.uid(), machine.health().node());
+        public Machine applyTo(Machine machine) {
+            String zone = machine.zone().isEmpty() ? zones.getOrDefault(machine.uid(), "") : machine.zone();
+            return machine.with(zone, machine.health().withNode(nodes.getOrDefault(machine.uid(), machine.node())));
         }
     }
 

@@ -1,13 +1,14 @@
 package io.zonewarden.resilience.health;
 
 import io.zonewarden.cluster.capi.Condition;
+import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
 import java.util.Optional;
 
 /**
  * A MachineDeployment, whether of Cluster API or of Gardener.
  *
- * @param group what its {@link ObservedMachine}s have in common
+ * @param group what its {@link Machine}s have in common
  * @param desired 0 while it is being deleted
  * @param unavailable its condition Available, unless that is True or it wants no Machines
  * @param fault what its controller reports as broken, which no waiting mends

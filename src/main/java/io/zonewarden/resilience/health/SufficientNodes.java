@@ -1,9 +1,11 @@
 package io.zonewarden.resilience.health;
 
+import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Condition;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.NodeStatus;
 import io.zonewarden.cluster.state.ClusterState;
-import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.text.Text;
 import io.zonewarden.resilience.health.WorkerCounts.Group;
 import java.time.Duration;
@@ -33,11 +35,7 @@ final class SufficientNodes {
 
     private final List<DomainHealth.Outage> outages;
 
-    SufficientNodes(WorkerCounts counted, NodeObservation observation) {
-        this(counted, observation, List.of());
-    }
-
-    private SufficientNodes(WorkerCounts counted, NodeObservation observation, List<DomainHealth.Outage> outages) {
+    SufficientNodes(WorkerCounts counted, NodeObservation observation, List<DomainHealth.Outage> outages) {
         this.outages = outages;
 
         this.counted = counted;
@@ -46,13 +44,30 @@ final class SufficientNodes {
         this.observation = observation;
     }
 
-    static HealthReport judge(ClusterState state, NodeObservation observation, Settings settings) {
+    /** It takes no {@link ClusterState}, so that the command's user needs no permission for policies and MachineSets. */
+    static HealthReport judge(
+            Cluster cluster,
+            List<MachineDeployment> deployments,
+            List<Machine> machines,
+            NodeObservation observation,
+            Duration outageGrace,
+            Duration deadline,
+            Instant now) {
         List<DomainHealth.Outage> outages =
-                DomainHealth.of(state, observation).outages(DomainHealth.grace(state.policy(), settings));
+                DomainHealth.of(cluster, machines, observation, now).outages(outageGrace);
+        return new SufficientNodes(WorkerCounts.of(deployments, machines, observation), observation, outages)
+                .judge(cluster.sufficientNodes(), deadline, now);
+    }
 
-        return new SufficientNodes(
-                        WorkerCounts.of(state.deployments(), state.machines(), observation), observation, outages)
-                .judge(state.cluster().sufficientNodes(), settings.progressDeadline(), state.now());
+    static HealthReport judge(ClusterState state, NodeObservation observation) {
+        return judge(
+                state.cluster(),
+                state.objects().deployments(),
+                state.machines(),
+                observation,
+                state.context().outageGrace(),
+                state.settings().progressDeadline(),
+                state.now());
     }
 
     /** @param published the Cluster's condition, which remembers since when it has not been healthy */
@@ -115,7 +130,7 @@ final class SufficientNodes {
         return finding(
                 HealthReason.MACHINES_FAILED,
                 "Failed Machines",
-                names(worker -> worker.failed() && !worker.deleting()));
+                names(worker -> worker.health().failed() && !worker.deleting()));
     }
 
     private Optional<Finding> brokenDeployments() {
@@ -155,8 +170,8 @@ final class SufficientNodes {
 
     /** A lost Node is forgiven while its group has a replacement, and its domain has another. */
     private Optional<Finding> lostNodes(Instant now) {
-        Predicate<ObservedMachine> availableOrJoining = member -> member.available() || member.joining();
-        Predicate<Group> hasLost = group -> group.count(member -> member.lost(now)) > 0;
+        Predicate<Machine> availableOrJoining = member -> WorkerCounts.isAvailable(member) || member.joining();
+        Predicate<Group> hasLost = group -> group.count(member -> isLost(member, now)) > 0;
         boolean uncovered = groups.values().stream()
                         .filter(hasLost)
                         .anyMatch(group -> group.count(availableOrJoining) < group.desired())
@@ -194,8 +209,8 @@ final class SufficientNodes {
     private boolean stalled(Optional<Condition> published, Instant cutoff) {
         Stream<Instant> waitingSince = Stream.of(
                         published.filter(Condition::isFalse).map(Condition::since).stream(),
-                        counted.where(ObservedMachine::joining).map(ObservedMachine::created),
-                        counted.workers().stream().flatMap(worker -> worker.deletionBegan().stream()),
+                        counted.where(Machine::joining).map(Machine::created),
+                        counted.workers().stream().flatMap(worker -> worker.health().deletionBegan().stream()),
                         counted.deployments().stream()
                                 .flatMap(deployment -> deployment.unavailable().stream())
                                 .map(Condition::since))
@@ -203,7 +218,7 @@ final class SufficientNodes {
                 .filter(Instant.EPOCH::isBefore);
         boolean progress = counted.where(worker -> worker.node().up())
                 .anyMatch(worker ->
-                        worker.deletionBegan().orElse(worker.created()).isAfter(cutoff));
+                        worker.health().deletionBegan().orElse(worker.created()).isAfter(cutoff));
         return !progress && waitingSince.anyMatch(since -> !since.isAfter(cutoff));
     }
 
@@ -211,9 +226,9 @@ final class SufficientNodes {
         HealthReport.Counts all = counted.all().counts();
         SortedMap<String, HealthReport.Counts> counts = new TreeMap<>();
         domains.forEach((name, domain) -> counts.put(name, domain.counts()));
-        List<HealthReport.Fault> faults = counted.where(worker -> !worker.available())
+        List<HealthReport.Fault> faults = counted.where(worker -> !WorkerCounts.isAvailable(worker))
                 .sorted(Comparator.comparing(worker -> worker.joining() || worker.deleting()))
-                .map(worker -> new HealthReport.Fault(worker.name(), worker.domain(), worker.trouble()))
+                .map(worker -> new HealthReport.Fault(worker.name(), worker.zone(), trouble(worker)))
                 .toList();
         List<String> lacking = counts.entrySet().stream()
                 .filter(domain ->
@@ -242,8 +257,8 @@ final class SufficientNodes {
         return new HealthReport(finding.reason(), detail, Optional.of(all), counts, faults);
     }
 
-    private List<String> names(Predicate<ObservedMachine> test) {
-        return counted.where(test).map(ObservedMachine::name).toList();
+    private List<String> names(Predicate<Machine> test) {
+        return counted.where(test).map(Machine::name).toList();
     }
 
     private List<String> deployments(Predicate<ObservedDeployment> test) {
@@ -259,5 +274,25 @@ final class SufficientNodes {
 
     private static String sentence(String heading, List<String> items) {
         return items.isEmpty() ? "" : heading + ": " + Text.list(items) + ".";
+    }
+
+    private static boolean isLost(Machine worker, Instant now) {
+        return worker.isDead(now) || (!worker.deleting() && worker.node().state() == NodeStatus.State.CORDONED);
+    }
+
+    /** What keeps it from serving, in a word or two. */
+    private static String trouble(Machine worker) {
+        if (worker.deleting() || worker.health().failed()) {
+            return worker.deleting() ? "being deleted" : "failed";
+        }
+        return switch (worker.node().state()) {
+            case AWAITED -> "no Node yet";
+            case STARTING -> "Node starting";
+            case READY -> "none";
+            case CORDONED -> "Node cordoned";
+            case NOT_READY -> "Node not ready";
+            case MISSING -> "Node missing";
+            case UNSEEN -> "Node not seen";
+        };
     }
 }

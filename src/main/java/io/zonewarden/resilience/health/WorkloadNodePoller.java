@@ -1,7 +1,6 @@
 package io.zonewarden.resilience.health;
 
 import io.zonewarden.cluster.capi.Cluster;
-import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.Threads;
 import java.time.Duration;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Lists the Nodes of workload clusters on threads of its own, and keeps the latest observation of each. A cluster that
  * was slow last time moves to a separate pool, so an unreachable one delays the others for one timeout at most.
  */
-final class WorkloadNodePoller implements AutoCloseable {
+final class WorkloadNodePoller implements NodeObservations, AutoCloseable {
     private static final Logger LOG = Logger.getLogger(WorkloadNodePoller.class);
     private static final int THREADS = 32;
     private static final int SLOW_THREADS = 8;
@@ -47,22 +46,23 @@ final class WorkloadNodePoller implements AutoCloseable {
 
     private final Function<Key, NodeObservation> look;
     private final Consumer<Key> onChange;
-    private final Settings settings;
+    private final PollSettings settings;
     private final InstantSource clock;
     private final ThreadPoolExecutor pool = pool("workload", THREADS);
     private final ThreadPoolExecutor slowPool = pool("slow-workload", SLOW_THREADS);
     private Map<Key, Target> targets = new HashMap<>();
 
     WorkloadNodePoller(
-            Function<Key, NodeObservation> look, Consumer<Key> onChange, Settings settings, InstantSource clock) {
+            Function<Key, NodeObservation> look, Consumer<Key> onChange, PollSettings settings, InstantSource clock) {
         this.look = look;
         this.onChange = onChange;
         this.settings = settings;
         this.clock = clock;
     }
 
-    /** Empty until the first look has ended. Never blocks on a cluster. */
-    synchronized Optional<NodeObservation> latest(Cluster cluster) {
+    /** Never blocks on a cluster. */
+    @Override
+    public synchronized Optional<NodeObservation> latest(Cluster cluster) {
         return Optional.ofNullable(targets.get(cluster.key()))
                 .filter(target -> target.uid.equals(cluster.uid()))
                 .map(target -> target.observation);
@@ -85,7 +85,7 @@ final class WorkloadNodePoller implements AutoCloseable {
             Target target = known != null && known.uid.equals(cluster.uid()) ? known : new Target(cluster.uid());
             kept.put(cluster.key(), target);
             Duration age = Duration.between(target.polled, now);
-            boolean due = age.compareTo(settings.workloadInterval()) >= 0
+            boolean due = age.compareTo(settings.interval()) >= 0
                     || (target.outdated && !target.slow && age.compareTo(SOONEST_REPEAT) >= 0);
             if (due && !target.busy) {
                 target.busy = true;
@@ -127,7 +127,7 @@ final class WorkloadNodePoller implements AutoCloseable {
         boolean changed = !observation.equals(target.observation);
         target.observation = observation;
         target.polled = clock.instant();
-        target.slow = began.plus(settings.workloadTimeout().dividedBy(2)).isBefore(target.polled);
+        target.slow = began.plus(settings.timeout().dividedBy(2)).isBefore(target.polled);
         target.busy = false;
         return changed;
     }

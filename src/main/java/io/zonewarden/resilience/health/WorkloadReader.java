@@ -75,13 +75,13 @@ final class WorkloadReader {
         for (Machine machine : machines) {
             if (machine.health().hasNode()) {
                 byNode.put(machine.health().nodeName(), machine);
-                NodeStatus reported = machine.health().node();
+                NodeStatus reported = machine.node();
                 found.put(
                         machine.uid(),
                         new NodeStatus(
                                 NodeStatus.State.MISSING, reported.down() ? reported.since() : machine.created()));
             } else {
-                unmatched.put(machine.key().name(), machine);
+                unmatched.put(machine.name(), machine);
             }
         }
         return attempt(list, node -> {

@@ -5,8 +5,9 @@ import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.cluster.state.ClusterState;
-import io.zonewarden.resilience.disruption.Draining;
+import io.zonewarden.resilience.disruption.DrainingMachine;
 import io.zonewarden.resilience.disruption.Preview;
+import io.zonewarden.resilience.disruption.Replacements;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -72,11 +73,11 @@ record DomainState(String domain, Kind kind, String message, int workersLeft) {
     }
 
     private static DomainState ofDrain(ClusterState state, String domain, String message) {
-        List<Draining> workers = new Preview(state, Optional.empty())
+        List<DrainingMachine> workers = new Preview(state, Replacements.unchecked())
                 .drain(domain).stream()
                         .filter(left -> !left.machine().controlPlane())
                         .toList();
-        Kind kind = workers.stream().anyMatch(left -> left.state() != Draining.State.UNMOVABLE)
+        Kind kind = workers.stream().anyMatch(left -> left.state() != DrainingMachine.State.UNMOVABLE)
                 ? Kind.DRAINING
                 : workers.isEmpty() ? Kind.DRAINED : Kind.DRAIN_BLOCKED;
         return new DomainState(domain, kind, message, workers.size());

@@ -29,7 +29,6 @@ record FleetPolicyReconciler(KubeApi api, CachedClusters clusters, Clock clock) 
         clusters.listenToContexts(cluster -> policies().keys().forEach(enqueue));
         clusters.clusterApi()
                 .machines()
-                .cache()
                 .listen((machine, before, after) -> policies().values().stream()
                         .filter(policy -> policy.source().cordons().stream().anyMatch(Cordon::drain))
                         .forEach(policy -> enqueue.accept(Key.clusterScoped(policy.name()))));

@@ -29,7 +29,7 @@ record PlacementPolicyReconciler(KubeApi api, Cache<Stored> policies, CachedClus
     }
 
     static void register(Manager manager, CachedClusters clusters, Clock clock) {
-        // Apart from Policies, whose listeners should hear only of changes to a spec.
+        // Apart from the resolver's cache, whose listeners should hear only of changes to a spec.
         Cache<Stored> policies = new Cache<>(Stored::of, PlacementPolicy.SPEC_LIMIT, PlacementPolicy.STATUS_LIMIT);
         manager.informOptionally(List.of(PlacementPolicy.RESOURCE), Selection.ALL, policies);
         manager.register(new PlacementPolicyReconciler(manager.api(), policies, clusters, clock));

@@ -2,6 +2,7 @@ package io.zonewarden.resilience.policystatus;
 
 import io.quarkus.runtime.StartupEvent;
 import io.zonewarden.cluster.state.CachedClusters;
+import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.platform.controller.EventRecorder;
 import io.zonewarden.platform.controller.Manager;
 import jakarta.enterprise.event.Observes;
@@ -11,9 +12,14 @@ import java.time.Clock;
 @Singleton
 class PolicyStatusWiring {
     void reconcile(
-            @Observes StartupEvent event, Manager manager, CachedClusters clusters, EventRecorder events, Clock clock) {
+            @Observes StartupEvent event,
+            Manager manager,
+            CachedClusters clusters,
+            LiveClusters live,
+            EventRecorder events,
+            Clock clock) {
         PlacementPolicyReconciler.register(manager, clusters, clock);
         manager.register(new FleetPolicyReconciler(manager.api(), clusters, clock));
-        manager.register(new CordonEvents(manager.api(), manager.namespace(), clusters, events));
+        manager.register(new CordonEvents(clusters, live.records(), events));
     }
 }

@@ -6,27 +6,25 @@ import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Owner;
 import io.zonewarden.cluster.policy.Mode;
-import io.zonewarden.cluster.state.ClusterContext;
+import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.placement.rule.PoolMode;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
-import io.zonewarden.resilience.disruption.ScaleDownVictims;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** A MachineSet whose scale-downs are ours to steer, or to report on. */
 record BalancedSet(MachineSet set, Mode mode, ClusterState state) {
-    /** All of it is read live: a cache may not show the last scale-down's deletions yet. */
-    static Optional<BalancedSet> read(LiveClusters live, MachineSet set) {
-        return live.context(set.cluster(), Map.of())
+    /** Its policy and Machines are read live: a cache may not show the last scale-down's deletions yet. */
+    static Optional<BalancedSet> read(CachedClusters cached, LiveClusters live, MachineSet set) {
+        return live.context(set.cluster(), cached.recordsOf(set.cluster()))
                 .filter(context -> context.policy().balancedScaleDown()
                         && !context.cluster().paused())
-                .filter(context -> !set.deleting() && modeOf(set, context) != Mode.OFF)
-                .flatMap(context -> live.read(set.cluster()))
+                .filter(context -> !set.deleting() && context.modeOf(set.template()) != Mode.OFF)
+                .map(live::complete)
                 .map(state -> new BalancedSet(set, PoolMode.of(state, set.template(), set.pool()), state))
                 .filter(balanced -> balanced.mode() != Mode.OFF);
     }
@@ -43,11 +41,11 @@ record BalancedSet(MachineSet set, Mode mode, ClusterState state) {
      */
     int fallsTo(int claimed) {
         boolean alone = set.revision() > 0
-                && state.sets().stream()
+                && state.sets().all().stream()
                         .filter(other -> other.owner().equals(set.owner())
                                 && !other.uid().equals(set.uid()))
                         .allMatch(other -> other.desired() == 0 && other.revision() < set.revision());
-        return state.deployments().stream()
+        return state.objects().deployments().stream()
                 .filter(deployment -> alone
                         && !deployment.paused()
                         && set.owner().map(Owner::uid).equals(Optional.of(deployment.uid())))
@@ -58,9 +56,5 @@ record BalancedSet(MachineSet set, Mode mode, ClusterState state) {
 
     List<Machine> victims(int replicas) {
         return ScaleDownVictims.of(PlacementConstraints.of(state), state.machines(), set, replicas);
-    }
-
-    private static Mode modeOf(MachineSet set, ClusterContext context) {
-        return Mode.of(set.template()).orElse(context.mode());
     }
 }

@@ -4,11 +4,10 @@ import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Owner;
 import io.zonewarden.cluster.policy.Mode;
-import io.zonewarden.cluster.state.ClusterApiCache;
+import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.platform.controller.Reconciler;
 import io.zonewarden.platform.json.Key;
-import io.zonewarden.resilience.disruption.ScaleDownVictims;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
@@ -21,14 +20,13 @@ import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 
 /** Withdraws our marks when no scale-down needs them: it was refused after we saw it, or has been undone. */
-record MarkSweeper(ClusterApiCache clusterApi, LiveClusters live, MarkCounters counters, Clock clock)
-        implements Reconciler {
+record MarkSweeper(CachedClusters cached, LiveClusters live, MarkCounters counters, Clock clock) implements Reconciler {
     private static final Logger LOG = Logger.getLogger(MarkSweeper.class);
     /** Time for the request that a mark was written for to pass the other webhooks and be stored. */
     static final Duration GRACE = Duration.ofSeconds(15);
 
     static boolean carriesOurMark(Machine machine) {
-        return !machine.deleting() && ScaleDownVictims.markedByUs(machine);
+        return !machine.deleting() && machine.markedByUs();
     }
 
     @Override
@@ -38,7 +36,7 @@ record MarkSweeper(ClusterApiCache clusterApi, LiveClusters live, MarkCounters c
 
     @Override
     public void watch(Consumer<Key> enqueue) {
-        clusterApi.machines().cache().listen((key, before, after) -> {
+        cached.clusterApi().machines().listen((key, before, after) -> {
             if (after != null && carriesOurMark(after)) {
                 enqueue.accept(after.cluster());
             }
@@ -47,7 +45,7 @@ record MarkSweeper(ClusterApiCache clusterApi, LiveClusters live, MarkCounters c
 
     @Override
     public Collection<Key> keys() {
-        return clusterApi.machines().cache().values().stream()
+        return cached.clusterApi().machines().values().stream()
                 .filter(MarkSweeper::carriesOurMark)
                 .map(Machine::cluster)
                 .collect(Collectors.toSet());
@@ -55,7 +53,7 @@ record MarkSweeper(ClusterApiCache clusterApi, LiveClusters live, MarkCounters c
 
     @Override
     public Result reconcile(Key cluster) {
-        List<Machine> marked = clusterApi.machinesOf(cluster).stream()
+        List<Machine> marked = cached.clusterApi().machinesOf(cluster).stream()
                 .filter(MarkSweeper::carriesOurMark)
                 .toList();
         if (marked.isEmpty()) {
@@ -63,16 +61,15 @@ record MarkSweeper(ClusterApiCache clusterApi, LiveClusters live, MarkCounters c
         }
         Map<Optional<Owner>, List<Machine>> overdue =
                 marked.stream().filter(this::isOverdue).collect(Collectors.groupingBy(Machine::owner));
-        boolean paused = clusterApi
+        boolean paused = cached.clusterApi()
                 .clusters()
-                .cache()
                 .get(cluster)
                 .filter(Cluster::paused)
                 .isPresent();
         if (overdue.isEmpty() || paused) {
             return Result.UNCHANGED.recheckAfter(GRACE.dividedBy(5));
         }
-        int withdrawn = clusterApi.machines().resource().stream()
+        int withdrawn = cached.clusterApi().machines().resource().stream()
                 .flatMapToInt(served -> overdue.values().stream()
                         .mapToInt(siblings -> sweep(new MarkWriter(live.api(), served), siblings)))
                 .sum();
@@ -81,7 +78,7 @@ record MarkSweeper(ClusterApiCache clusterApi, LiveClusters live, MarkCounters c
 
     /** A mark from a replica whose clock is far ahead must not stand until then. */
     private boolean isOverdue(Machine machine) {
-        return ScaleDownVictims.markedAt(machine)
+        return machine.markedByUsAt()
                 .filter(at -> Duration.between(at, clock.instant()).abs().compareTo(GRACE) > 0)
                 .isPresent();
     }
@@ -91,7 +88,7 @@ record MarkSweeper(ClusterApiCache clusterApi, LiveClusters live, MarkCounters c
         Set<String> needed = any
                 .owner()
                 .flatMap(owner -> BalancedSet.readSet(live.api(), any.key().sibling(owner.name())))
-                .flatMap(set -> BalancedSet.read(live, set))
+                .flatMap(set -> BalancedSet.read(cached, live, set))
                 .filter(pool -> pool.mode() == Mode.ASSIGN)
                 .stream()
                 .flatMap(pool -> pool.victims(pool.set().desired()).stream())

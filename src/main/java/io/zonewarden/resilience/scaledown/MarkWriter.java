@@ -10,7 +10,6 @@ import io.zonewarden.platform.json.MergePatch;
 import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Resource;
-import io.zonewarden.resilience.disruption.ScaleDownVictims;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -25,16 +24,13 @@ record MarkWriter(KubeApi api, Resource machines) {
 
     /** Whether the Machine now carries this mark. */
     boolean put(Machine machine, String mark) {
-        return write(machine, mark, live -> !live.markedForDeletion() || ScaleDownVictims.markedByUs(live));
+        return write(machine, mark, live -> !live.markedForDeletion() || live.markedByUs());
     }
 
     /** Leaves a mark that has been renewed since the Machine was read. */
     boolean remove(Machine machine) {
         return write(
-                machine,
-                null,
-                live -> ScaleDownVictims.markedByUs(live)
-                        && ScaleDownVictims.markedAt(live).equals(ScaleDownVictims.markedAt(machine)));
+                machine, null, live -> live.markedByUs() && live.markedByUsAt().equals(machine.markedByUsAt()));
     }
 
     private boolean write(Machine machine, @Nullable String mark, Predicate<Machine> stillWanted) {

@@ -37,7 +37,7 @@ record MissDetector(ClusterApiCache clusterApi, BooleanSupplier leading, Counter
                     misses.increment();
                     LOG.warn(Text.printable(
                             "Machine %s (%s) was deleted in place of %s (%s), which we had marked, so its pool may be uneven"
-                                    .formatted(key, before.zone(), marked.key().name(), marked.zone())));
+                                    .formatted(key, before.zone(), marked.name(), marked.zone())));
                 });
     }
 }

@@ -3,13 +3,14 @@ package io.zonewarden.resilience.scaledown;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.Threads;
 import io.zonewarden.platform.text.Text;
-import io.zonewarden.resilience.disruption.ScaleDownVictims;
 import io.zonewarden.webhook.Review;
 import io.zonewarden.webhook.Verdict;
 import java.time.Clock;
@@ -23,7 +24,7 @@ import org.jboss.logging.Logger;
  * Marks the victims of a scale-down before it is stored, and always allows it. Marks cannot be left standing in
  * advance: they would outrank the Machine that cluster-autoscaler has just drained.
  */
-record ScaleDownReview(LiveClusters live, MarkCounters counters, Clock clock) {
+record ScaleDownReview(CachedClusters cached, LiveClusters live, MarkCounters counters, Clock clock) {
     private static final Logger LOG = Logger.getLogger(ScaleDownReview.class);
     private static final int MAX_NAMES = 500;
     /**
@@ -67,7 +68,7 @@ record ScaleDownReview(LiveClusters live, MarkCounters counters, Clock clock) {
         // Anyone who can reach our port can send a review, so it must name the stored set's UID.
         BalancedSet pool = BalancedSet.readSet(bounded.api(), review.key())
                 .filter(set -> set.uid().equals(Json.text(review.oldObject().at("/metadata/uid"))))
-                .flatMap(set -> BalancedSet.read(bounded, set))
+                .flatMap(set -> BalancedSet.read(cached, bounded, set))
                 .filter(found -> found.fallsTo(replicas) < found.set().desired())
                 .orElse(null);
         if (pool == null) {
@@ -77,7 +78,7 @@ record ScaleDownReview(LiveClusters live, MarkCounters counters, Clock clock) {
         if (pool.mode() == Mode.ASSIGN) {
             Verdict verdict = mark(new MarkWriter(bounded.api(), pool.state().cluster()), pool, victims);
             // Marks that stood already get none, so a request that conflicted meanwhile passes on its next try.
-            if (!victims.stream().allMatch(ScaleDownVictims::markedByUs)) {
+            if (!victims.stream().allMatch(Machine::markedByUs)) {
                 Threads.sleep(review.timeout().toMillis() / HEAD_START_DIVISOR);
             }
             return verdict;
@@ -92,13 +93,13 @@ record ScaleDownReview(LiveClusters live, MarkCounters counters, Clock clock) {
         // Stale marks go first: if time runs out, too few marks do less harm than too many.
         for (Machine machine : pool.state().machines()) {
             if (pool.set().owns(machine)
-                    && ScaleDownVictims.markedByUs(machine)
+                    && machine.markedByUs()
                     && !victims.contains(machine)
                     && marks.remove(machine)) {
                 counters.unmarked().increment();
             }
         }
-        String mark = ScaleDownVictims.mark(clock.instant());
+        String mark = Marks.stamp(clock.instant());
         List<Machine> marked = new ArrayList<>();
         for (Machine victim : victims) {
             if (marks.put(victim, mark)) {
@@ -116,8 +117,7 @@ record ScaleDownReview(LiveClusters live, MarkCounters counters, Clock clock) {
 
     private static String names(List<Machine> machines) {
         String names = machines.stream()
-                .map(machine ->
-                        machine.key().name() + " (" + (machine.zone().isEmpty() ? "no domain" : machine.zone()) + ")")
+                .map(machine -> machine.name() + " (" + (machine.zone().isEmpty() ? "no domain" : machine.zone()) + ")")
                 .collect(Collectors.joining(", "));
         return Text.truncate(Text.printable(names), MAX_NAMES);
     }

@@ -82,10 +82,7 @@ record Risks(PlacementConstraints constraints, MachineCounts counts, List<Survey
         if (pool.pinned()) {
             return pool.key().startsWith("ZonalPool/") ? "give it a second domain" : "unpin it, or use a ZonalPool";
         }
-        long open = constraints.domainsFor(pool.key()).stream()
-                .filter(domain -> !constraints.cordoned(domain))
-                .count();
-        return open < 2 ? "uncordon a domain, then roll out" : PLACE_THEM;
+        return constraints.openFor(pool.key()).size() < 2 ? "uncordon a domain, then roll out" : PLACE_THEM;
     }
 
     /** Fits the lost domain's workers into the room that cordons and caps leave, the pools with least choice first. */

@@ -58,7 +58,8 @@ public record Survey(
         }
         PlacementConstraints constraints = PlacementConstraints.of(state);
         MachineCounts counts = MachineCounts.of(state.machines());
-        List<SurveyedPool> pools = new ArrayList<>(SurveyedPool.allOf(counts, state.deployments()));
+        List<SurveyedPool> pools =
+                new ArrayList<>(SurveyedPool.allOf(counts, state.objects().deployments()));
         List<String> unjudged = new ArrayList<>();
         if (counts.inPool(SpreadGroup.CONTROL_PLANE) == 0) {
             unjudged.add(counts.isEmpty() ? "no Machines" : "hosted control plane");

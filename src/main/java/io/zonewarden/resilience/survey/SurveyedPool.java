@@ -23,7 +23,7 @@ record SurveyedPool(String key, Map<String, Integer> spread, boolean pinned) {
         Map<String, String> pinnedKeys = new HashMap<>();
         deployments.stream()
                 .filter(deployment -> !deployment.templateDomain().isEmpty())
-                .forEach(deployment -> pinnedKeys.put(SpreadGroup.poolOf(deployment), keyOfPinned(deployment)));
+                .forEach(deployment -> pinnedKeys.put(deployment.pool(), keyOfPinned(deployment)));
         Map<String, Map<String, Integer>> spreads = new TreeMap<>();
         for (String pool : counts.pools()) {
             if (!pool.equals(SpreadGroup.CONTROL_PLANE)) {
@@ -74,6 +74,6 @@ record SurveyedPool(String key, Map<String, Integer> spread, boolean pinned) {
                 .map(owner -> "ZonalPool/" + owner.name())
                 .orElseGet(() -> name.endsWith(suffix)
                         ? "MachineDeployments/" + name.substring(0, name.length() - suffix.length()) + "-*"
-                        : SpreadGroup.poolOf(deployment));
+                        : deployment.pool());
     }
 }

@@ -20,10 +20,10 @@ final class ClusterSpecWiring {
     ClusterSpecWiring(Environment environment, CachedClusters clusters, MeterRegistry meters) {
         admission = new SpecAdmission(
                 RuleSettings.from(environment),
-                clusters.clusterApi().clusters().cache()::get,
+                clusters.clusterApi().clusters()::get,
                 key -> clusters.context(key)
                         .map(ClusterContext::mode)
-                        .orElse(clusters.policies().defaultMode()),
+                        .orElse(clusters.settings().defaultMode()),
                 finding -> Counter.builder("zonewarden.spec.findings")
                         .description("Findings of the cluster spec rules at admission")
                         .tag("rule", finding.rule().id())

@@ -2,14 +2,13 @@ package io.zonewarden.webhook.machines;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.placement.PlacementAnnotations;
 import io.zonewarden.placement.PlacementCounters;
 import io.zonewarden.placement.PlacementDecision;
 import io.zonewarden.placement.Placer;
-import io.zonewarden.placement.ledger.Reservation;
 import io.zonewarden.placement.rule.Choice;
-import io.zonewarden.placement.rule.PoolOrigin;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.webhook.JsonPatch;
 import io.zonewarden.webhook.Review;
@@ -81,7 +80,7 @@ public record MachineMutation(Placer placer, PlacementCounters counters) {
         Machine before = Machine.of(review.oldObject());
         boolean blanked = machine.domain().isEmpty()
                 && !before.domain().isEmpty()
-                && !before.annotation(Reservation.ANNOTATION).isEmpty();
+                && !before.annotation(Marks.RESERVATION).isEmpty();
         Mode mode = blanked ? placer.cachedMode(machine) : Mode.OFF;
         if (mode != Mode.ASSIGN) {
             return mode == Mode.OFF
@@ -90,7 +89,7 @@ public record MachineMutation(Placer placer, PlacementCounters counters) {
         }
         JsonPatch.Builder patch = JsonPatch.on(review.object()).set(FAILURE_DOMAIN, before.domain());
         JsonNode annotations = review.oldObject().path("metadata").path("annotations");
-        for (String name : List.of(PlacementAnnotations.REASON, Reservation.ANNOTATION, PoolOrigin.STEERED_FROM)) {
+        for (String name : List.of(Marks.REASON, Marks.RESERVATION, Marks.STEERED_FROM)) {
             if (annotations.has(name)) {
                 patch.set(PlacementAnnotations.path(name), Json.text(annotations, name));
             }

@@ -2,7 +2,6 @@ package io.zonewarden.webhook.machines;
 
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.policy.Mode;
-import io.zonewarden.placement.PlacementAnnotations;
 import io.zonewarden.placement.PlacementReader;
 import io.zonewarden.placement.Placer;
 import io.zonewarden.placement.rule.PlacementConstraints;
@@ -46,7 +45,7 @@ public record MachineValidation(PlacementReader reader, Mode defaultMode, Execut
             return Verdict.allow();
         }
         PlacementConstraints constraints = found.orElseThrow();
-        Mode mode = PlacementAnnotations.mode(machine, constraints.policy(), defaultMode);
+        Mode mode = Mode.of(machine, constraints.policy(), defaultMode);
         List<String> valid = constraints.domainsFor(SpreadGroup.of(machine).pool());
         if (mode == Mode.OFF) {
             return Verdict.allow();

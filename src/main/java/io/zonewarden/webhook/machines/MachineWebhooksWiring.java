@@ -1,6 +1,6 @@
 package io.zonewarden.webhook.machines;
 
-import io.zonewarden.cluster.policy.PolicyResolver;
+import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.placement.PlacementCounters;
 import io.zonewarden.placement.PlacementReader;
 import io.zonewarden.placement.Placer;
@@ -19,8 +19,9 @@ class MachineWebhooksWiring {
 
     @Produces
     @Singleton
-    Webhook validateMachines(PlacementReader reader, PolicyResolver policies, ExecutorService workers) {
+    Webhook validateMachines(PlacementReader reader, CachedClusters cached, ExecutorService workers) {
         return new Webhook(
-                "/validate/machines", new MachineValidation(reader, policies.defaultMode(), workers)::review);
+                "/validate/machines",
+                new MachineValidation(reader, cached.settings().defaultMode(), workers)::review);
     }
 }

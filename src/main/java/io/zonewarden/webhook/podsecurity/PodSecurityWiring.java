@@ -22,10 +22,11 @@ import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Readiness;
 
+@Startup
 @Singleton
 class PodSecurityWiring {
     private final ClusterVersion version;
-    private final Namespaces namespaces;
+
     private final PodAdmission admission;
 
     PodSecurityWiring(Environment environment, Manager manager, ExecutorService workers, MeterRegistry registry) {
@@ -35,16 +36,9 @@ class PodSecurityWiring {
             Threads.essential("cluster-version", version::follow).start();
         }
         PodSecurity security = new PodSecurity(environment, version);
-        this.namespaces = new Namespaces(security, (name, timeout) -> read(manager, name, timeout), workers);
+        Namespaces namespaces = new Namespaces(security, (name, timeout) -> read(manager, name, timeout), workers);
         this.admission = new PodAdmission(security, namespaces, registry);
         manager.inform(List.of(Resource.NAMESPACES), Selection.ALL.onlyMetadata(), namespaces.cache());
-    }
-
-    @Startup
-    @Produces
-    @Singleton
-    Namespaces namespaces() {
-        return namespaces;
     }
 
     @Produces

@@ -1,7 +1,6 @@
 package io.zonewarden.webhook.policies;
 
-import io.zonewarden.cluster.policy.PolicyResolver;
-import io.zonewarden.cluster.state.ClusterApiCache;
+import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.webhook.Webhook;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -12,12 +11,11 @@ import java.util.concurrent.ExecutorService;
 class PolicyWebhookWiring {
     @Produces
     @Singleton
-    Webhook validatePolicies(
-            PolicyResolver resolver, ClusterApiCache clusterApi, ExecutorService workers, Clock clock) {
+    Webhook validatePolicies(CachedClusters cached, ExecutorService workers, Clock clock) {
         // A FleetPolicy is held against every Cluster, which is too much for the event loop.
         return Webhook.blocking(
                 "/validate/policies",
                 workers,
-                new PolicyWarnings(resolver, clusterApi.clusters().cache(), clock)::review);
+                new PolicyWarnings(cached.policies(), cached.clusterApi().clusters(), clock)::review);
     }
 }

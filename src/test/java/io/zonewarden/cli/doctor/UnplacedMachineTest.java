@@ -6,16 +6,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.ClusterRecords;
 import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.Values;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -44,7 +46,7 @@ class UnplacedMachineTest {
         assertThat(wasOurs(ours ? Mode.OFF : Mode.ASSIGN)).isEqualTo(ours);
 
         policy = PlacementPolicy.NONE;
-        machine.withObject("/metadata/annotations").put(Mode.ANNOTATION, written);
+        machine.withObject("/metadata/annotations").put(Marks.MODE, written);
         assertThat(wasOurs(ours ? Mode.OFF : Mode.ASSIGN)).isEqualTo(ours);
     }
 
@@ -117,7 +119,7 @@ class UnplacedMachineTest {
         Machine read = Machine.of(machine);
         return new UnplacedMachine(read, Optional.empty(), UnplacedMachine.wasRestored(machine))
                 .wasOursToPlace(
-                        new ClusterContext(Cluster.of(cluster), policy, defaultMode, Map.of(), NOON),
+                        new ClusterContext(Cluster.of(cluster), policy, Values.ASSIGN, ClusterRecords.NONE, NOON),
                         defaultMode,
                         Stream.concat(others.stream(), Stream.of(read)).toList());
     }

@@ -10,6 +10,7 @@ import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.resilience.disruption.Disruptions;
 import io.zonewarden.resilience.disruption.Preview;
+import io.zonewarden.resilience.disruption.Replacements;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.FakeClock;
 import io.zonewarden.testing.PoolObjects;
@@ -55,7 +56,7 @@ class PlanAgreesWithServiceTest {
                     .toArray(JsonNode[]::new);
 
             Caches caches = new Caches(clock);
-            Admission admission = new Admission(caches.snapshots, clock);
+            Admission admission = new Admission(caches.clusters, clock);
             List<JsonNode> arriving = new ArrayList<>(pool.all());
             arriving.addAll(List.of(record));
             Collections.shuffle(arriving, random);
@@ -67,8 +68,7 @@ class PlanAgreesWithServiceTest {
             assertThat(Json.text(plan.at("/pools/0/next/0/domain")))
                     .as(what)
                     .isEqualTo(admission.domainOf(pool.worker("next")));
-            String next =
-                    Disruptions.nextMachine(caches.snapshots.read(pool.key).orElseThrow());
+            String next = Disruptions.nextMachine(caches.clusters.read(pool.key).orElseThrow());
             assertThat(Json.text(plan, "nextMove")).as(what).isEqualTo(next);
             JsonNode first = plan.at("/pools/0/moves/0");
             assertThat(Json.text(first, "hindrance").isEmpty() ? Json.text(first, "machine") : "")
@@ -94,21 +94,23 @@ class PlanAgreesWithServiceTest {
     void aLongNameFindsItsPoolAndItsTemplatesDomain() {
         PoolObjects pool = new PoolObjects(Capi.LATEST, LONG, "{}", "aaa");
         Capi.in("a", pool.deployment.withObject("/spec/template"));
-        ClusterState snapshot = pool.snapshot(clock.instant());
+        ClusterState state = pool.state(clock.instant());
 
         PlanReport plan = PlanReport.of(
-                snapshot, new PlanReport.Question(Optional.empty(), LONG, ""), new Preview(snapshot, Optional.empty()));
+                state,
+                new PlanReport.Question(Optional.empty(), LONG, ""),
+                new Preview(state, Replacements.unchecked()));
 
         assertThat(plan.toJson().at("/pools/0/next").findValuesAsText("domain")).containsExactly("a", "a", "a");
-        assertThat(StatusReport.of(snapshot, new Preview(snapshot, Optional.empty()))
+        assertThat(StatusReport.of(state, new Preview(state, Replacements.unchecked()))
                         .pools())
                 .extracting(PoolSpread::skew)
                 .containsExactly(0);
     }
 
     private PlanReport plan(PoolObjects pool, JsonNode... more) {
-        ClusterState snapshot = pool.snapshot(clock.instant(), more);
+        ClusterState state = pool.state(clock.instant(), more);
         return PlanReport.of(
-                snapshot, new PlanReport.Question(Optional.empty(), "", ""), new Preview(snapshot, Optional.empty()));
+                state, new PlanReport.Question(Optional.empty(), "", ""), new Preview(state, Replacements.unchecked()));
     }
 }

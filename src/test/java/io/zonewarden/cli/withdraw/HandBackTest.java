@@ -11,7 +11,6 @@ import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.platform.json.Key;
-import io.zonewarden.resilience.disruption.MachineSetIndex;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.PoolObjects;
 import java.time.Instant;
@@ -127,7 +126,7 @@ class HandBackTest {
             pool.machines.stream().filter(any -> random.nextInt(3) == 0).forEach(PoolObjects::silence);
             long ready = pool.machines.stream()
                     .map(Machine::of)
-                    .filter(MachineSetIndex::isReady)
+                    .filter(Machine::isReady)
                     .count();
 
             for (int writes : List.of(random.nextInt(4), Integer.MAX_VALUE)) {
@@ -141,8 +140,7 @@ class HandBackTest {
 
             assertThat(members()).as("seed %d", seed).hasSize(all);
             assertThat(marked()).as("seed %d", seed).hasSize(Math.max(0, all - desired));
-            assertThat(members().stream()
-                            .filter(member -> !member.markedForDeletion() && MachineSetIndex.isReady(member)))
+            assertThat(members().stream().filter(member -> !member.markedForDeletion() && member.isReady()))
                     .as("seed %d", seed)
                     .hasSize((int) Math.min(ready, desired));
             assertThat(plan().steps()).isEmpty();
@@ -159,7 +157,7 @@ class HandBackTest {
     }
 
     private HandBack plan() {
-        return new HandBack(pool.snapshot(Instant.EPOCH));
+        return new HandBack(pool.state(Instant.EPOCH));
     }
 
     private String run() {

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cli.InProcess;
 import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -45,7 +46,7 @@ class WithdrawIT {
             pool.create(api);
             plane.kubectl("apply", "-f", "k8s/examples/guestbook.yaml");
             plane.apply(List.of(zonalPool(capi, pool.key)));
-            eventually(() -> assertThat(plane.kubectl("get", "machines", "-l", Machine.DETACHED, "-o", "name"))
+            eventually(() -> assertThat(plane.kubectl("get", "machines", "-l", Marks.DETACHED, "-o", "name"))
                     .contains("prod-b1"));
             Key replacement = Key.of(Capi.create(api, pool.worker("replacement")));
             Supplier<String> placed = () -> Machine.of(
@@ -53,11 +54,11 @@ class WithdrawIT {
                     .domain();
             eventually(() -> assertThat(placed.get()).isNotEmpty());
             String domain = placed.get();
-            eventually(() -> assertThat(
-                            plane.kubectl("get", "machinedeployments,replicasets", "-l", Marks.POOL, "-o", "name"))
+            eventually(() -> assertThat(plane.kubectl(
+                            "get", "machinedeployments,replicasets", "-l", MarkRemoval.POOL, "-o", "name"))
                     .hasLineCount(6));
             eventually(() -> assertThat(plane.kubectl("get", "cluster", "prod", "-o", "json"))
-                    .contains(Marks.CONDITION));
+                    .contains(MarkRemoval.CONDITION));
 
             Subprocess.Result refused = InProcess.run(plane, "withdraw");
             assertThat(refused.exitCode()).isEqualTo(2);
@@ -94,7 +95,7 @@ class WithdrawIT {
             assertThat(machines)
                     .allMatch(machine -> machine.owner().orElseThrow().kind().equals("MachineSet"));
             assertThat(plane.kubectl(
-                            "get", "machinedeployments,deployments,replicasets", "-l", Marks.POOL, "-o", "name"))
+                            "get", "machinedeployments,deployments,replicasets", "-l", MarkRemoval.POOL, "-o", "name"))
                     .hasLineCount(9);
             assertThat(plane.kubectl("get", "machinedeployment", "p-b", "-o", "jsonpath={.metadata.annotations}"))
                     .contains(MAX_SIZE + "\":\"7\"");
@@ -110,12 +111,12 @@ class WithdrawIT {
             plane.kubectl("create", "-f", "k8s/crds/placementpolicies.yaml", "-f", "k8s/crds/zonalpools.yaml");
             plane.awaitCrds();
             PoolObjects pool = new PoolObjects(capi, "prod", "{}", "abca");
-            pool.cluster.withArray("/status/conditions").add(condition("Ready")).add(condition(Marks.CONDITION));
+            pool.cluster.withArray("/status/conditions").add(condition("Ready")).add(condition(MarkRemoval.CONDITION));
             PoolObjects.detach(pool.machines.get(1), "prod");
             PoolObjects.annotate(pool.machines.get(0), Names.SKIP_REMEDIATION, "mine");
             pool.create(api);
             ObjectNode hanging = zonalPool(capi, pool.key);
-            hanging.withArray("/metadata/finalizers").add(Marks.FINALIZER);
+            hanging.withArray("/metadata/finalizers").add(MarkRemoval.FINALIZER);
             Capi.create(api, hanging);
             plane.kubectl("delete", "zonalpool", "p", "--wait=false");
             KubeApi reader = reader(plane);
@@ -153,7 +154,7 @@ class WithdrawIT {
                             "-o",
                             "json",
                             "--show-managed-fields"))
-                    .doesNotContain("zonewarden", Marks.CONDITION)
+                    .doesNotContain("zonewarden", MarkRemoval.CONDITION)
                     .contains("\"Ready\"", "\"mine\"", Names.TEMPLATE_HASH);
             assertThat(api.list(capi.resource("machines"), Selection.ALL, Machine::of))
                     .hasSize(4)

@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.records.VanishedDomain;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.resilience.disruption.RebalanceMoves;
-import io.zonewarden.resilience.disruption.ScaleDownVictims;
+import io.zonewarden.resilience.scaledown.ScaleDownVictims;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.PoolObjects;
 import java.time.Duration;
@@ -27,12 +28,12 @@ class VanishedDomainsTest {
     @ParameterizedTest
     @CsvSource({"59, a, false", "60, z, true"})
     void itsMachinesGoFirstAndAreMovedOnlyAfterTheGracePeriod(int minutes, String first, boolean moved) {
-        JsonNode renewed = recordOf(pool.snapshot(START.plusSeconds(600), recordOf(pool.snapshot(START))));
-        ClusterState later = pool.snapshot(START.plus(Duration.ofMinutes(minutes)), renewed);
+        JsonNode renewed = recordOf(pool.state(START.plusSeconds(600), recordOf(pool.state(START))));
+        ClusterState later = pool.state(START.plus(Duration.ofMinutes(minutes)), renewed);
         PlacementConstraints constraints = PlacementConstraints.of(later);
 
         assertThat(ScaleDownVictims.of(
-                        constraints, later.machines(), later.sets().get(0), 7))
+                        constraints, later.machines(), later.sets().all().get(0), 7))
                 .singleElement()
                 .satisfies(victim -> assertThat(victim.zone()).isEqualTo(first));
         assertThat(RebalanceMoves.plan(constraints, later.machines(), later.now()).stream()
@@ -42,31 +43,32 @@ class VanishedDomainsTest {
 
     @Test
     void aDomainThatIsPublishedAgainIsForgotten() {
-        JsonNode record = recordOf(pool.snapshot(START));
+        JsonNode record = recordOf(pool.state(START));
         pool.cluster.withObject("/status").set("failureDomains", Capi.LATEST.domains("a", "b", "z"));
 
-        assertThat(VanishedDomains.in(pool.snapshot(START, record), GRACE)).isEmpty();
+        assertThat(VanishedDomainReconciler.vanishedIn(pool.state(START, record)))
+                .isEmpty();
     }
 
     @Test
     void aDamagedRecordStartsTheWaitAgain() {
-        ObjectNode record = recordOf(pool.snapshot(START));
+        ObjectNode record = recordOf(pool.state(START));
         record.withObject("/data").put("domains", "{");
-        ClusterState later = pool.snapshot(START.plus(GRACE), record);
+        ClusterState later = pool.state(START.plus(GRACE), record);
 
         assertThat(PlacementConstraints.of(later).justVanished("z")).isTrue();
-        assertThat(VanishedDomains.in(later, GRACE).get("z").since()).isEqualTo(later.now());
+        assertThat(VanishedDomainReconciler.vanishedIn(later).get("z").since()).isEqualTo(later.now());
     }
 
     @Test
     void aTemplateThatNamesAnUnpublishedDomainLeavesNoRecord() {
         pool.set.withObject("/spec/template/spec").put("failureDomain", "z");
 
-        assertThat(VanishedDomains.in(pool.snapshot(START), GRACE)).isEmpty();
+        assertThat(VanishedDomainReconciler.vanishedIn(pool.state(START))).isEmpty();
     }
 
-    private ObjectNode recordOf(ClusterState snapshot) {
-        return VanishedDomains.RECORDS.configMap(
-                "zonewarden-system", Cluster.of(pool.cluster), VanishedDomains.in(snapshot, GRACE));
+    private ObjectNode recordOf(ClusterState state) {
+        return VanishedDomain.RECORDS.configMap(
+                "zonewarden-system", Cluster.of(pool.cluster), VanishedDomainReconciler.vanishedIn(state));
     }
 }

@@ -15,6 +15,7 @@ import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.FakeClock;
 import io.zonewarden.testing.Reviews;
+import io.zonewarden.testing.Values;
 import io.zonewarden.webhook.policies.PolicyWarnings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +34,7 @@ class PolicyResolverTest {
 
     private final FakeClock clock = new FakeClock();
     private final Caches caches = new Caches(clock);
-    private final PolicyResolver resolver = caches.snapshots.policies();
+    private final PolicyResolver resolver = caches.clusters.policies();
     private final List<String> warnings = new ArrayList<>();
     private final Dump dump = new Dump(warnings::add);
     private final Set<Key> woken = new HashSet<>();
@@ -136,10 +137,10 @@ class PolicyResolverTest {
         put(own("{mode: Assign}"));
         put(clusterApi("caps", "{domains: [{name: a, maxMachines: 0}]}"));
         put(clusterApi("work", "{domains: [{name: b, cordoned: true}]}"));
-        ClusterState snapshot = caches.snapshots.read(EU).orElseThrow();
+        ClusterState state = caches.clusters.read(EU).orElseThrow();
 
         assertThat(new PlacementRule(
-                                PlacementConstraints.of(snapshot),
+                                PlacementConstraints.of(state),
                                 new SpreadGroup("workers", ""),
                                 List.of(),
                                 clock.instant())
@@ -177,17 +178,16 @@ class PolicyResolverTest {
     }
 
     private List<String> warningsOn(JsonNode policy) {
-        return new PolicyWarnings(
-                        resolver, caches.snapshots.clusterApi().clusters().cache(), clock)
+        return new PolicyWarnings(resolver, caches.clusters.clusterApi().clusters(), clock)
                 .review(Reviews.create(policy).review())
                 .warnings();
     }
 
     /** The caches and a dump must agree. */
     private PlacementPolicy policyOf(Key cluster) {
-        PlacementPolicy cached = caches.snapshots.context(cluster).orElseThrow().policy();
-        assertThat(dump.states(Mode.ASSIGN, clock.instant()))
-                .filteredOn(snapshot -> snapshot.cluster().key().equals(cluster))
+        PlacementPolicy cached = caches.clusters.context(cluster).orElseThrow().policy();
+        assertThat(dump.states(Values.ASSIGN, clock.instant()))
+                .filteredOn(state -> state.cluster().key().equals(cluster))
                 .map(ClusterState::policy)
                 .containsExactly(cached);
         return cached;

@@ -7,13 +7,9 @@ import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.policy.Mode;
-import io.zonewarden.placement.ledger.Reservation;
-import io.zonewarden.placement.rule.PlacementConstraints;
-import io.zonewarden.placement.rule.PoolOrigin;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.platform.controller.Cache;
 import io.zonewarden.platform.json.Json;
-import io.zonewarden.resilience.disruption.VictimOrder;
 import io.zonewarden.testing.FakeClock;
 import io.zonewarden.testing.PoolObjects;
 import java.util.List;
@@ -77,13 +73,13 @@ class BoundedCachesTest {
     @Test
     void aMachineKeepsEveryAnnotationThatWeRead() {
         List<String> read = List.of(
-                Mode.ANNOTATION,
-                PlacementConstraints.DOMAINS,
-                VictimOrder.STAY,
-                Reservation.ANNOTATION,
-                PoolOrigin.STEERED_FROM,
-                Machine.DETACHED,
-                Machine.OBSERVED_ZONE);
+                Marks.MODE,
+                Marks.DOMAINS,
+                Marks.STAY,
+                Marks.RESERVATION,
+                Marks.STEERED_FROM,
+                Marks.DETACHED,
+                Marks.OBSERVED_ZONE);
         ObjectNode machine = Json.object();
         read.forEach(name -> PoolObjects.annotate(machine, name, "x"));
 

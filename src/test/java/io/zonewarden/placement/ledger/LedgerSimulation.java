@@ -3,6 +3,7 @@ package io.zonewarden.placement.ledger;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Owner;
 import io.zonewarden.placement.rule.Choice;
 import io.zonewarden.placement.rule.PlacementConstraints;
@@ -164,7 +165,7 @@ final class LedgerSimulation {
         if (grant.choice() instanceof Choice.Placed placed) {
             ObjectNode object = Capi.in(placed.domain(), creator.template.deepCopy());
             object.withObject("/metadata").put("name", claim.id());
-            object.withObject("/metadata/annotations").put(Reservation.ANNOTATION, grant.reservation());
+            object.withObject("/metadata/annotations").put(Marks.RESERVATION, grant.reservation());
             admitted.add(new Admitted(creator, object, clock.instant()));
         } else {
             creator.inFlight--;

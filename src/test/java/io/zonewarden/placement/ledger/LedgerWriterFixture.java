@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.placement.rule.Choice;
 import io.zonewarden.placement.rule.PlacementConstraints;
@@ -54,7 +55,7 @@ abstract class LedgerWriterFixture implements LedgerStore, LiveMachines {
     Machine stored(ReservationResult result, String name) {
         ObjectNode object = Capi.in(domain(result), Capi.LATEST.machine(CLUSTER, name));
         object.withObject("/metadata").put("creationTimestamp", clock.instant().toString());
-        object.withObject("/metadata/annotations").put(Reservation.ANNOTATION, result.reservation());
+        object.withObject("/metadata/annotations").put(Marks.RESERVATION, result.reservation());
         return Machine.of(object);
     }
 

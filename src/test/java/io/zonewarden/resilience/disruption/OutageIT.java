@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cli.InProcess;
 import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -111,7 +112,7 @@ class OutageIT {
         PoolObjects pool = new PoolObjects(Capi.LATEST, "strict", "{outage: {action: Replace, after: 1s}}", "abc");
         Key dead = pool.create(plane.api()).key.sibling("strict-b1");
         eventually(() -> assertThat(plane.kubectlWithInput(
-                                "", "label", "machine", dead.name(), Machine.DETACHED + "=true", "--dry-run=server")
+                                "", "label", "machine", dead.name(), Marks.DETACHED + "=true", "--dry-run=server")
                         .err())
                 .contains("owners"));
 

@@ -1,19 +1,24 @@
 package io.zonewarden.resilience.disruption;
 
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.DARK;
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.DOWN;
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.FULL;
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.OK;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.DARK;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.DOWN;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.FULL;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.OK;
+import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
-import io.zonewarden.cluster.policy.Mode;
-import io.zonewarden.placement.rule.PlacementConstraints;
+import io.zonewarden.platform.kube.ApiException;
+import io.zonewarden.simulation.SimulatedCluster;
+import io.zonewarden.simulation.SimulatedMachine;
+import io.zonewarden.simulation.Simulation;
+import io.zonewarden.simulation.Simulation.Verb;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.PoolObjects;
+import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -65,7 +70,7 @@ class OutageTest {
 
     @Test
     void aMoveToAnotherManagementClusterLosesNothing() {
-        prod.policy(REPLACE).zone("b", DARK).run(10).world.move();
+        prod.policy(REPLACE).zone("b", DARK).run(10).move();
 
         prod.run(10).zone("b", OK).settle();
 
@@ -86,14 +91,14 @@ class OutageTest {
         assertThat(prod.writes)
                 .filteredOn(write -> !write.machine().controlPlane())
                 .hasSize(3)
-                .allMatch(Action.Detach.class::isInstance);
+                .allMatch(write -> write.verb() == Verb.DETACH);
     }
 
     @Test
     void aHoldEndsAfterKeepForAndLeavesAnothersMarkAlone() {
         prod.world.healthCheck = true;
         SimulatedMachine theirs = prod.workersIn("b").get(0);
-        theirs.edit("/metadata/annotations").put(Names.SKIP_REMEDIATION, "");
+        theirs.annotate(Names.SKIP_REMEDIATION, "");
         prod.policy("{outage: {action: Hold, keepFor: 1h}}").zone("b", DOWN).run(60);
         assertThat(prod.names()).isEqualTo(originals);
 
@@ -101,7 +106,7 @@ class OutageTest {
 
         assertThat(prod.workersIn("b")).filteredOn(SimulatedMachine::hasNode).containsExactly(theirs);
         prod.zone("b", OK).run(10);
-        assertThat(prod.world.machines).filteredOn(Simulation::isMarked).containsExactly(theirs);
+        assertThat(prod.world.machines()).filteredOn(Simulation::isMarked).containsExactly(theirs);
     }
 
     @Test
@@ -119,12 +124,13 @@ class OutageTest {
                         "",
                         prod -> prod.world
                                 .cluster
-                                .withArray("/status/conditions")
+                                .edit("/status")
+                                .withArray("/conditions")
                                 .addObject()
                                 .put("type", "RemoteConnectionProbe")
                                 .put("status", "False")),
                 standstill("", prod -> prod.zone("a", DOWN).zone("c", DOWN)),
-                standstill("", prod -> prod.world.cluster.withObject("/spec").put("paused", true)),
+                standstill("", prod -> prod.world.cluster.edit("/spec").put("paused", true)),
                 standstill("WouldDetach: Audit mode", prod -> prod.policy("{mode: Audit, outage: {action: Replace}}")),
                 standstill("WouldHold: Audit mode", prod -> prod.policy("{mode: Audit, outage: {action: Hold}}")),
                 standstill("placement is Off", prod -> prod.policy("{mode: 'Off', outage: {action: Replace}}")));
@@ -141,16 +147,17 @@ class OutageTest {
 
     static Stream<Arguments> exemptions() {
         return Stream.of(
-                standstill("its template fixes where it runs", prod -> Capi.in("b", prod.world.template)),
-                standstill("pins its zone", prod -> prod.objection = Optional.of("AWSMachineTemplate t pins its zone")),
                 standstill(
-                        "placement is Off", prod -> PoolObjects.annotate(prod.world.template, Mode.ANNOTATION, "Off")),
+                        "its template fixes where it runs",
+                        prod -> Capi.in("b", prod.pool().edit("/spec/template"))),
+                standstill("pins its zone", prod -> prod.world.server.add(yaml("""
+{apiVersion: g/v1, kind: DockerMachine, metadata: {namespace: default, name: md}, spec: {subnet: zonal}}"""))),
                 standstill(
                         "placement is Off",
-                        prod -> prod.world
-                                .workers()
-                                .forEach(worker ->
-                                        worker.edit("/metadata/annotations").put(Mode.ANNOTATION, "Off"))),
+                        prod -> PoolObjects.annotate(prod.pool().edit("/spec/template"), Marks.MODE, "Off")),
+                standstill(
+                        "placement is Off",
+                        prod -> prod.world.workers().forEach(worker -> worker.annotate(Marks.MODE, "Off"))),
                 standstill(
                         "its MachinePool",
                         prod -> prod.world
@@ -159,13 +166,10 @@ class OutageTest {
                                         worker.edit("/metadata/labels").put(Names.POOL_NAME, "p"))),
                 standstill(
                         "annotated zonewarden.io/stay",
-                        prod -> prod.world
-                                .workers()
-                                .forEach(worker ->
-                                        worker.edit("/metadata/annotations").put(VictimOrder.STAY, "true"))),
+                        prod -> prod.world.workers().forEach(worker -> worker.annotate(Marks.STAY, "true"))),
                 standstill(
                         "no other domain is open",
-                        prod -> PoolObjects.annotate(prod.world.template, PlacementConstraints.DOMAINS, "b")),
+                        prod -> PoolObjects.annotate(prod.pool().edit("/spec/template"), Marks.DOMAINS, "b")),
                 standstill(
                         "no other domain is open",
                         prod -> prod.policy(
@@ -187,7 +191,7 @@ class OutageTest {
         prod.policy(REPLACE).zone("b", DARK).run(10).zone("c", DARK).run(30);
 
         assertThat(prod.detached()).isEqualTo("0/3/2");
-        assertThat(prod.world.machines).noneMatch(SimulatedMachine::deleting);
+        assertThat(prod.world.machines()).noneMatch(SimulatedMachine::deleting);
         assertSaid("NotReplaced", "outage.maxDetached allows 5 detached Machines");
         assertThat(prod.zone("b", OK).zone("c", OK).settle().ready()).isEqualTo("3/3/3");
     }
@@ -233,7 +237,7 @@ class OutageTest {
         prod.policy(REPLACE).zone("b", DARK).run(10).policy(policy).run(3);
 
         assertThat(prod.world.ready()).isEqualTo(9);
-        assertThat(prod.world.machines)
+        assertThat(prod.world.machines())
                 .noneMatch(machine -> machine.view().detached() || machine.has(Names.SKIP_REMEDIATION));
     }
 
@@ -253,10 +257,10 @@ class OutageTest {
     @ParameterizedTest
     @CsvSource({"10, 2", "15, 0"})
     void aPoolThatFailsEverywhereIsNotRetried(int replicas, int retries) {
-        prod.world.brokenTemplate = true;
+        prod.world.brokenTemplates.add("md");
         prod.policy(REPLACE).scale(replicas).run(600);
 
-        assertThat(prod.writes).filteredOn(Action.Detach.class::isInstance).hasSize(retries);
+        assertThat(prod.verbs()).filteredOn(Verb.DETACH::equals).hasSize(retries);
         assertSaid("LaunchesFailEverywhere", "The template is the likely cause");
     }
 
@@ -264,7 +268,7 @@ class OutageTest {
     void planSaysWhatThePolicyWouldDoAboutALoss() {
         prod.policy("{outage: {action: Replace, maxDetached: 2}}");
 
-        assertThat(String.join("\n", new Preview(prod.world.snapshot(), Optional.empty()).ifLost("b")))
+        assertThat(String.join("\n", new Preview(prod.state(), Replacements.unchecked()).ifLost("b")))
                 .contains(
                         "Would detach: " + prod.workersIn("b").get(0).name() + ", "
                                 + prod.workersIn("b").get(1).name() + "\n",
@@ -280,24 +284,49 @@ class OutageTest {
                 .filter(worker -> worker.zone().equals("b"))
                 .limit(4)
                 .toList();
-        dead.forEach(worker -> worker.edit("").put("terminated", true));
+        dead.forEach(worker -> worker.terminated = true);
         assertThat(large.run(10).detached()).isEqualTo("0/4/0");
 
         if (moved) {
-            large.world.move();
+            large.move();
         } else {
-            large.world.machines.removeAll(dead.subList(0, 2));
+            dead.subList(0, 2).forEach(large.world.server::remove);
         }
 
-        assertThat(large.run(30).writes).noneMatch(Action.Delete.class::isInstance);
+        assertThat(large.run(30).verbs()).doesNotContain(Verb.DELETE);
     }
 
     @Test
     void turningItOffKeepsReplacementsThatAreStillBooting() {
-        prod.world.brokenTemplate = true;
-        prod.policy(REPLACE).zone("b", DOWN).run(5).policy("{}").run(3).world.brokenTemplate = false;
+        prod.world.brokenTemplates.add("md");
+        prod.policy(REPLACE)
+                .zone("b", DOWN)
+                .run(5)
+                .policy("{}")
+                .run(3)
+                .world
+                .brokenTemplates
+                .clear();
 
         assertThat(prod.settle().ready()).isIn("5/0/4", "4/0/5");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"140, 0", "160, 3"})
+    void workersToReplaceAreHeldOnlyOnceTheirBackOffIsOverdue(int secondsOut, int held) {
+        prod.world.server.admission.add(write -> {
+            if (write.plural().equals("configmaps")) {
+                throw new ApiException(403, "over quota");
+            }
+        });
+        prod.policy("{outage: {action: Replace, after: 2m}}").zone("b", DARK).tick();
+
+        prod.run(Duration.ofSeconds(secondsOut));
+
+        assertThat(prod.writes)
+                .filteredOn(write -> !write.machine().controlPlane())
+                .hasSize(held)
+                .allMatch(write -> write.verb() == Verb.ANNOTATE);
     }
 
     private static Arguments standstill(String words, Consumer<Simulation> bend) {

@@ -7,8 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.ClusterRecord;
+import io.zonewarden.cluster.records.LastMove;
+import io.zonewarden.cluster.records.MoveFormat;
+import io.zonewarden.cluster.state.RecordStore;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.ApiException;
@@ -58,7 +63,7 @@ class RebalanceIT {
     @Test
     void fiveNoneFourConvergesInThreeMovesOneAtATime() {
         PoolObjects pool = new PoolObjects(CAPI, "outage", EAGER, "aaaaacccc");
-        PoolObjects.annotate(pool.machines.get(0), VictimOrder.STAY, "true");
+        PoolObjects.annotate(pool.machines.get(0), Marks.STAY, "true");
         pool.create(plane.api());
 
         for (int move = 1; move <= 3; move++) {
@@ -67,7 +72,7 @@ class RebalanceIT {
         }
         awaitState(pool, "idle");
         assertThat(machines.spread(pool.key)).isEqualTo("3/3/3");
-        assertThat(machines.of(pool.key)).anyMatch(VictimOrder::stays);
+        assertThat(machines.of(pool.key)).anyMatch(Machine::stays);
         assertThat(events(pool, "Rebalancing")).hasSize(3);
         assertThat(events(pool, "Rebalanced")).hasSize(3);
 
@@ -129,7 +134,8 @@ class RebalanceIT {
 
         store(cluster, 3, Optional.of(first));
         assertThatThrownBy(() -> store(cluster, 4, Optional.of(first))).matches(RebalanceIT::isConflict);
-        assertThatThrownBy(() -> first.delete(plane.api())).matches(RebalanceIT::isConflict);
+        assertThatThrownBy(() -> new RecordStore(plane.api(), "default").delete(first))
+                .matches(RebalanceIT::isConflict);
     }
 
     @Test
@@ -226,8 +232,8 @@ class RebalanceIT {
     }
 
     private static ClusterRecord<LastMove> store(Cluster cluster, long second, Optional<ClusterRecord<LastMove>> read) {
-        return MoveFormat.RECORDS.store(
-                plane.api(), "default", cluster, LastMove.unknown(Instant.ofEpochSecond(second)), read);
+        return new RecordStore(plane.api(), "default")
+                .store(cluster, MoveFormat.RECORDS, LastMove.unknown(Instant.ofEpochSecond(second)), read);
     }
 
     private static boolean isConflict(Throwable failure) {

@@ -2,9 +2,11 @@ package io.zonewarden.resilience.disruption;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zonewarden.cluster.capi.MachineDeployment;
-import io.zonewarden.cluster.capi.MachineSet;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.placement.rule.MachineCounts;
+import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.placement.rule.Skew;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.PoolObjects;
@@ -19,8 +21,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RebalanceMovesTest {
     private static final Instant NOW = Instant.parse("2030-01-01T00:00:00Z");
 
-    private static List<Move> plan(PoolObjects pool) {
-        return RebalanceMoves.plan(pool.view().constraints(), pool.view().machines(), NOW);
+    private static List<RebalanceMove> plan(PoolObjects pool) {
+        ClusterState state = pool.state(NOW);
+        return RebalanceMoves.plan(PlacementConstraints.of(state), state.machines(), NOW);
     }
 
     @ParameterizedTest
@@ -54,19 +57,15 @@ class RebalanceMovesTest {
     @ParameterizedTest
     @CsvSource({"0, MachineDeployment, ''", "1, another, ''", "1, MachineDeployment, it is rolling out"})
     void onlyAGrowingSetOfTheSameDeploymentHoldsAPoolOfTwo(int replicas, String ownerUid, String hold) {
-        PoolObjects pool = new PoolObjects(Capi.LATEST, "p", "{}", "aa");
-        MoveBlockers alone = pool.view();
-        MachineSet other = MachineSet.of(Capi.LATEST.ownedBy(
-                "MachineDeployment", "p", ownerUid, Capi.LATEST.scalable("MachineSet", pool.key, "other", replicas)));
-        MachineDeployment unrelated = MachineDeployment.of(Capi.LATEST.scalable("MachineDeployment", pool.key, "q", 7));
+        PoolObjects pool = new PoolObjects(Capi.LATEST, "p", "{rebalance: {enabled: true}}", "aa");
+        ObjectNode other = Capi.LATEST.ownedBy(
+                "MachineDeployment", "p", ownerUid, Capi.LATEST.scalable("MachineSet", pool.key, "other", replicas));
+        ObjectNode unrelated = Capi.LATEST.scalable("MachineDeployment", pool.key, "q", 7);
 
-        MoveBlockers restraints = new MoveBlockers(
-                alone.constraints(),
-                alone.machines(),
-                List.of(alone.sets().get(0), other),
-                List.of(unrelated, alone.deployments().get(0)));
-
-        assertThat(restraints.on("MachineDeployment/p").orElse("")).isEqualTo(hold);
+        assertThat(Disruptions.plan(pool.state(NOW, other, unrelated))
+                        .rebalancing()
+                        .reasonFor("MachineDeployment/p"))
+                .isEqualTo(hold);
     }
 
     @Test
@@ -79,12 +78,16 @@ class RebalanceMovesTest {
             String policy = "{domains: [{name: b, weight: %d}, {name: c, weight: %d}]}"
                     .formatted(1 + random.nextInt(4), 1 + random.nextInt(4));
             PoolObjects pool = new PoolObjects(Capi.LATEST, "p", policy, domains);
-            for (Move move : plan(pool)) {
-                Capi.in(move.to(), pool.machines.get(pool.view().machines().indexOf(move.machine())));
+            for (RebalanceMove move : plan(pool)) {
+                Capi.in(
+                        move.to(),
+                        pool.machines.get(
+                                pool.machines.stream().map(Machine::of).toList().indexOf(move.machine())));
             }
 
-            MoveBlockers after = pool.view();
-            assertThat(Skew.skew(after.constraints(), MachineCounts.of(after.machines()), "MachineDeployment/p"))
+            ClusterState after = pool.state(NOW);
+            assertThat(Skew.skew(
+                            PlacementConstraints.of(after), MachineCounts.of(after.machines()), "MachineDeployment/p"))
                     .as("%s under %s", domains, policy)
                     .isLessThanOrEqualTo(1);
             assertThat(plan(pool)).as("%s under %s", domains, policy).isEmpty();

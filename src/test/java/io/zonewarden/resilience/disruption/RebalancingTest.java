@@ -7,15 +7,16 @@ import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
-import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.records.ClusterRecord;
+import io.zonewarden.cluster.records.LastMove;
+import io.zonewarden.cluster.records.MoveFormat;
 import io.zonewarden.cluster.state.ClusterState;
-import io.zonewarden.placement.PlacementAnnotations;
-import io.zonewarden.resilience.disruption.RebalanceStep.Outcome;
-import io.zonewarden.resilience.disruption.RebalanceStep.State;
+import io.zonewarden.resilience.disruption.RebalanceStatus.State;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.FakeClock;
 import io.zonewarden.testing.PoolObjects;
@@ -37,22 +38,38 @@ class RebalancingTest {
     private final PoolObjects uneven = new PoolObjects(Capi.LATEST, "p", "{rebalance: {enabled: true}}", "aaac");
     private final FakeClock clock = new FakeClock();
 
-    private RebalanceStep next(Optional<LastMove> last) {
-        return new Rebalancing(uneven.view(), Mode.ASSIGN, (machine, set) -> Optional.empty(), clock.instant())
-                .next(last);
+    private DisruptionPlan next(LastMove... last) {
+        return Disruptions.plan(uneven.state(
+                clock.instant(),
+                Stream.of(last)
+                        .map(move -> MoveFormat.RECORDS.configMap("ours", Cluster.of(uneven.cluster), move))
+                        .toArray(JsonNode[]::new)));
+    }
+
+    /** The one command of the plan, which stores a record. */
+    private Command stored(LastMove... last) {
+        List<Command> commands = next(last).commands(command -> command.record().isPresent());
+        assertThat(commands).hasSize(1);
+        return commands.get(0);
+    }
+
+    private static EventReason outcome(Command finish) {
+        return finish.done().orElseThrow().reason();
     }
 
     private State stateAfter(LastMove last) {
-        return ((RebalanceStep.Rest) next(Optional.of(last))).state();
+        assertThat(next(last).commands(command -> command.record().isPresent())).isEmpty();
+        return next(last).rebalancing().state();
     }
 
     private LastMove start() {
-        return ((RebalanceStep.Start) next(Optional.empty())).record();
+        assertThat(stored().actions()).singleElement().isInstanceOf(Action.Delete.class);
+        return stored().record().orElseThrow();
     }
 
-    private RebalanceStep.Finish replaceIn(String domain, LastMove move) {
+    private Command replaceIn(String domain, LastMove move) {
         uneven.machines.set(0, Capi.in(domain, uneven.worker("replacement")));
-        return (RebalanceStep.Finish) next(Optional.of(move));
+        return stored(move);
     }
 
     private static Arguments held(String reason, Consumer<PoolObjects> bend) {
@@ -124,9 +141,7 @@ class RebalancingTest {
                         "has a providerID",
                         pool -> pool.set.withObject("/spec/template/spec").put("providerID", "x")),
                 held("no MachineSet", pool -> pool.set.withObject("/metadata").put("uid", "another")),
-                held(
-                        "placement is Off",
-                        pool -> annotate(pool.set.withObject("/spec/template"), PlacementAnnotations.MODE, "Off")));
+                held("placement is Off", pool -> annotate(pool.set.withObject("/spec/template"), Marks.MODE, "Off")));
     }
 
     static Stream<Arguments> nonMoves() {
@@ -135,9 +150,9 @@ class RebalancingTest {
         return Stream.of(
                 arguments(State.AUDITING, "would make the move of Machine p-a0", audit),
                 arguments(State.DISABLED, "", disable),
-                idle(pool -> pool.machines.forEach(machine -> annotate(machine, VictimOrder.STAY, "true"))),
+                idle(pool -> pool.machines.forEach(machine -> annotate(machine, Marks.STAY, "true"))),
                 idle(pool -> pool.machines.forEach(machine -> annotate(machine, Names.PAUSED, ""))),
-                idle(pool -> pool.machines.forEach(machine -> annotate(machine, PlacementAnnotations.MODE, "Off"))),
+                idle(pool -> pool.machines.forEach(machine -> annotate(machine, Marks.MODE, "Off"))),
                 idle(pool -> pool.machines.forEach(
                         machine -> machine.withObject("/metadata/labels").put(Names.CONTROL_PLANE, ""))),
                 idle(pool -> pool.machines.forEach(
@@ -153,13 +168,12 @@ class RebalancingTest {
     @ParameterizedTest(name = "{index}: {0} {1}")
     @MethodSource({"holds", "nonMoves"})
     void deletesNothing(State state, String reason, Consumer<PoolObjects> bend) {
-        assertThat(next(Optional.empty())).isInstanceOf(RebalanceStep.Start.class);
+        assertThat(start().machine()).isEqualTo("p-a0");
         bend.accept(uneven);
 
-        assertThat(next(Optional.empty())).isInstanceOfSatisfying(RebalanceStep.Rest.class, rest -> {
-            assertThat(rest.state()).isEqualTo(state);
-            assertThat(rest.reason()).contains(reason);
-        });
+        assertThat(next().commands(any -> true)).isEmpty();
+        assertThat(next().rebalancing().state()).isEqualTo(state);
+        assertThat(next().rebalancing().reason()).contains(reason);
     }
 
     @ParameterizedTest
@@ -167,14 +181,14 @@ class RebalancingTest {
     void theControlPlanesVersionOrNoneHoldsNothing(String template) {
         versions(uneven, template, "v1.34.0");
 
-        assertThat(next(Optional.empty())).isInstanceOf(RebalanceStep.Start.class);
+        assertThat(start().machine()).isEqualTo("p-a0");
     }
 
     @Test
     void aSuffixOnTheVersionOfAControlPlaneMachineHoldsNothing() {
         versions(uneven, "v1.34.0", "v1.34.0+k0s.0");
 
-        assertThat(next(Optional.empty())).isInstanceOf(RebalanceStep.Start.class);
+        assertThat(start().machine()).isEqualTo("p-a0");
     }
 
     @ParameterizedTest
@@ -193,11 +207,11 @@ class RebalancingTest {
         uneven.cluster.withObject("/spec/topology").put("version", topology);
         ObjectNode object = hostedControlPlane(uneven, controlPlane);
 
-        RebalancePreview preview =
-                new Preview(uneven.snapshot(clock.instant(), object), Optional.empty()).rebalancing();
+        RebalanceStatus preview =
+                new Preview(uneven.state(clock.instant(), object), Replacements.unchecked()).rebalancing();
 
-        assertThat(preview.nextMove().isPresent()).isEqualTo(hindrance.isEmpty());
-        assertThat(preview.hindrance("MachineDeployment/p")).contains(hindrance);
+        assertThat(preview.next().isPresent()).isEqualTo(hindrance.isEmpty());
+        assertThat(preview.reasonFor("MachineDeployment/p")).contains(hindrance);
     }
 
     @Test
@@ -205,11 +219,11 @@ class RebalancingTest {
         PoolObjects pool = new PoolObjects(Capi.LATEST, "p", "{domains: [{name: c, drain: true}]}", "abc");
         pool.set.withObject("/spec/template/spec").put("version", "v1.33.4");
 
-        ClusterState snapshot = pool.snapshot(clock.instant(), hostedControlPlane(pool, "spec: {version: v1.33.5}"));
+        ClusterState state = pool.state(clock.instant(), hostedControlPlane(pool, "spec: {version: v1.33.5}"));
 
-        assertThat(new Preview(snapshot, Optional.empty()).drain("c"))
-                .map(Draining::state)
-                .containsExactly(Draining.State.NEXT);
+        assertThat(new Preview(state, Replacements.unchecked()).drain("c"))
+                .map(DrainingMachine::state)
+                .containsExactly(DrainingMachine.State.NEXT);
     }
 
     private static ObjectNode hostedControlPlane(PoolObjects pool, String fields) {
@@ -238,8 +252,8 @@ class RebalancingTest {
 
     @Test
     void anotherGoesForOneThatStays() {
-        annotate(uneven.machines.get(0), VictimOrder.STAY, "true");
-        annotate(uneven.machines.get(1), VictimOrder.STAY, "false");
+        annotate(uneven.machines.get(0), Marks.STAY, "true");
+        annotate(uneven.machines.get(1), Marks.STAY, "false");
 
         assertThat(start().machine()).isEqualTo("p-a1");
     }
@@ -255,7 +269,7 @@ class RebalancingTest {
         uneven.machines.add(0, Capi.in("b", uneven.worker("new")).without("status"));
         assertThat(stateAfter(move)).isEqualTo(State.MOVING);
 
-        assertThat(replaceIn("b", move).outcome()).isEqualTo(Outcome.HELPED);
+        assertThat(outcome(replaceIn("b", move))).isEqualTo(EventReason.REBALANCED);
     }
 
     @Test
@@ -266,7 +280,7 @@ class RebalancingTest {
         assertThat(stateAfter(move)).isEqualTo(State.MOVING);
 
         uneven.deployment.withObject("/spec").put("replicas", 0);
-        assertThat(next(Optional.of(move))).isInstanceOf(RebalanceStep.Finish.class);
+        assertThat(outcome(stored(move))).isEqualTo(EventReason.REBALANCE_INCONCLUSIVE);
     }
 
     @Test
@@ -274,40 +288,42 @@ class RebalancingTest {
         LastMove move = start();
         assertThat(stateAfter(move)).isEqualTo(State.MOVING);
         clock.advance(Duration.ofMinutes(9));
-        LastMove over = ((RebalanceStep.Finish) next(Optional.of(move))).record();
+        LastMove over = stored(move).record().orElseThrow();
 
-        assertThat(next(Optional.of(over)))
-                .isEqualTo(new RebalanceStep.Rest(State.WAITING, "", Optional.of(Duration.ofMinutes(1))));
+        assertThat(stateAfter(over)).isEqualTo(State.WAITING);
+        assertThat(next(over).recheck()).contains(Duration.ofMinutes(1));
         clock.advance(Duration.ofMinutes(1));
-        assertThat(next(Optional.of(over))).isInstanceOf(RebalanceStep.Start.class);
+        assertThat(outcome(stored(over))).isEqualTo(EventReason.REBALANCING);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"a", "", "unpublished"})
     void aMoveThatDoesNotHelpStopsItUntilThePolicyChanges(String landed) {
-        RebalanceStep.Finish finish = replaceIn(landed, start());
+        Command finish = replaceIn(landed, start());
+        LastMove stopped = finish.record().orElseThrow();
         clock.advance(Duration.ofDays(1));
 
-        assertThat(finish.outcome()).isEqualTo(Outcome.UNHELPFUL);
-        assertThat(stateAfter(finish.record())).isEqualTo(State.STOPPED);
+        assertThat(outcome(finish)).isEqualTo(EventReason.REBALANCE_STOPPED);
+        assertThat(stateAfter(stopped)).isEqualTo(State.STOPPED);
         uneven.policy.withObject("/spec/rebalance").put("minInterval", "11m");
-        assertThat(next(Optional.of(finish.record())))
-                .isEqualTo(new RebalanceStep.Amend(finish.record().in(LastMove.Phase.OVER)));
+        assertThat(stored(stopped)).isEqualTo(Command.store(stopped.in(LastMove.Phase.OVER), Optional.empty()));
     }
 
     @Test
-    void anObjectionHoldsThePool() {
-        RebalanceStep step = new Rebalancing(
-                        uneven.view(), Mode.ASSIGN, (machine, set) -> Optional.of("it is pinned"), clock.instant())
-                .next(Optional.empty());
+    void aPinnedTemplateHoldsThePool() {
+        RebalanceStatus status = Planner.plan(
+                        uneven.state(clock.instant()),
+                        (state, machine, set) -> Eligibility.blocked(BlockReason.PINNED, "it is pinned"))
+                .rebalancing();
 
-        assertThat(((RebalanceStep.Rest) step).state()).isEqualTo(State.HELD);
-        assertThat(((RebalanceStep.Rest) step).reason()).contains("it is pinned");
+        assertThat(status.state()).isEqualTo(State.HELD);
+        assertThat(status.reason()).contains("it is pinned");
     }
 
     @Test
     void anOutcomeGivesTheCountsBeforeAndAfter() {
-        assertThat(replaceIn("", start()).reason()).endsWith("(before: a=3 c=1; now: (no domain)=1 a=2 c=1)");
+        assertThat(replaceIn("", start()).done().orElseThrow().text())
+                .contains("(before: a=3 c=1; now: (no domain)=1 a=2 c=1)");
     }
 
     @Test
@@ -315,17 +331,17 @@ class RebalancingTest {
         LastMove move = start();
         uneven.policy.withObject("/spec/rebalance").put("minInterval", "11m");
 
-        assertThat(replaceIn("a", move).outcome()).isEqualTo(Outcome.INCONCLUSIVE);
+        assertThat(outcome(replaceIn("a", move))).isEqualTo(EventReason.REBALANCE_INCONCLUSIVE);
     }
 
     @Test
     void aMissProvesNothingWhenTheTargetWasDown() {
         LastMove move = start();
-        uneven.backOffs.add(Values.backOff("b", Instant.MAX, 1, "down"));
-        LastMove disturbed = ((RebalanceStep.Amend) next(Optional.of(move))).record();
+        uneven.backOffs.add(Values.backOff("b", Instant.parse("9999-01-01T00:00:00Z"), 1, "down"));
+        LastMove disturbed = stored(move).record().orElseThrow();
         uneven.backOffs.clear();
 
-        assertThat(replaceIn("a", disturbed).outcome()).isEqualTo(Outcome.INCONCLUSIVE);
+        assertThat(outcome(replaceIn("a", disturbed))).isEqualTo(EventReason.REBALANCE_INCONCLUSIVE);
     }
 
     @Test
@@ -333,7 +349,7 @@ class RebalancingTest {
         LastMove move = start();
         uneven.machines.set(3, Capi.in("b", uneven.worker("repaired")));
 
-        assertThat(replaceIn("a", move).outcome()).isEqualTo(Outcome.INCONCLUSIVE);
+        assertThat(outcome(replaceIn("a", move))).isEqualTo(EventReason.REBALANCE_INCONCLUSIVE);
     }
 
     @Test

@@ -1,11 +1,15 @@
 package io.zonewarden.resilience.disruption;
 
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.DARK;
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.DOWN;
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.OK;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.DARK;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.DOWN;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
+import io.zonewarden.simulation.SimulatedCluster;
+import io.zonewarden.simulation.SimulatedMachine;
+import io.zonewarden.simulation.Simulation;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -20,7 +24,7 @@ class RecoveryTest {
     void anOriginalThatStaysDeadIsDeleted() {
         prod.policy(REPLACE).zone("b", DARK).run(10);
         SimulatedMachine dead = prod.workersIn("b").get(0);
-        dead.edit("").put("terminated", true);
+        dead.terminated = true;
 
         prod.zone("b", OK).settle();
 
@@ -37,9 +41,9 @@ class RecoveryTest {
         SimulatedMachine rebooting = prod.workersIn("b").get(0);
         prod.zone("b", OK).run(2);
 
-        rebooting.edit("").put("terminated", true);
+        rebooting.terminated = true;
         prod.run(1);
-        rebooting.edit("").remove("terminated");
+        rebooting.terminated = false;
         prod.settle();
 
         assertThat(prod.names()).contains(rebooting.name());
@@ -47,19 +51,19 @@ class RecoveryTest {
 
     @Test
     void aReadyMemberThatAnotherHasMarkedCountsAmongThoseThatASwapCosts() {
-        prod.world.brokenTemplate = true;
+        prod.world.brokenTemplates.add("md");
         prod.policy(REPLACE).zone("b", DARK).run(4);
         SimulatedMachine marked = prod.world.workers().get(0);
-        marked.edit("/metadata/annotations").put(Names.DELETE_MACHINE, "yes");
+        marked.annotate(Names.DELETE_MACHINE, "yes");
 
         assertThat(prod.zone("b", OK).run(5).ready()).isEqualTo("3/3/3");
     }
 
     @Test
     void originalsWhoseSetHasBeenRolledPastAreDeleted() {
-        prod.policy(REPLACE).zone("b", DARK).run(10).world.rollOut();
+        prod.policy(REPLACE).zone("b", DARK).run(10).rollOut();
         prod.run(60);
-        assertThat(prod.world.sets).as("the rollout has ended").hasSize(1);
+        assertThat(prod.world.sets()).as("the rollout has ended").hasSize(1);
 
         prod.zone("b", OK).settle();
 
@@ -87,7 +91,7 @@ class RecoveryTest {
         List<SimulatedMachine> staying = prod.world.workers().stream()
                 .filter(worker -> worker.zone().equals("c"))
                 .toList();
-        staying.forEach(worker -> worker.edit("/metadata/annotations").put(VictimOrder.STAY, "true"));
+        staying.forEach(worker -> worker.annotate(Marks.STAY, "true"));
 
         prod.policy("{outage: {action: Replace}, domains: [{name: c, drain: true}]}")
                 .zone("b", OK)
@@ -102,7 +106,7 @@ class RecoveryTest {
         prod.world.remediates = false;
         prod.zone("b", DARK).run(10).policy(REPLACE).run(10).world.remediates = true;
         assertThat(prod.workersIn("b"))
-                .noneMatch(worker -> worker.object.at("/metadata/labels").has(Detachment.TOPOLOGY_POOL));
+                .noneMatch(worker -> worker.json.at("/metadata/labels").has(SimulatedCluster.TOPOLOGY_POOL));
 
         prod.zone("b", OK).settle();
 

@@ -3,19 +3,15 @@ package io.zonewarden.resilience.disruption;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
-import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.placement.rule.MachineCounts;
-import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.PoolObjects;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -51,8 +47,7 @@ class RemovalGuardTest {
         forged(pool.machines.get(0), cause, "gone");
 
         assertThat(writes(pool)).isEmpty();
-        assertThat(MachineCounts.of(pool.snapshot(NOW).machines()).inCluster("a"))
-                .isEqualTo(1);
+        assertThat(MachineCounts.of(pool.state(NOW).machines()).inCluster("a")).isEqualTo(1);
     }
 
     @ParameterizedTest
@@ -113,28 +108,22 @@ class RemovalGuardTest {
     }
 
     private static ObjectNode forged(ObjectNode machine, Detachment.Cause cause, String set) {
-        machine.withObject("/metadata/labels").put(Machine.DETACHED, "true");
+        machine.withObject("/metadata/labels").put(Marks.DETACHED, "true");
         return PoolObjects.annotate(
                 machine,
-                Machine.DETACHED,
+                Marks.DETACHED,
                 new Detachment(cause, NOW.minus(Duration.ofDays(1)), set).write(Json.object()));
     }
 
     private static List<Action> writes(PoolObjects pool) {
-        return Proposers.commands(proposals(pool), any -> true).stream()
+        return Disruptions.commands(pool.state(NOW)).stream()
                 .flatMap(command -> command.actions().stream())
                 .toList();
     }
 
     private static List<String> notices(PoolObjects pool) {
-        return proposals(pool).stream()
-                .flatMap(proposal -> proposal.notices().stream())
-                .map(notice -> notice.reason() + ": " + notice.text())
+        return Disruptions.plan(pool.state(NOW)).notices().stream()
+                .map(notice -> notice.reason().text() + ": " + notice.text())
                 .toList();
-    }
-
-    private static List<Proposal> proposals(PoolObjects pool) {
-        return new Proposers(Settings.of(new Environment(Map.of())))
-                .ask(pool.snapshot(NOW), (machine, set) -> Optional.empty());
     }
 }

@@ -1,14 +1,16 @@
 package io.zonewarden.resilience.disruption;
 
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.DARK;
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.OK;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.DARK;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.state.ClusterState;
-import io.zonewarden.cluster.state.Settings;
-import io.zonewarden.platform.config.Environment;
+import io.zonewarden.platform.json.MergePatch;
+import io.zonewarden.simulation.SimulatedMachine;
+import io.zonewarden.simulation.Simulation;
 import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,7 +23,7 @@ class StayTest {
     void turningItOffKeepsADeadOriginalThatMustStayAndSaysSo() {
         prod.policy("{outage: {action: Replace}}").zone("b", DARK).run(10);
         SimulatedMachine kept = prod.workersIn("b").get(0);
-        kept.edit("/metadata/annotations").put(VictimOrder.STAY, "true");
+        kept.annotate(Marks.STAY, "true");
 
         prod.policy("{}").run(30);
 
@@ -34,14 +36,14 @@ class StayTest {
     @Test
     void aMemberThatMustStayAndIsSlowToComeBackIsNotSwappedAway() {
         SimulatedMachine slow = prod.workersIn("b").get(0);
-        slow.edit("/metadata/annotations").put(VictimOrder.STAY, "true");
+        slow.annotate(Marks.STAY, "true");
         prod.policy("{outage: {action: Replace}}").zone("b", DARK).run(10);
-        slow.edit("").put("terminated", true);
+        slow.terminated = true;
 
         assertThat(prod.zone("b", OK).run(30).world.workers()).contains(slow);
         assertThat(prod.said).anyMatch(said -> said.startsWith("MachinesKept: Machine " + slow.name()));
 
-        slow.edit("").remove("terminated");
+        slow.terminated = false;
         assertThat(prod.settle().world.workers()).contains(slow);
     }
 
@@ -49,31 +51,32 @@ class StayTest {
     @CsvSource({"false, false, 1", "true, false, 0", "false, true, 0"})
     void aRetryThatWasBrokenOffDeletesNothingThatMustStayOrCannotBeSeen(boolean stays, boolean unseen, int deletions) {
         SimulatedMachine machine = prod.workersIn("b").get(0);
-        ClusterState before = prod.world.snapshot();
-        Detachment retry = Detachment.from(before.sets().get(0), Detachment.Cause.FAILED_LAUNCH, before.now());
-        machine.mergePatch(new Action.Detach(machine.view(), retry, Map.of(VictimOrder.STAY, String.valueOf(stays)))
-                .patch(machine.object, before.cluster()));
+        ClusterState before = prod.state();
+        Detachment retry = Detachment.from(before.sets().all().get(0), Detachment.Cause.FAILED_LAUNCH, before.now());
+        MergePatch.apply(
+                machine.edit(""),
+                new Action.Detach(Machine.of(machine.json), retry, Map.of(Marks.STAY, String.valueOf(stays)))
+                        .patch(machine.json, before.cluster()));
         machine.edit("/status").removeAll();
         prod.workersIn("a").get(0).set("NodeReady", "Unknown", unseen ? "ConnectionDown" : "Node", before.now());
 
-        assertThat(new LaunchRetryProposer(Settings.of(new Environment(Map.of())))
-                        .propose(prod.world.snapshot(), (any, set) -> Optional.empty())
-                        .commands())
-                .hasSize(deletions);
+        prod.policy("{outage: {action: Replace}}").reconcile();
+
+        assertThat(prod.writes).hasSize(deletions).allMatch(write -> write.verb() == Simulation.Verb.DELETE);
     }
 
     @Test
     void aMachineThatMustStayOutlivesARolloutInMidMoveAndHoldsUpNoOther() {
-        prod.world.brokenTemplate = true;
+        prod.world.brokenTemplates.add("md");
         SimulatedMachine moving = prod.policy("{domains: [{name: c, drain: true}]}").run(2).world.workers().stream()
                 .filter(worker -> worker.view().detached())
                 .findFirst()
                 .orElseThrow();
-        prod.world.rollOut();
-        prod.world.brokenTemplate = false;
-        moving.edit("/metadata/annotations").put(VictimOrder.STAY, "true");
+        prod.rollOut();
+        prod.world.brokenTemplates.clear();
+        moving.annotate(Marks.STAY, "true");
 
         assertThat(prod.run(60).world.workers()).contains(moving).hasSize(10);
-        assertThat(Budget.movesBeside("", prod.world.snapshot())).isZero();
+        assertThat(Budget.movesLeft(prod.state(), "")).isOne();
     }
 }

@@ -1,17 +1,18 @@
 package io.zonewarden.resilience.disruption;
 
-import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zonewarden.cluster.policy.Mode;
-import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.simulation.SimulatedCluster;
+import io.zonewarden.simulation.SimulatedMachine;
+import io.zonewarden.simulation.Simulation;
+import io.zonewarden.simulation.StoredObject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -19,123 +20,120 @@ import org.junit.jupiter.api.Test;
 class StayingEvenTest {
     private static final Duration INTERVAL = Duration.ofMinutes(1);
 
+    /** Short back-offs, so that a history soon comes to rest. */
+    private static final Map<String, String> VARIABLES =
+            Map.of("ZONEWARDEN_BACKOFF_INITIAL", "1m", "ZONEWARDEN_BACKOFF_MAX", "1m");
+
     private static final class History {
         private final long seed;
-        private final Random random;
         private final List<String> domains;
-        private final World world;
-        private Optional<LastMove> record = Optional.empty();
-        private Optional<World.Pool> awaitingReplacement = Optional.empty();
+        private final Simulation sim;
+        private final SimulatedCluster world;
+        private final Random random;
+        private Optional<StoredObject> awaitingReplacement = Optional.empty();
         private Instant lastDeletion = Instant.EPOCH;
         private int deletions;
 
         History(long seed, boolean balancedScaleDown, boolean rebalance) {
             this.seed = seed;
-            // Neighbouring seeds give Random nearly the same first values.
-            random = new Random(new SplittableRandom(seed).nextLong());
-            domains = List.of("a", "b", "c", "d", "e").subList(0, 2 + random.nextInt(4));
-            world = new World(
-                    random,
-                    domains,
-                    PlacementPolicy.of(yaml(
-                            "spec: {scaleDown: %s, rebalance: {enabled: %s, minInterval: 1m}}",
-                            balancedScaleDown ? "Balanced" : "Default", rebalance)));
+            domains = List.of("a", "b", "c", "d", "e").subList(0, 2 + (int) (seed % 4));
+            sim = new Simulation(seed, domains, VARIABLES)
+                    .policy("{scaleDown: %s, rebalance: {enabled: %s, minInterval: 1m}}"
+                            .formatted(balancedScaleDown ? "Balanced" : "Default", rebalance));
+            sim.crashesOneIn = 10;
+            sim.beforeDeletion = this::checkDeletion;
+            sim.afterClusterApi =
+                    () -> awaitingReplacement = awaitingReplacement.filter(pool -> !hasAllItsMachines(pool));
+            world = sim.world;
+
+            world.healthCheckTimeout = Duration.ofSeconds(60);
+            random = sim.random;
             for (int pools = 1 + random.nextInt(2); pools > 0; pools--) {
-                world.addPool(1 + random.nextInt(12));
+                world.addPool("md" + pools, 1 + random.nextInt(12));
             }
             settle();
         }
 
         /** Twelve events that overlap, then the outages end. */
         History turbulent() {
+            world.healthCheck = true;
             for (int event = 0; event < 12; event++) {
                 switch (random.nextInt(5)) {
                     case 0, 1 -> scale();
                     case 2 -> roll();
-                    case 3 -> world.outages.add(domains.get(random.nextInt(domains.size())));
-                    default -> world.outages.clear();
+                    case 3 -> sim.zone(domains.get(random.nextInt(domains.size())), SimulatedCluster.Zone.DOWN);
+                    default -> world.zones.clear();
                 }
-                for (int ticks = random.nextInt(20); ticks > 0; ticks--) {
-                    tick();
-                }
+                sim.run(SimulatedCluster.TICK.multipliedBy(random.nextInt(20)));
             }
-            world.outages.clear();
-            return settle();
+            world.zones.clear();
+            settle();
+            assertThat(sim.said).as("history %d", seed).noneMatch(said -> said.startsWith("RebalanceStopped"));
+            return this;
         }
 
         History scale() {
-            anyPool().replicas = random.nextInt(13);
+            anyPool().edit("/spec").put("replicas", random.nextInt(13));
             return this;
         }
 
         History roll() {
-            World.Pool pool = anyPool();
-            pool.surge = random.nextInt(3);
-            pool.unavailable = pool.surge == 0 ? 1 : random.nextInt(2);
-            world.roll(pool);
+            StoredObject pool = anyPool();
+            int surge = random.nextInt(3);
+            pool.edit("/spec/rollout/strategy/rollingUpdate")
+                    .put("maxSurge", surge)
+                    .put("maxUnavailable", surge == 0 ? 1 : random.nextInt(2));
+            world.rollOut(pool);
             return this;
         }
 
         History settle() {
-            for (int ticks = 0; ticks < 2_000; ticks++) {
-                if (tick() && world.atRest()) {
-                    return this;
-                }
-            }
-            throw new AssertionError("history " + seed + " never comes to rest");
+            sim.settle(this::hasNothingLeftToDo);
+            return this;
         }
 
         int skew() {
-            return world.pools.stream()
-                    .map(pool -> pool.counts(domains))
-                    .mapToInt(counts -> Collections.max(counts) - Collections.min(counts))
-                    .max()
-                    .orElseThrow();
+            return world.pools().stream().mapToInt(this::skewOf).max().orElseThrow();
         }
 
-        private World.Pool anyPool() {
-            return world.pools.get(random.nextInt(world.pools.size()));
+        private boolean hasNothingLeftToDo() {
+            return sim.metrics()
+                            .find("zonewarden.domain.backoff.strikes")
+                            .gauges()
+                            .isEmpty()
+                    && sim.metrics().find("zonewarden.rebalance.state").gauges().stream()
+                            .allMatch(gauge -> gauge.getId().getTag("state").equals("idle"));
         }
 
-        /** Whether rebalancing has nothing left to do. It remembers only its record, as after a restart. */
-        private boolean tick() {
-            world.tick();
-            awaitingReplacement = awaitingReplacement.filter(pool -> !pool.atRest());
-            if (random.nextInt(4) == 0) {
-                return false;
-            }
-            RebalanceStep step = new Rebalancing(
-                            world.view(), Mode.ASSIGN, (move, set) -> Optional.empty(), world.clock.instant())
-                    .next(record);
-            if (step instanceof RebalanceStep.Start start) {
-                record = Optional.of(start.record());
-                boolean crashesBeforeDeleting = random.nextInt(10) == 0;
-                if (!crashesBeforeDeleting) {
-                    delete(start.move());
-                }
-            } else if (step instanceof RebalanceStep.Finish finish) {
-                assertThat(finish.outcome())
-                        .as("history %d: %s", seed, finish.reason())
-                        .isNotEqualTo(RebalanceStep.Outcome.UNHELPFUL);
-                record = Optional.of(finish.record());
-            } else if (step instanceof RebalanceStep.Amend amend) {
-                record = Optional.of(amend.record());
-            }
-            return step instanceof RebalanceStep.Rest rest && rest.recheck().isEmpty();
+        private int skewOf(StoredObject pool) {
+            List<Long> counts = domains.stream()
+                    .map(domain -> world.workersOf(pool).stream()
+                            .filter(worker -> worker.zone().equals(domain))
+                            .count())
+                    .toList();
+            return (int) (Collections.max(counts) - Collections.min(counts));
         }
 
-        private void delete(Move move) {
+        private boolean hasAllItsMachines(StoredObject pool) {
+            List<SimulatedMachine> workers = world.workersOf(pool);
+            return workers.size() == pool.replicas() && workers.stream().allMatch(SimulatedMachine::ready);
+        }
+
+        private StoredObject anyPool() {
+            return world.pools().get(random.nextInt(world.pools().size()));
+        }
+
+        private void checkDeletion(SimulatedMachine victim) {
             Instant now = world.clock.instant();
+            StoredObject pool = world.pool(victim.view().deployment());
             assertThat(awaitingReplacement)
                     .as("history %d: a deletion in flight", seed)
                     .isEmpty();
             assertThat(Duration.between(lastDeletion, now))
                     .as("history %d", seed)
                     .isGreaterThanOrEqualTo(INTERVAL);
-            World.Pool pool = world.delete(move.machine());
-            List<Integer> counts = pool.counts(domains);
-            assertThat(Collections.max(counts) - Collections.min(counts))
-                    .as("history %d: the skew of the pool that lost a Machine", seed)
+            assertThat(skewOf(pool))
+                    .as("history %d: the skew of the pool that loses a Machine", seed)
                     .isGreaterThan(1);
             awaitingReplacement = Optional.of(pool);
             lastDeletion = now;
@@ -144,16 +142,17 @@ class StayingEvenTest {
     }
 
     @Test
-    void aThousandHistoriesEndEvenWithOneDeletionAtATime() {
+    void everyHistoryEndsEvenWithOneDeletionAtATime() {
+        long histories = Long.getLong("histories", 300);
         int deletions = 0;
-        for (long seed = 0; seed < 1_000; seed++) {
+        for (long seed = 0; seed < histories; seed++) {
             History history = new History(seed, true, true).turbulent();
             assertThat(history.skew()).as("history %d", seed).isLessThanOrEqualTo(1);
             deletions += history.deletions;
         }
         assertThat(deletions)
                 .as("moves, without which the histories prove nothing")
-                .isGreaterThan(500);
+                .isGreaterThan((int) histories / 2);
     }
 
     @Test

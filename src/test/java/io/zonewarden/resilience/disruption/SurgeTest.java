@@ -1,21 +1,21 @@
 package io.zonewarden.resilience.disruption;
 
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.DARK;
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.FULL;
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.OK;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.DARK;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.FULL;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.cluster.state.ClusterState;
-import io.zonewarden.placement.ledger.Reservation;
-import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.platform.json.Key;
+import io.zonewarden.simulation.SimulatedMachine;
+import io.zonewarden.simulation.Simulation;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.PoolObjects;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -70,9 +70,7 @@ class SurgeTest {
         prod.world.preflightBlocks = true;
         prod.policy(DRAIN).run(40);
 
-        assertThat(prod.writes)
-                .extracting(write -> write.getClass().getSimpleName())
-                .containsExactly("Detach", "GiveBack");
+        assertThat(prod.verbs()).containsExactly(Simulation.Verb.DETACH, Simulation.Verb.GIVE_BACK);
         assertThat(prod.said)
                 .anyMatch(said -> said.startsWith("MoveFailed") && said.contains("the control plane is upgrading"));
         prod.world.preflightBlocks = false;
@@ -81,18 +79,18 @@ class SurgeTest {
 
     @Test
     void aReplacementThatWeDidNotPlaceIsRemoved() {
-        prod.world.brokenTemplate = true;
+        prod.world.brokenTemplates.add("md");
         prod.policy(DRAIN).run(2);
         SimulatedMachine replacement = prod.world.workers().get(9);
         replacement.edit("/spec").put("failureDomain", "c");
-        replacement.edit("/metadata/annotations").remove(Reservation.ANNOTATION);
+        replacement.edit("/metadata/annotations").remove(Marks.RESERVATION);
 
         assertThat(prod.run(5).world.workers()).hasSize(9).doesNotContain(replacement);
     }
 
     @Test
     void anUncordonInMidMoveGivesTheOldOneBack() {
-        prod.world.brokenTemplate = true;
+        prod.world.brokenTemplates.add("md");
         prod.policy(DRAIN).run(2);
 
         assertThat(prod.policy("{}").settle().ready()).isEqualTo("3/3/3");
@@ -101,27 +99,27 @@ class SurgeTest {
     @ParameterizedTest
     @ValueSource(strings = {DRAIN, "{}"})
     void aMoveThatFailsOrIsCalledOffDoesNotRemoveAMachineThatFellSickMeanwhile(String policy) {
-        prod.world.brokenTemplate = true;
+        prod.world.brokenTemplates.add("md");
         prod.policy(DRAIN).run(2);
         SimulatedMachine sick = prod.world.workers().get(0);
-        sick.edit("").put("terminated", true);
-        prod.world.brokenTemplate = false;
+        sick.terminated = true;
+        prod.world.brokenTemplates.clear();
 
         assertThat(prod.run(2).policy(policy).run(30).world.workers()).contains(sick);
         assertThat(prod.said).anyMatch(said -> said.startsWith("MachinesKept: Machine " + sick.name()));
 
-        sick.edit("").remove("terminated");
+        sick.terminated = false;
         assertThat(prod.settle().world.workers()).contains(sick);
     }
 
     @Test
     void aRunningWorkerOfUnknownZoneMayBeInTheDrainedOne() {
         PoolObjects pool = new PoolObjects(Capi.LATEST, "p", DRAIN, "ab");
-        assertThat(states(pool.snapshot(Instant.EPOCH))).isEmpty();
+        assertThat(states(pool.state(Instant.EPOCH))).isEmpty();
 
         Capi.in("", pool.machines.get(0));
 
-        assertThat(states(pool.snapshot(Instant.EPOCH))).containsExactly(Draining.State.UNMOVABLE);
+        assertThat(states(pool.state(Instant.EPOCH))).containsExactly(DrainingMachine.State.UNMOVABLE);
     }
 
     @Test
@@ -154,27 +152,26 @@ class SurgeTest {
         pool.machines.forEach(
                 machine -> Capi.in("", machine).withObject("/status").put("failureDomain", zone));
 
-        assertThat(new RebalanceProposer()
-                        .propose(pool.snapshot(Instant.EPOCH), (machine, set) -> Optional.empty()).commands().stream()
-                                .flatMap(command -> command.actions().stream())
-                                .map(action -> action.getClass().getSimpleName())
-                                .findFirst()
-                                .orElse(""))
+        assertThat(Disruptions.commands(pool.state(Instant.EPOCH)).stream()
+                        .flatMap(command -> command.actions().stream())
+                        .map(action -> action.getClass().getSimpleName())
+                        .findFirst()
+                        .orElse(""))
                 .isEqualTo(first);
     }
 
     @ParameterizedTest
     @CsvSource({"false, false, MOVING", "true, false, UNMOVABLE", "false, true, UNMOVABLE"})
     void aZonalPoolDrainsItselfUnlessItsChildIsAutoscaledOrMustStay(
-            boolean autoscaled, boolean stays, Draining.State state) {
+            boolean autoscaled, boolean stays, DrainingMachine.State state) {
         PoolObjects child = new PoolObjects(Capi.LATEST, "p", DRAIN, "cc");
         Capi.LATEST.ownedBy("ZonalPool", "pool", "1", child.deployment);
         if (autoscaled) {
             PoolObjects.annotate(child.deployment, Names.AUTOSCALER_MIN, "1");
         }
-        PoolObjects.annotate(child.machines.get(0), VictimOrder.STAY, String.valueOf(stays));
+        PoolObjects.annotate(child.machines.get(0), Marks.STAY, String.valueOf(stays));
 
-        assertThat(states(child.snapshot(Instant.EPOCH, sibling()))).containsExactly(state, state);
+        assertThat(states(child.state(Instant.EPOCH, sibling()))).containsExactly(state, state);
     }
 
     @Test
@@ -182,10 +179,10 @@ class SurgeTest {
         PoolObjects child = new PoolObjects(Capi.LATEST, "p", DRAIN, "c");
         Capi.LATEST.ownedBy("ZonalPool", "pool", "1", child.deployment);
         PoolObjects pool = new PoolObjects(Capi.LATEST, "p", DRAIN, "c");
-        PoolObjects.annotate(pool.set.withObject("/spec/template"), PlacementConstraints.DOMAINS, "c");
+        PoolObjects.annotate(pool.set.withObject("/spec/template"), Marks.DOMAINS, "c");
 
-        assertThat(states(child.snapshot(Instant.EPOCH))).containsExactly(Draining.State.UNMOVABLE);
-        assertThat(states(pool.snapshot(Instant.EPOCH))).containsExactly(Draining.State.UNMOVABLE);
+        assertThat(states(child.state(Instant.EPOCH))).containsExactly(DrainingMachine.State.UNMOVABLE);
+        assertThat(states(pool.state(Instant.EPOCH))).containsExactly(DrainingMachine.State.UNMOVABLE);
     }
 
     @Test
@@ -195,14 +192,14 @@ class SurgeTest {
                 .ownedBy("ZonalPool", "pool", "1", child.deployment)
                 .withObject("/spec/template/spec")
                 .put("failureDomain", "c");
-        assertThat(Budget.movesBeside("another", child.snapshot(Instant.EPOCH))).isZero();
+        assertThat(Budget.movesLeft(child.state(Instant.EPOCH), "another")).isOne();
 
         child.deployment.withObject("/spec").put("replicas", 1);
 
-        ClusterState shrunk = child.snapshot(Instant.EPOCH);
-        assertThat(Budget.movesBeside("another", shrunk)).isEqualTo(1);
-        assertThat(Budget.movesBeside("pool", shrunk)).isZero();
-        assertThat(new Budget(MoveBlockers.of(shrunk)).surges(0)).isZero();
+        ClusterState shrunk = child.state(Instant.EPOCH);
+        assertThat(Budget.movesLeft(shrunk, "another")).isZero();
+        assertThat(Budget.movesLeft(shrunk, "pool")).isOne();
+        assertThat(Budget.movesLeft(shrunk, "")).isZero();
     }
 
     private static ObjectNode sibling() {
@@ -213,8 +210,8 @@ class SurgeTest {
                 Capi.LATEST.scalable("MachineDeployment", new Key("default", "p"), "sibling", 1));
     }
 
-    private static List<Draining.State> states(ClusterState snapshot) {
-        return new Preview(snapshot, Optional.empty())
-                .drain("c").stream().map(Draining::state).toList();
+    private static List<DrainingMachine.State> states(ClusterState state) {
+        return new Preview(state, Replacements.unchecked())
+                .drain("c").stream().map(DrainingMachine::state).toList();
     }
 }

@@ -1,11 +1,12 @@
 package io.zonewarden.resilience.disruption;
 
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.DARK;
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.DOWN;
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.FULL;
-import static io.zonewarden.resilience.disruption.SimulatedCluster.Zone.OK;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.DARK;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.DOWN;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.FULL;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zonewarden.simulation.Simulation;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -14,7 +15,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Seeded histories of outages, flaps, drains, surges, rollouts, scaling, moves of the Cluster and dying leaders. */
+/** Seeded histories of outages, flaps, drains, surges, rollouts, scaling, moves of the Cluster, dying leaders and late watches. */
 class TurbulenceTest {
     private static final List<String> ZONES = List.of("a", "b", "c");
 
@@ -24,7 +25,12 @@ class TurbulenceTest {
         for (long seed = 0; seed < Long.getLong("histories", 200); seed++) {
             Random random = new Random(new SplittableRandom(~seed).nextLong());
             Simulation history = new Simulation(seed, 1 + random.nextInt(10));
+            if (random.nextInt(3) == 0) {
+                history.world.addPool("other", 1 + random.nextInt(4));
+                history.settle();
+            }
             history.crashesOneIn = 6;
+            history.lagsOneIn = 4;
             history.world.healthCheck = random.nextBoolean();
             history.policy(policy(random, random.nextInt(3) == 0));
             for (int event = 0; event < 14; event++) {
@@ -60,8 +66,8 @@ class TurbulenceTest {
             case 0, 1, 2 -> history.zone(zone, List.of(DARK, DOWN, FULL).get(random.nextInt(3)));
             case 3, 4, 5 -> ZONES.forEach(any -> history.zone(any, OK));
             case 6, 7 -> history.scale(random.nextInt(11));
-            case 8 -> history.disturbed().world.rollOut();
-            case 9 -> history.world.move();
+            case 8 -> history.rollOut();
+            case 9 -> history.move();
             case 10 -> history.policy(random.nextBoolean() ? "{}" : policy(random, false));
             default -> history.policy(policy(random, random.nextBoolean()));
         }

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
 
 class BackOffDecisionTest {
     private static final List<String> DOMAINS = List.of("a", "b", "c");
-    private static final ObservedMachine WITNESS = ready("a1");
+    private static final Machine WITNESS = ready("a1");
 
     private static final BackOff.Scope OWN = new BackOff.Scope(Fixtures.POOL, true, Set.of());
     private static final String WHOSE = " This concerns MachineDeployment/md.";
@@ -74,8 +74,7 @@ class BackOffDecisionTest {
     void theTimeoutRunsFromBootstrapData() {
         ObjectNode machine = Capi.in("b", Capi.LATEST.machine(new Key("ns", "prod"), "b1"));
         machine.withObject("/metadata").put("creationTimestamp", at(-60).toString());
-        assertThat(step(0, WITNESS, ObservedMachine.of(Machine.of(machine), new NodeObservation.FromMachines())))
-                .isEmpty();
+        assertThat(step(0, WITNESS, Machine.of(machine))).isEmpty();
 
         machine.withObject("/spec/bootstrap").put("dataSecretName", "data");
         machine.withArray("/status/conditions")
@@ -83,7 +82,7 @@ class BackOffDecisionTest {
                 .put("type", "BootstrapConfigReady")
                 .put("status", "True")
                 .put("lastTransitionTime", at(0).toString());
-        ObservedMachine launched = ObservedMachine.of(Machine.of(machine), new NodeObservation.FromMachines());
+        Machine launched = Machine.of(machine);
 
         assertThat(step(9, WITNESS, launched)).isEmpty();
         assertThat(step(10, WITNESS, launched)).hasSize(1);
@@ -138,7 +137,7 @@ class BackOffDecisionTest {
 
     @Test
     void aGoodTrialLiftsItThoughTheDeadNodesLinger() {
-        ObservedMachine[] dead = {WITNESS, down("b1", -1), down("b2", -1), pending("b3", 5)};
+        Machine[] dead = {WITNESS, down("b1", -1), down("b2", -1), pending("b3", 5)};
         step(0, WITNESS, dead[1], dead[2]);
         assertThat(step(6, dead)).extracting(BackOff::strikes).containsExactly(1);
 
@@ -152,7 +151,7 @@ class BackOffDecisionTest {
     @Test
     void nodesThatComeBackLiftItAndARelapseLastsLonger() {
         step(0, WITNESS, down("b1", -1));
-        ObservedMachine back = member("b1", -600, State.READY, 1);
+        Machine back = member("b1", -600, State.READY, 1);
 
         assertThat(step(4, WITNESS, back)).hasSize(1);
         assertThat(step(5, WITNESS, back)).isEmpty();
@@ -168,7 +167,7 @@ class BackOffDecisionTest {
 
     @Test
     void endsUntriedAndTheSameMachineDoesNotStartAnother() {
-        ObservedMachine lingering = failed("b1", -1);
+        Machine lingering = failed("b1", -1);
         step(0, WITNESS, lingering);
 
         assertThat(step(64, WITNESS, lingering)).extracting(BackOff::until).containsExactly(at(5));
@@ -217,7 +216,7 @@ class BackOffDecisionTest {
         int imposed = 0;
         for (int round = 0; round < 500; round++) {
             entries = List.of();
-            List<ObservedMachine> members = new ArrayList<>(List.of(WITNESS, ready("b0"), ready("c0")));
+            List<Machine> members = new ArrayList<>(List.of(WITNESS, ready("b0"), ready("c0")));
             long minute = 0;
             for (int event = 0; event < 30; event++) {
                 minute += random.nextInt(12);
@@ -229,7 +228,7 @@ class BackOffDecisionTest {
                     case 3 -> members.add(member(name, minute, State.READY, minute));
                     default -> members.removeIf(member -> random.nextInt(4) == 0);
                 }
-                ObservedMachine[] present = members.toArray(ObservedMachine[]::new);
+                Machine[] present = members.toArray(Machine[]::new);
                 List<BackOff> active = step(minute, present);
                 imposed += active.size();
                 assertThat(active.stream().map(BackOff::domain).distinct()).hasSizeLessThan(DOMAINS.size());
@@ -247,13 +246,13 @@ class BackOffDecisionTest {
         assertThat(imposed).isGreaterThan(1_000);
     }
 
-    private List<String> announced(long minute, ObservedMachine... members) {
+    private List<String> announced(long minute, Machine... members) {
         BackOffDecision decision = decide(minute, members);
         entries = decision.entries();
         return decision.changes().stream().map(BackOffDecision.Change::message).toList();
     }
 
-    private List<BackOff> step(long minute, ObservedMachine... members) {
+    private List<BackOff> step(long minute, Machine... members) {
         entries = decide(minute, members).entries();
         return entries.stream()
                 .filter(BackOffEntry::active)
@@ -261,7 +260,7 @@ class BackOffDecisionTest {
                 .toList();
     }
 
-    private BackOffDecision decide(long minute, ObservedMachine... machines) {
+    private BackOffDecision decide(long minute, Machine... machines) {
         return new BackOffDecision(
                 DOMAINS,
                 List.of(machines),

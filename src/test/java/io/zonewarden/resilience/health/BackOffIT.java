@@ -12,6 +12,7 @@ import io.zonewarden.cluster.records.BackOffFormat;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Resource;
+import io.zonewarden.platform.kube.Selection;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
@@ -70,7 +71,7 @@ class BackOffIT {
             prod.delete(prod.object());
             eventually(() -> assertThat(api.list(
                             Resource.CONFIG_MAPS,
-                            BackOffFormat.RECORDS.allIn(Installation.NAMESPACE),
+                            Selection.in(Installation.NAMESPACE).withLabels("zonewarden.io/back-offs"),
                             BackOffFormat.RECORDS::read))
                     .isEmpty());
             eventually(() ->

@@ -3,10 +3,14 @@ package io.zonewarden.resilience.health;
 import static io.zonewarden.testing.Yaml.yaml;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.cluster.capi.LaunchFailure;
+import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.NodeStatus;
 import io.zonewarden.cluster.capi.NodeStatus.State;
 import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.config.Environment;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.testing.Capi;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -25,27 +29,27 @@ final class Fixtures {
         return NOW.plus(Duration.ofMinutes(minutes));
     }
 
-    static ObservedMachine member(String name, long created, State state, long since) {
+    static Machine member(String name, long created, State state, long since) {
         return member(name, created, new NodeStatus(state, at(since)), false, Optional.empty());
     }
 
-    static ObservedMachine ready(String name) {
+    static Machine ready(String name) {
         return member(name, -600, State.READY, -595);
     }
 
-    static ObservedMachine down(String name, long since) {
+    static Machine down(String name, long since) {
         return member(name, -600, State.NOT_READY, since);
     }
 
-    static ObservedMachine pending(String name, long created) {
+    static Machine pending(String name, long created) {
         return member(name, created, State.AWAITED, created);
     }
 
-    static ObservedMachine failed(String name, long created) {
+    static Machine failed(String name, long created) {
         return member(name, created, new NodeStatus(State.AWAITED, Instant.EPOCH), true, Optional.empty());
     }
 
-    static ObservedMachine draining(String name, long since) {
+    static Machine draining(String name, long since) {
         return member(name, -600, new NodeStatus(State.CORDONED, at(-595)), false, Optional.of(at(since)));
     }
 
@@ -59,19 +63,12 @@ final class Fixtures {
                 """, name, ready, Instant.now());
     }
 
-    private static ObservedMachine member(
+    private static Machine member(
             String name, long created, NodeStatus node, boolean failed, Optional<Instant> deleted) {
-        return new ObservedMachine(
-                name,
-                name.substring(0, 1),
-                "md",
-                POOL,
-                at(created),
-                Optional.of(at(created)),
-                deleted,
-                failed,
-                false,
-                "",
-                node);
+        ObjectNode object = Capi.in(name.substring(0, 1), Capi.LATEST.worker(new Key("ns", "prod"), name, "md"));
+        object.withObject("/metadata").put("creationTimestamp", at(created).toString());
+        object.withObject("/spec/bootstrap").put("dataSecretName", "data");
+        Machine machine = Machine.of(object);
+        return machine.with(machine.zone(), machine.health().with(failed, node, deleted, LaunchFailure.NONE));
     }
 }

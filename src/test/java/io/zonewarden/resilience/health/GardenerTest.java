@@ -55,7 +55,9 @@ class GardenerTest {
 
     private HealthReport judge(JsonNode deployment, List<JsonNode> machines) {
         return new SufficientNodes(
-                        gardener.counted(List.of(deployment), machines), new NodeObservation.Listed(Map.of()))
+                        gardener.counted(List.of(deployment), machines),
+                        new NodeObservation.Listed(Map.of(), Map.of()),
+                        List.of())
                 .judge(Optional.empty(), Fixtures.DEFAULTS.progressDeadline(), Fixtures.NOW);
     }
 

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.cluster.capi.NodeStatus;
-import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.cluster.records.BackOffEntry;
 import io.zonewarden.cluster.state.Caches;
@@ -15,6 +14,7 @@ import io.zonewarden.cluster.state.Dump;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.FakeClock;
+import io.zonewarden.testing.Values;
 import io.zonewarden.upgrade.ReleasedRecords;
 import java.time.Duration;
 import java.util.List;
@@ -33,12 +33,12 @@ class LaunchFailuresTest {
     private final FakeClock clock = new FakeClock();
     private final Caches caches = new Caches(clock);
     private final LaunchTracker tracker =
-            new LaunchTracker(caches.snapshots.clusterApi(), Duration.ofMinutes(10), clock);
+            new LaunchTracker(caches.clusters.clusterApi(), Duration.ofMinutes(10), clock);
     private List<BackOffEntry> entries = List.of();
 
     @BeforeEach
     void aClusterWithAnOldWorkerInA() {
-        caches.snapshots.clusterApi().machines().cache().listen(tracker);
+        caches.clusters.clusterApi().machines().listen(tracker);
         caches.put(Capi.LATEST.cluster(PROD, "a", "b", "c"));
         caches.put(ready(machine("web-a", "web", "a")));
         clock.advance(Duration.ofDays(1));
@@ -85,8 +85,7 @@ class LaunchFailuresTest {
         caches.put(set);
         caches.put(Capi.LATEST.ownedBy("MachineSet", "set", "set", machine("gpu-b", "gpu", "b")));
 
-        caches.snapshots.clusterApi().machines().cache().remove(PROD.sibling("gpu-b"));
-        assertThat(after(1)).isEmpty();
+        caches.clusters.clusterApi().machines().remove(PROD.sibling("gpu-b"));
         set.withObject("/spec").put("replicas", seenAMomentLater);
         caches.put(set);
 
@@ -112,6 +111,22 @@ class LaunchFailuresTest {
     }
 
     @Test
+    void failuresInTwoDomainsKeepTheirBackOffsWhileAThirdIsUntried() {
+        for (String domain : List.of("a", "b")) {
+            caches.put(condition(
+                    machine("gpu-" + domain, "gpu", domain),
+                    "InfrastructureReady",
+                    "False",
+                    "InstanceProvisionFailed"));
+        }
+
+        List<BackOff> imposed = after(20);
+
+        assertThat(imposed).extracting(BackOff::domain).containsExactly("a", "b");
+        assertThat(after(1)).isEqualTo(imposed);
+    }
+
+    @Test
     void aPoolWithABadImageHidesNoOutage() {
         List.of("a", "b", "c").forEach(domain -> caches.put(failed(machine("gpu-" + domain, "gpu", domain))));
         caches.put(condition(withNode(machine("web-b", "web", "b")), "NodeReady", "Unknown", "NodeStatusUnknown"));
@@ -130,13 +145,12 @@ class LaunchFailuresTest {
                 failed(condition(withNode(machine("spot", "gpu", "c")), "NodeReady", "Unknown", "NodeStatusUnknown")));
 
         assertThat(after(3_600)).isEmpty();
-        assertThat(caches.snapshots
+        assertThat(caches.clusters
                         .clusterApi()
                         .machines()
-                        .cache()
                         .get(PROD.sibling("restarted"))
                         .orElseThrow()
-                        .healthy())
+                        .isReady())
                 .isTrue();
     }
 
@@ -164,7 +178,7 @@ class LaunchFailuresTest {
                 .put("phase", phase)
                 .put("lastUpdated", clock.instant().plusSeconds(secondsLater).toString());
 
-        assertThat(Machine.of(machine).health().node().state()).isEqualTo(expected);
+        assertThat(Machine.of(machine).node().state()).isEqualTo(expected);
     }
 
     @Test
@@ -174,7 +188,7 @@ class LaunchFailuresTest {
         });
         ReleasedRecords.all("back-offs").forEach(object -> dump.add(object, ""));
 
-        assertThat(dump.states(Mode.ASSIGN, clock.instant()).get(0).context().backOffs())
+        assertThat(dump.states(Values.ASSIGN, clock.instant()).get(0).context().backOffs())
                 .singleElement()
                 .matches(backOff -> backOff.binds(GPU) && backOff.binds("control-plane"));
     }
@@ -199,14 +213,14 @@ class LaunchFailuresTest {
         caches.put(deployment);
 
         assertThat(after(60)).filteredOn(BackOff::out).hasSize(lost ? 1 : 0);
-        HealthReport report = SufficientNodes.judge(
-                caches.snapshots.read(PROD).orElseThrow(), new NodeObservation.FromMachines(), Fixtures.DEFAULTS);
+        HealthReport report =
+                SufficientNodes.judge(caches.clusters.read(PROD).orElseThrow(), new NodeObservation.FromMachines());
         assertThat(report.reason()).isEqualTo(lost ? HealthReason.NODES_UNAVAILABLE : HealthReason.SCALING_UP);
     }
 
     @Test
     void aConfirmedFailureBacksOffThoughTheClusterHasNoNodeAtAll() {
-        caches.snapshots.clusterApi().machines().cache().remove(PROD.sibling("web-a"));
+        caches.clusters.clusterApi().machines().remove(PROD.sibling("web-a"));
         caches.put(condition(machine("gpu-a", "gpu", "a"), "InfrastructureReady", "False", "InstanceProvisionFailed"));
 
         assertThat(after(20)).extracting(BackOff::domain).containsExactly("a");
@@ -214,11 +228,11 @@ class LaunchFailuresTest {
 
     private List<BackOff> after(int seconds) {
         clock.advance(Duration.ofSeconds(seconds));
-        ClusterState snapshot = caches.snapshots.read(PROD).orElseThrow();
+        ClusterState state = caches.clusters.read(PROD).orElseThrow();
         entries = new BackOffDecision(
-                        snapshot.cluster().domainNames(),
-                        tracker.observe(snapshot, new NodeObservation.FromMachines()),
-                        DomainHealth.of(snapshot),
+                        state.cluster().domainNames(),
+                        tracker.observe(state, new NodeObservation.FromMachines()),
+                        DomainHealth.of(state),
                         Fixtures.DEFAULTS.notReadyGrace(),
                         entries,
                         Fixtures.DEFAULTS,

@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class SufficientNodesTest {
     private static final Key CLUSTER = new Key("ns", "prod");
-    private static final NodeObservation SEEN = new NodeObservation.Listed(Map.of());
+    private static final NodeObservation SEEN = new NodeObservation.Listed(Map.of(), Map.of());
     private static final NodeObservation BLIND = new NodeObservation.Failed(HealthReason.UNREACHABLE, "No answer.");
     private static final ObservedDeployment ROLLING =
             new ObservedDeployment("md", "md", 3, 3, true, true, Optional.empty(), Optional.empty());
@@ -45,7 +45,7 @@ class SufficientNodesTest {
 
     /** Beside a1 and c1, which are ready. */
     static Stream<Arguments> cases() {
-        ObservedMachine young = member("b2", -5, State.READY, -1);
+        Machine young = member("b2", -5, State.READY, -1);
         return Stream.of(
                 row("all ready", wanting(3), HealthReason.NODES_AVAILABLE, ready("b1")),
                 row(
@@ -126,7 +126,7 @@ class SufficientNodesTest {
 
     @Test
     void aRolloutStaysProgressingBetweenItsStepsUnlessItRestsThere() {
-        ObservedMachine fresh = member("b2", -2, State.READY, -1);
+        Machine fresh = member("b2", -2, State.READY, -1);
 
         assertThat(after("False", "RollingOut", counted(ROLLING, fresh))).isEqualTo(HealthReason.ROLLING_OUT);
         assertThat(after("False", "RollingOut", counted(wanting(3), fresh))).isEqualTo(HealthReason.NODES_AVAILABLE);
@@ -136,7 +136,7 @@ class SufficientNodesTest {
 
     private static HealthReason after(String status, String reason, WorkerCounts counted) {
         Condition published = new Condition("SufficientNodes", status, reason, "", at(-20));
-        return new SufficientNodes(counted, SEEN)
+        return new SufficientNodes(counted, SEEN, List.of())
                 .judge(Optional.of(published), DEFAULTS.progressDeadline(), NOW)
                 .reason();
     }
@@ -146,7 +146,7 @@ class SufficientNodesTest {
         Optional<Condition> published =
                 Optional.of(new Condition("SufficientNodes", "False", "ScalingUp", "", at(-15)));
 
-        HealthReport report = new SufficientNodes(counted(wanting(3), pending("b9", -1)), SEEN)
+        HealthReport report = new SufficientNodes(counted(wanting(3), pending("b9", -1)), SEEN, List.of())
                 .judge(published, DEFAULTS.progressDeadline(), NOW);
 
         assertThat(report.reason()).isEqualTo(HealthReason.DEADLINE_EXCEEDED);
@@ -198,8 +198,8 @@ class SufficientNodesTest {
 
     @Test
     void aLargeOutageMakesAShortMessage() {
-        ObservedMachine[] lost =
-                IntStream.range(0, 5_000).mapToObj(i -> down("b" + i, -1)).toArray(ObservedMachine[]::new);
+        Machine[] lost =
+                IntStream.range(0, 5_000).mapToObj(i -> down("b" + i, -1)).toArray(Machine[]::new);
 
         assertThat(judge(counted(wanting(5_002), lost), SEEN).detail())
                 .endsWith(" and 4995 more.")
@@ -210,7 +210,7 @@ class SufficientNodesTest {
     void healthyMeansExactlyTheDesiredWorkersAllAvailableInAnyOrder() {
         Random random = new Random(6);
         for (int round = 0; round < 2_000; round++) {
-            List<ObservedMachine> workers = new ArrayList<>();
+            List<Machine> workers = new ArrayList<>();
             for (int i = random.nextInt(5); i > 0; i--) {
                 State state =
                         random.nextBoolean() ? State.READY : State.values()[random.nextInt(State.values().length)];
@@ -231,12 +231,11 @@ class SufficientNodesTest {
         }
     }
 
-    private static Arguments row(
-            String name, ObservedDeployment deployment, HealthReason expected, ObservedMachine... more) {
+    private static Arguments row(String name, ObservedDeployment deployment, HealthReason expected, Machine... more) {
         return arguments(name, counted(deployment, more), expected);
     }
 
-    private static WorkerCounts counted(ObservedDeployment deployment, ObservedMachine... more) {
+    private static WorkerCounts counted(ObservedDeployment deployment, Machine... more) {
         return new WorkerCounts(
                 List.of(deployment),
                 Stream.concat(Stream.of(ready("a1"), ready("c1")), Stream.of(more))
@@ -253,6 +252,7 @@ class SufficientNodesTest {
     }
 
     private static HealthReport judge(WorkerCounts counted, NodeObservation observation) {
-        return new SufficientNodes(counted, observation).judge(Optional.empty(), DEFAULTS.progressDeadline(), NOW);
+        return new SufficientNodes(counted, observation, List.of())
+                .judge(Optional.empty(), DEFAULTS.progressDeadline(), NOW);
     }
 }

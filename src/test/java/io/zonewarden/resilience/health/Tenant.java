@@ -10,7 +10,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Condition;
 import io.zonewarden.cluster.records.BackOff;
-import io.zonewarden.cluster.records.ClusterRecords;
+import io.zonewarden.cluster.records.BackOffFormat;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.json.MergePatch;
@@ -83,7 +83,7 @@ record Tenant(KubeApi api, Capi capi, Key key) {
 
     /** Puts its back-offs on trial, as if their time had just run out. */
     void endBackOffs() {
-        Resource.Target record = Resource.CONFIG_MAPS.at(ClusterRecords.BACK_OFFS.keyOf(Installation.NAMESPACE, key));
+        Resource.Target record = Resource.CONFIG_MAPS.at(BackOffFormat.RECORDS.keyOf(Installation.NAMESPACE, key));
         JsonNode stored = api.get(record).orElseThrow();
         JsonNode entries = Json.parse(Json.text(stored.at("/data/domains")));
         entries.forEach(entry -> ((ObjectNode) entry)

@@ -10,6 +10,7 @@ import io.zonewarden.cli.InProcess;
 import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.cluster.capi.Condition;
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -130,7 +131,7 @@ class WorkloadClustersIT {
         management.api().mergePatch(Capi.resourceOf(policy).at(old.key()), yaml("spec: {mode: NewPools}"));
 
         eventually(() ->
-                assertThat(stored(machine).annotation(Machine.OBSERVED_ZONE)).isEqualTo("b"));
+                assertThat(stored(machine).annotation(Marks.OBSERVED_ZONE)).isEqualTo("b"));
         assertThat(stored(machine).domain()).isEmpty();
     }
 

@@ -4,6 +4,7 @@ import static io.zonewarden.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import java.time.Instant;
@@ -21,8 +22,8 @@ class WorkloadNodePollerTest {
     private final Semaphore hang = new Semaphore(0);
     private final AtomicInteger answered = new AtomicInteger();
     private final AtomicInteger changes = new AtomicInteger();
-    private final WorkloadNodePoller poller =
-            new WorkloadNodePoller(this::look, key -> changes.incrementAndGet(), Fixtures.DEFAULTS, now::get);
+    private final WorkloadNodePoller poller = new WorkloadNodePoller(
+            this::look, key -> changes.incrementAndGet(), PollSettings.of(new Environment(Map.of())), now::get);
 
     @AfterEach
     void release() {
@@ -82,7 +83,7 @@ class WorkloadNodePollerTest {
             return new NodeObservation.Failed(HealthReason.UNREACHABLE, "No answer.");
         }
         answered.incrementAndGet();
-        return new NodeObservation.Listed(Map.of());
+        return new NodeObservation.Listed(Map.of(), Map.of());
     }
 
     private static List<Cluster> clusters(int dead, int all) {

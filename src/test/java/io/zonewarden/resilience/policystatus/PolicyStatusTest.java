@@ -98,11 +98,11 @@ class PolicyStatusTest {
 
     private ClusterContext load(PoolObjects pool) {
         pool.all().forEach(caches::put);
-        return caches.snapshots.context(pool.key).orElseThrow();
+        return caches.clusters.context(pool.key).orElseThrow();
     }
 
     private List<DomainState> states(ClusterContext context) {
-        return DomainState.of(context, caches.snapshots);
+        return DomainState.of(context, caches.clusters);
     }
 
     private static List<String> conditions(JsonNode status) {

@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.cluster.state.Caches;
 import io.zonewarden.cluster.state.ClusterApiCache;
 import io.zonewarden.platform.json.Key;
-import io.zonewarden.resilience.disruption.ScaleDownVictims;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.FakeClock;
 import io.zonewarden.testing.PoolObjects;
@@ -21,17 +21,16 @@ import org.junit.jupiter.api.Test;
 
 class MissDetectorTest {
     private final Caches caches = new Caches(new FakeClock());
-    private final ClusterApiCache clusterApi = caches.snapshots.clusterApi();
+    private final ClusterApiCache clusterApi = caches.clusters.clusterApi();
     private final Counter misses = new MarkCounters(new SimpleMeterRegistry()).misses();
     private final PoolObjects pool = new PoolObjects(Capi.LATEST, "p", "{}", "abcc");
     private final ObjectNode inB = pool.machines.get(1);
-    private final ObjectNode marked =
-            annotate(pool.machines.get(2), Names.DELETE_MACHINE, ScaleDownVictims.mark(Instant.EPOCH));
+    private final ObjectNode marked = annotate(pool.machines.get(2), Names.DELETE_MACHINE, Marks.stamp(Instant.EPOCH));
     private boolean leading = true;
 
     @BeforeEach
     void listen() {
-        clusterApi.machines().cache().listen(new MissDetector(clusterApi, () -> leading, misses));
+        clusterApi.machines().listen(new MissDetector(clusterApi, () -> leading, misses));
         pool.all().forEach(caches::put);
     }
 
@@ -73,6 +72,6 @@ class MissDetectorTest {
         caches.put(machine);
         markDeleting(machine);
         caches.put(machine);
-        clusterApi.machines().cache().remove(Key.of(machine));
+        clusterApi.machines().remove(Key.of(machine));
     }
 }

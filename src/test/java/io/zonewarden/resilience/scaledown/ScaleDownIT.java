@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.platform.json.Json;
-import io.zonewarden.resilience.disruption.ScaleDownVictims;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
@@ -77,7 +77,7 @@ class ScaleDownIT {
     @Test
     void theAutoscalersMachineGoesEvenPastAStaleMarkOfOurs() {
         PoolObjects pool = new PoolObjects(capi, "drained", BALANCED, "aaab");
-        PoolObjects.annotate(pool.machines.get(0), Names.DELETE_MACHINE, ScaleDownVictims.mark(Instant.now()));
+        PoolObjects.annotate(pool.machines.get(0), Names.DELETE_MACHINE, Marks.stamp(Instant.now()));
         PoolObjects.annotate(pool.machines.get(3), Names.DELETE_MACHINE, "the autoscaler's");
         pool.create(plane.api());
 
@@ -95,9 +95,7 @@ class ScaleDownIT {
         pool.create(plane.api());
 
         JsonNode overdue = PoolObjects.annotate(
-                Json.object(),
-                Names.DELETE_MACHINE,
-                ScaleDownVictims.mark(Instant.now().minus(MarkSweeper.GRACE)));
+                Json.object(), Names.DELETE_MACHINE, Marks.stamp(Instant.now().minus(MarkSweeper.GRACE)));
         List.of("stale-a0", "stale-b3")
                 .forEach(
                         name -> plane.api().mergePatch(capi.resource("machines").at(pool.key.sibling(name)), overdue));

@@ -5,12 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.zonewarden.cluster.capi.ApiVersion;
-import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.state.Caches;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.testing.FakeClock;
+import io.zonewarden.testing.Values;
 import io.zonewarden.webhook.Review;
 import io.zonewarden.webhook.Verdict;
 import java.time.Duration;
@@ -50,7 +51,10 @@ class ScaleDownReviewTest {
         });
 
         Verdict verdict = new ScaleDownReview(
-                        new LiveClusters(down, "ours", Mode.ASSIGN, new FakeClock()), counters, new FakeClock())
+                        new Caches(new FakeClock()).clusters,
+                        new LiveClusters(down, "ours", Values.ASSIGN, new FakeClock()),
+                        counters,
+                        new FakeClock())
                 .review(update("scale", "{}"));
 
         assertThat(verdict.allowed()).isTrue();

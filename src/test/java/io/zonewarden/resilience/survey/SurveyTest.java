@@ -36,7 +36,7 @@ class SurveyTest {
             """)
     void eachRiskNamesItsDomainLossAndRemedy(
             String domains, String controlPlane, String workers, String policy, String risk) {
-        assertThat(risks(new ClusterObjects(PROD, "", domains)
+        assertThat(risks(new SurveyedCluster(PROD, "", domains)
                         .controlPlane(controlPlane)
                         .pool("md", workers)
                         .policy(policy)))
@@ -50,7 +50,7 @@ class SurveyTest {
             {mode: Audit, domains: [{name: b, cordoned: true}, {name: c, cordoned: true}]}
             """)
     void cordonsAndCapsThatLeaveRoomAreNoRisk(String policy) {
-        assertThat(risks(new ClusterObjects()
+        assertThat(risks(new SurveyedCluster()
                         .controlPlane("aabbc")
                         .pool("md", "aabc")
                         .policy(policy)))
@@ -60,7 +60,7 @@ class SurveyTest {
     @Test
     void aSurvivorShowsItsLargestLoss() {
         Survey survey = Survey.of(
-                new ClusterObjects().pool("even", "aabbcc").pool("md", "abbb").snapshot());
+                new SurveyedCluster().pool("even", "aabbcc").pool("md", "abbb").state());
 
         assertThat(survey.verdict()).isEqualTo(Survey.Verdict.YES);
         assertThat(survey.largestLoss()).contains(new Survey.Share("b", "md", 3, 4));
@@ -69,12 +69,12 @@ class SurveyTest {
 
     @Test
     void poolsKeptOnePerDomainCountAsOne() {
-        assertThat(risks(new ClusterObjects().zonalPool("db", "abc"))).isEmpty();
-        assertThat(risks(new ClusterObjects().pinned("db-a", "aa").pinned("db-b", "b")))
+        assertThat(risks(new SurveyedCluster().zonalPool("db", "abc"))).isEmpty();
+        assertThat(risks(new SurveyedCluster().pinned("db-a", "aa").pinned("db-b", "b")))
                 .isEmpty();
-        assertThat(risks(new ClusterObjects().zonalPool("db", "ab").zonalPool("cache", "c")))
+        assertThat(risks(new SurveyedCluster().zonalPool("db", "ab").zonalPool("cache", "c")))
                 .containsExactly("POOL_IN_ONE_DOMAIN c: 2 of 2 in cache (100%); give it a second domain");
-        assertThat(risks(new ClusterObjects().pinned("gpu-a", "aa").pinned("db", "bbb")))
+        assertThat(risks(new SurveyedCluster().pinned("gpu-a", "aa").pinned("db", "bbb")))
                 .containsExactly(
                         "POOL_IN_ONE_DOMAIN b: 3 of 3 in db (100%); unpin it, or use a ZonalPool",
                         "POOL_IN_ONE_DOMAIN a: 2 of 2 in gpu-* (100%); unpin it, or use a ZonalPool");
@@ -82,7 +82,7 @@ class SurveyTest {
 
     @Test
     void aMachineWithNoDomainIsWhereItsProviderPutIt() {
-        ClusterObjects prod = new ClusterObjects(PROD, "eu-west-1", "abc");
+        SurveyedCluster prod = new SurveyedCluster(PROD, "eu-west-1", "abc");
         for (int i = 0; i < 2; i++) {
             prod.pool("md", "?").last().withObject("/spec").put("providerID", "aws:///eu-west-1a/i-0" + i);
         }
@@ -93,17 +93,17 @@ class SurveyTest {
 
     @Test
     void whatCannotBeJudgedIsSaidAndIsNoRisk() {
-        ClusterObjects deleting = new ClusterObjects().controlPlane("a");
+        SurveyedCluster deleting = new SurveyedCluster().controlPlane("a");
         deleting.all.get(0).withObject("/metadata").put("deletionTimestamp", "2027-01-01T00:00:00Z");
 
-        assertThat(List.of(new ClusterObjects(), new ClusterObjects().machinePool("??"), deleting))
-                .map(objects -> Survey.of(objects.snapshot()))
+        assertThat(List.of(new SurveyedCluster(), new SurveyedCluster().machinePool("??"), deleting))
+                .map(objects -> Survey.of(objects.state()))
                 .map(survey -> survey.verdict() + " " + survey.unjudged())
                 .containsExactly(
                         "SKIPPED [no Machines]",
                         "SKIPPED [hosted control plane, MachinePools]",
                         "SKIPPED [being deleted]");
-        assertThat(risks(new ClusterObjects().machinePool("aa")))
+        assertThat(risks(new SurveyedCluster().machinePool("aa")))
                 .containsExactly("POOL_IN_ONE_DOMAIN a: 2 of 2 in MachinePools (100%); give it a second domain");
     }
 
@@ -119,11 +119,11 @@ class SurveyTest {
                             && pools.stream()
                                     .noneMatch(pool -> pool.replace(lost, "").isEmpty()));
 
-            Survey survey = Survey.of(new ClusterObjects(PROD, "", "abcd")
+            Survey survey = Survey.of(new SurveyedCluster(PROD, "", "abcd")
                     .controlPlane(members)
                     .pool("x", pools.get(1))
                     .pool("y", pools.get(2))
-                    .snapshot());
+                    .state());
 
             assertThat(survey.atRisk()).as("%s", pools).isEqualTo(!survives);
             safe += survives ? 1 : 0;
@@ -135,8 +135,8 @@ class SurveyTest {
     void theGaugeFollowsTheVerdict() {
         Caches caches = new Caches(new FakeClock());
         SimpleMeterRegistry registry = new SimpleMeterRegistry();
-        RiskGauge gauge = new RiskGauge(caches.snapshots, registry);
-        new ClusterObjects().pool("md", "aa").all.forEach(caches::put);
+        RiskGauge gauge = new RiskGauge(caches.clusters, registry);
+        new SurveyedCluster().pool("md", "aa").all.forEach(caches::put);
         gauge.refresh();
         assertThat(series(registry)).containsExactly("pool-in-one-domain 1.0");
 
@@ -144,7 +144,7 @@ class SurveyTest {
         gauge.refresh();
         assertThat(series(registry)).containsExactly("none 0.0");
 
-        caches.snapshots.clusterApi().clusters().cache().remove(PROD);
+        caches.clusters.clusterApi().clusters().remove(PROD);
         gauge.refresh();
         assertThat(series(registry)).isEmpty();
     }
@@ -161,8 +161,8 @@ class SurveyTest {
                 .collect(Collectors.joining());
     }
 
-    private static List<String> risks(ClusterObjects objects) {
-        return Survey.of(objects.snapshot()).risks().stream()
+    private static List<String> risks(SurveyedCluster objects) {
+        return Survey.of(objects.state()).risks().stream()
                 .map(risk -> risk.kind() + " " + risk.domain() + ": " + risk.loss() + "; " + risk.remedy())
                 .toList();
     }

@@ -3,7 +3,6 @@ package io.zonewarden.webhook.machines;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.placement.CachedPlacementReader;
 import io.zonewarden.placement.PlacementCounters;
@@ -24,16 +23,20 @@ import java.time.Clock;
 public final class Admission {
     private final MachineMutation mutation;
 
-    public Admission(CachedClusters snapshots, Clock clock) {
+    public Admission(CachedClusters clusters, Clock clock) {
         SimpleMeterRegistry registry = new SimpleMeterRegistry();
-        CachedPlacementReader reader = new CachedPlacementReader(snapshots);
+        CachedPlacementReader reader = new CachedPlacementReader(clusters);
         ObservedReservations observed = new ObservedReservations(clock);
-        snapshots.clusterApi().machines().cache().listen(observed);
-        BatchPlacer batchPlacer = new BatchPlacer(observed, reader, snapshots.clusterApi()::machinesOf, clock);
+        clusters.clusterApi().machines().listen(observed);
+        BatchPlacer batchPlacer = new BatchPlacer(observed, reader, clusters.clusterApi()::machinesOf, clock);
         LedgerWriter ledgerWriter =
                 new LedgerWriter(new MemoryLedgers(), batchPlacer, new LedgerMetrics(registry), clock);
         Placer placer = new Placer(
-                reader, new ReservationQueue(ledgerWriter, Runnable::run), Mode.ASSIGN, Runnable::run, clock);
+                reader,
+                new ReservationQueue(ledgerWriter, Runnable::run),
+                clusters.settings().defaultMode(),
+                Runnable::run,
+                clock);
         mutation = new MachineMutation(placer, new PlacementCounters(registry));
     }
 

@@ -9,11 +9,11 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.placement.Pins;
-import io.zonewarden.placement.PlacementAnnotations;
 import io.zonewarden.placement.PlacementCounters;
 import io.zonewarden.placement.PlacementReader;
 import io.zonewarden.placement.Placer;
@@ -63,7 +63,7 @@ class MachineWebhooksTest implements PlacementReader {
         defaultMode = variable;
         policy = policySpec;
         if (annotation != null) {
-            machine.withObject("/metadata/annotations").put(PlacementAnnotations.MODE, annotation);
+            machine.withObject("/metadata/annotations").put(Marks.MODE, annotation);
         }
 
         Verdict verdict = mutate(Reviews.create(machine).review());
@@ -150,7 +150,7 @@ class MachineWebhooksTest implements PlacementReader {
             """)
     void knowsAPin(String kind, String spec, String field) {
         Optional<String> pin =
-                Pins.BUILT_IN.objection(new Reference("g", "", kind, CLUSTER), yaml("{spec: %s}", spec), 0);
+                Pins.BUILT_IN.whyPinned(new Reference("g", "", kind, CLUSTER), yaml("{spec: %s}", spec), 0);
 
         assertThat(pin.map(why -> why.replaceFirst(".* with (spec\\.\\w+).*", "$1")))
                 .isEqualTo(Optional.ofNullable(field));
