@@ -1,4 +1,4 @@
-# See docs/check.md. The launcher builds the program on its first run, which needs a JDK and Maven.
+# See docs/validation.md. The launcher builds the program on its first run, which needs a JDK and Maven.
 - id: zonewarden-check
   name: zonewarden check
   description: Checks Cluster API objects, Pharos files, Pods and workloads.

@@ -420,7 +420,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- The scenarios beside Cluster API's real controllers, in place of the other tests. See docs/testing.md. -->
+    <!-- The scenarios beside Cluster API's real controllers, in place of the other tests. See docs/contributing.md. -->
     <profile>
       <id>scenarios</id>
       <properties>

@@ -1,4 +1,4 @@
-# Publishes a tag such as v0.1.0. docs/packaging.md lists the variable and the secrets that it needs.
+# Publishes a tag such as v0.1.0. docs/contributing.md lists the variable and the secrets that it needs.
 name: release
 
 on:

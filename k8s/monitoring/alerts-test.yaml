@@ -23,7 +23,7 @@ tests:
             exp_annotations:
               summary: A Cluster may not survive the loss of one failure domain.
               description: The worst risk of Cluster team/prod is no-room.
-              runbook: docs/monitoring.md#zonewardenclusteratrisk
+              runbook: docs/operations.md#zonewardenclusteratrisk
   - name: ZonewardenPoolSkewed
     interval: 1m
     input_series:
@@ -44,7 +44,7 @@ tests:
             exp_annotations:
               summary: A pool's Machines are spread unevenly.
               description: workers of Cluster team/prod has a skew of 3.
-              runbook: docs/monitoring.md#zonewardenpoolskewed
+              runbook: docs/operations.md#zonewardenpoolskewed
   - name: ZonewardenQuorumAtRisk
     interval: 1m
     input_series:
@@ -63,7 +63,7 @@ tests:
             exp_annotations:
               summary: A control plane would not survive the loss of one failure domain.
               description: The quorum of Cluster team/prod depends on one domain.
-              runbook: docs/monitoring.md#zonewardenquorumatrisk
+              runbook: docs/operations.md#zonewardenquorumatrisk
   - name: ZonewardenMachinesWithoutDomain
     interval: 1m
     input_series:
@@ -82,7 +82,7 @@ tests:
             exp_annotations:
               summary: Machines have no failure domain.
               description: "Machines of Cluster team/prod with no domain: 2."
-              runbook: docs/monitoring.md#zonewardenmachineswithoutdomain
+              runbook: docs/operations.md#zonewardenmachineswithoutdomain
   - name: ZonewardenDomainOut
     interval: 1m
     input_series:
@@ -97,7 +97,7 @@ tests:
             exp_annotations:
               summary: Most of a failure domain's Nodes are down.
               description: Domain b of Cluster team/prod is out.
-              runbook: docs/monitoring.md#zonewardendomainout
+              runbook: docs/operations.md#zonewardendomainout
   - name: ZonewardenDomainBackedOff
     interval: 1m
     input_series:
@@ -114,7 +114,7 @@ tests:
             exp_annotations:
               summary: New Machines are avoiding a failing domain.
               description: Domain b of Cluster team/prod is backed off, on strike 2.
-              runbook: docs/monitoring.md#zonewardendomainbackedoff
+              runbook: docs/operations.md#zonewardendomainbackedoff
   - name: ZonewardenInsufficientNodes
     interval: 1m
     input_series:
@@ -133,7 +133,7 @@ tests:
             exp_annotations:
               summary: A Cluster lacks workers, and is not on its way to getting them.
               description: Cluster team/prod is unhealthy; its condition SufficientNodes says why.
-              runbook: docs/monitoring.md#zonewardeninsufficientnodes
+              runbook: docs/operations.md#zonewardeninsufficientnodes
   - name: ZonewardenNodesUnknown
     interval: 1m
     input_series:
@@ -150,7 +150,7 @@ tests:
             exp_annotations:
               summary: A Cluster's Nodes cannot be read.
               description: The health of Cluster team/prod is unknown; its condition SufficientNodes says why.
-              runbook: docs/monitoring.md#zonewardennodesunknown
+              runbook: docs/operations.md#zonewardennodesunknown
   - name: ZonewardenDown
     interval: 1m
     input_series:
@@ -167,7 +167,7 @@ tests:
             exp_annotations:
               summary: No replica of Zonewarden can be scraped.
               description: Webhooks that fail open are skipped, and those that fail closed refuse every request.
-              runbook: docs/monitoring.md#zonewardendown
+              runbook: docs/operations.md#zonewardendown
   - name: ZonewardenNoLeader
     interval: 1m
     input_series:
@@ -184,7 +184,7 @@ tests:
             exp_annotations:
               summary: No replica of Zonewarden is the leader.
               description: Admission works, but nothing is reconciled and no health is judged.
-              runbook: docs/monitoring.md#zonewardennoleader
+              runbook: docs/operations.md#zonewardennoleader
   - name: ZonewardenCacheStale
     interval: 1m
     input_series:
@@ -201,7 +201,7 @@ tests:
             exp_annotations:
               summary: A replica's view of the API server is not current.
               description: a cannot keep up its watch of machines.
-              runbook: docs/monitoring.md#zonewardencachestale
+              runbook: docs/operations.md#zonewardencachestale
   - name: ZonewardenLedgerFallback
     interval: 1m
     input_series:
@@ -219,7 +219,7 @@ tests:
             exp_annotations:
               summary: Machines were placed without the reservation ledger.
               description: The ledger was unavailable, so a burst of Machines may be spread unevenly.
-              runbook: docs/monitoring.md#zonewardenledgerfallback
+              runbook: docs/operations.md#zonewardenledgerfallback
   - name: ZonewardenReviewErrors
     interval: 1m
     input_series:
@@ -240,7 +240,7 @@ tests:
             exp_annotations:
               summary: Admission reviews are failing.
               description: 10% of the reviews at /mutate/machines got no verdict.
-              runbook: docs/monitoring.md#zonewardenreviewerrors
+              runbook: docs/operations.md#zonewardenreviewerrors
   - name: ZonewardenRequestsShed
     interval: 1m
     input_series:
@@ -257,7 +257,7 @@ tests:
             exp_annotations:
               summary: A replica is refusing reviews because too many are in flight.
               description: a keeps answering 429.
-              runbook: docs/monitoring.md#zonewardenrequestsshed
+              runbook: docs/operations.md#zonewardenrequestsshed
   - name: ZonewardenReconcileErrors
     interval: 1m
     input_series:
@@ -276,7 +276,7 @@ tests:
             exp_annotations:
               summary: A reconciler keeps failing.
               description: The reconciler domains keeps failing in the namespace team.
-              runbook: docs/monitoring.md#zonewardenreconcileerrors
+              runbook: docs/operations.md#zonewardenreconcileerrors
   - name: ZonewardenReviewsSlow
     interval: 1m
     input_series:
@@ -301,7 +301,7 @@ tests:
             exp_annotations:
               summary: Admission reviews are slow.
               description: The 99th percentile at /mutate/machines is 2.485s.
-              runbook: docs/monitoring.md#zonewardenreviewsslow
+              runbook: docs/operations.md#zonewardenreviewsslow
   - name: ZonewardenCertificateExpiring
     interval: 1m
     input_series:
@@ -320,7 +320,7 @@ tests:
             exp_annotations:
               summary: A certificate has less than 14 days left.
               description: The certificate webhook has not been renewed.
-              runbook: docs/monitoring.md#zonewardencertificateexpiring
+              runbook: docs/operations.md#zonewardencertificateexpiring
   - name: ZonewardenCertificateAboutToExpire
     interval: 1m
     input_series:
@@ -339,7 +339,7 @@ tests:
             exp_annotations:
               summary: A certificate has less than 2 days left.
               description: The certificate webhook has not been renewed.
-              runbook: docs/monitoring.md#zonewardencertificateabouttoexpire
+              runbook: docs/operations.md#zonewardencertificateabouttoexpire
   - name: ZonewardenCertificateStale
     interval: 1m
     input_series:
@@ -356,7 +356,7 @@ tests:
             exp_annotations:
               summary: A certificate cannot be reloaded, renewed or published.
               description: The certificate webhook is stale; the log says why.
-              runbook: docs/monitoring.md#zonewardencertificatestale
+              runbook: docs/operations.md#zonewardencertificatestale
   - name: ZonewardenRegistrationBroken
     interval: 1m
     input_series:
@@ -376,4 +376,4 @@ tests:
             exp_annotations:
               summary: The API server cannot call the webhooks.
               description: The mutating registration is broken (untrusted); run zonewarden doctor.
-              runbook: docs/monitoring.md#zonewardenregistrationbroken
+              runbook: docs/operations.md#zonewardenregistrationbroken

@@ -1,4 +1,4 @@
-# The rules of docs/rules.md. These fail open: Cluster API writes these objects too, and must not wait for us.
+# The rules of docs/validation.md. These fail open: Cluster API writes these objects too, and must not wait for us.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:

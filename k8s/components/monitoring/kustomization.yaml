@@ -1,4 +1,4 @@
-# Scraping and alerts for the Prometheus Operator, whose CRDs must be installed. See docs/monitoring.md.
+# Scraping and alerts for the Prometheus Operator, whose CRDs must be installed. See docs/operations.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:

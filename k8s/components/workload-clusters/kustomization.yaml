@@ -1,5 +1,5 @@
 # Judges health from each workload cluster's own Nodes. Off by default, since it lets the service get any Secret:
-# RBAC cannot narrow a rule to names that end in -kubeconfig. docs/health.md shows how to narrow it by namespace.
+# RBAC cannot narrow a rule to names that end in -kubeconfig. docs/outages.md shows how to narrow it by namespace.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:

@@ -2,6 +2,8 @@ package io.zonewarden;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zonewarden.testing.Yaml;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -17,24 +19,77 @@ import org.junit.jupiter.api.Test;
 
 /** Holds the manual true to the source. */
 class ReferenceTest {
+    private static final Path REFERENCE = Path.of("docs/reference.md");
+
     private final String source =
             files("src/main/java", ".java").stream().map(ReferenceTest::read).collect(Collectors.joining());
 
     @Test
-    void configurationListsEveryVariableAndNoOther() {
-        assertThat(found("(?m)^\\| `(ZONEWARDEN_\\w+)`", read(Path.of("docs/configuration.md"))))
+    void theReferenceListsEveryVariableAndNoOther() {
+        assertThat(found("(?m)^\\| `(ZONEWARDEN_\\w+)`", read(REFERENCE)))
                 .containsExactlyElementsOf(found("\"(ZONEWARDEN_\\w+)\"", source));
     }
 
     @Test
-    void metricsListsEveryMetricAndNoOther() {
-        Set<String> listed =
-                found("(?m)^\\| `(zonewarden_\\w+?)(_total|(?<=duration)_seconds)?`", read(Path.of("docs/metrics.md")));
+    void theReferenceListsEveryMetricAndNoOther() {
+        Set<String> listed = found("(?m)^\\| `(zonewarden_\\w+?)(_total|(?<=duration)_seconds)?`", read(REFERENCE));
 
         assertThat(listed)
                 .containsExactlyInAnyOrderElementsOf(found("\"(zonewarden\\.(?!io\")[a-z.]+)\"", source).stream()
                         .map(name -> name.replace('.', '_'))
                         .toList());
+    }
+
+    @Test
+    void theReferenceStarsThePublishedVariables() {
+        assertThat(found("`(ZONEWARDEN_\\w+)` ★", read(REFERENCE)))
+                .containsExactlyElementsOf(found("\"(ZONEWARDEN_\\w+)\"", sourceOf("cluster/state/Settings")));
+    }
+
+    @Test
+    void theReferenceListsEveryDisruptionEventAndNoOther() {
+        String table = read(REFERENCE).split("\\| Disruption \\|")[1].split("\n\n")[0];
+
+        assertThat(found("`(\\w+)`", table))
+                .containsExactlyElementsOf(found("\\(\"(\\w+)\"", sourceOf("resilience/disruption/EventReason")));
+    }
+
+    @Test
+    void theReferenceListsEveryMark() {
+        String section = read(REFERENCE).split("\n## Marks\n")[1].split("\n## ")[0];
+
+        assertThat(found("`(zonewarden\\.io/[\\w-]+)`", section))
+                .containsAll(found("\"(zonewarden\\.io/[\\w-]+)\"", sourceOf("cluster/capi/Marks")));
+    }
+
+    /** A FleetPolicy has all the fields of a PlacementPolicy. */
+    @Test
+    void thePolicyFieldsAreThoseOfTheCrd() throws IOException {
+        JsonNode spec = Yaml.yaml(read(Path.of("k8s/crds/fleetpolicies.yaml")))
+                .at("/spec/versions/0/schema/openAPIV3Schema/properties/spec");
+        String table = "| Field | Meaning |\n|---|---|\n" + fieldRows("", spec);
+        String[] page = read(REFERENCE).split("(?<=by ReferenceTest -->\n\n)|(?=\n<!-- End)");
+        if (Boolean.getBoolean("docs.rewrite")) {
+            Files.writeString(REFERENCE, page[0] + table + page[2]);
+        } else {
+            assertThat(page[1]).as("run this test with -Ddocs.rewrite").isEqualTo(table);
+        }
+    }
+
+    /** The parts of a label selector have no description, and get no row. */
+    private static String fieldRows(String prefix, JsonNode schema) {
+        StringBuilder rows = new StringBuilder();
+        schema.path("properties").properties().forEach(field -> {
+            String name = prefix + field.getKey();
+            JsonNode value = field.getValue();
+            if (value.has("description")) {
+                rows.append("| `%s` | %s |\n"
+                                .formatted(name, value.get("description").asText()))
+                        .append(fieldRows(name + ".", value))
+                        .append(fieldRows(name + "[].", value.path("items")));
+            }
+        });
+        return rows.toString();
     }
 
     @Test
@@ -44,10 +99,11 @@ class ReferenceTest {
                         files("docs", ".md").stream().map(Path::toString).toList());
     }
 
-    /** PlaygroundIT and SurveyCommandTest hold those two pages to what the commands print. */
+    /** PlaygroundIT and SurveyCommandTest hold the tutorial and the survey to what the commands print. */
     @Test
     void theReadmeShowsOnlyOutputThatIsTested() {
-        String tested = read(Path.of("docs/tutorial.md")) + read(Path.of("docs/survey.md"));
+        String tested = read(Path.of("docs/tutorial.md"))
+                + read(Path.of("docs/commands.md")).split("\n## survey\n")[1].split("\n## ")[0];
 
         assertThat(found("(?s)```console\n(.*?)```", read(Path.of("README.md"))).stream()
                         .flatMap(String::lines))
@@ -57,7 +113,10 @@ class ReferenceTest {
 
     @Test
     void everyLinkLeadsSomewhere() {
-        Stream.concat(Stream.of(Path.of("./README.md")), files("docs", ".md").stream())
+        Stream.concat(
+                        Stream.of("./README.md", "./CHANGELOG.md", "native/README.md")
+                                .map(Path::of),
+                        files("docs", ".md").stream())
                 .forEach(page -> found("\\]\\((?!https?:)([^)\\s]+)\\)", read(page))
                         .forEach(link -> assertLeadsSomewhere(page, link)));
     }
@@ -90,6 +149,10 @@ class ReferenceTest {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static String sourceOf(String type) {
+        return read(Path.of("src/main/java/io/zonewarden", type + ".java"));
     }
 
     private static String read(Path file) {

@@ -47,7 +47,9 @@ class SurveyCommandTest {
 
     @Test
     void theManualShowsItsRealOutput() throws IOException {
-        String shown = Files.readString(Path.of("docs/survey.md")).split("\\$ zonewarden survey -A\n|```\n")[1];
+        String shown = Files.readString(Path.of("docs/commands.md"))
+                .split("\\$ zonewarden survey -A\n")[1]
+                .split("```\n")[0];
 
         assertThat(survey(fleet()).out().replaceAll(" +", " ").lines())
                 .containsSubsequence(

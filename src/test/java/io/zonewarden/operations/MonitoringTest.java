@@ -43,13 +43,13 @@ class MonitoringTest {
 
     @Test
     void everyAlertLinksToItsOwnRunbookEntry() throws IOException {
-        assertThat(Files.readAllLines(Path.of("docs/monitoring.md")))
+        assertThat(Files.readAllLines(Path.of("docs/operations.md")))
                 .filteredOn(line -> line.startsWith("### "))
                 .map(heading -> heading.substring("### ".length()))
                 .containsExactlyElementsOf(alertNames());
         assertThat(Monitoring.alerts())
                 .allSatisfy(alert -> assertThat(Json.text(alert.at("/annotations/runbook")))
-                        .isEqualTo("docs/monitoring.md#"
+                        .isEqualTo("docs/operations.md#"
                                 + Json.text(alert, "alert").toLowerCase(Locale.ROOT)));
     }
 

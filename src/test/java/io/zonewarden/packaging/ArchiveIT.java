@@ -108,7 +108,7 @@ class ArchiveIT {
                 .containsExactly("zonewarden:" + VERSION);
         assertThat(home.resolve("LICENSE")).content().contains("Apache License");
         assertThat(home.resolve("README.md")).content().contains("./zonewarden demo");
-        assertThat(home.resolve("docs/packaging.md")).exists();
+        assertThat(home.resolve("docs/install.md")).exists();
         assertThat(home.resolve("certs").toFile().list()).containsExactly("generate.sh");
         assertThat(home.resolve("certs/generate.sh")).isExecutable();
     }

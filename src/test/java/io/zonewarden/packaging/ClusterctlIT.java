@@ -58,7 +58,7 @@ class ClusterctlIT {
         home = folder;
         clusterctl = Path.of(System.getenv().getOrDefault("CAPI_BIN", "/nonexistent"), "clusterctl");
         if (!Files.isExecutable(clusterctl)) {
-            throw Prerequisites.skipped("CAPI_BIN holds no clusterctl; see docs/testing.md");
+            throw Prerequisites.skipped("CAPI_BIN holds no clusterctl; see docs/contributing.md");
         }
         release = home.resolve("release");
         Release.write(release).orThrow();

@@ -45,7 +45,7 @@ final class NodeRig extends ApiServer {
     static String script(String name) {
         String folder = System.getenv().getOrDefault("NODE_RIG", "");
         if (folder.isEmpty()) {
-            throw Prerequisites.skipped("NODE_RIG is not set; see docs/testing.md");
+            throw Prerequisites.skipped("NODE_RIG is not set; see docs/contributing.md");
         }
         return Path.of(folder, name).toString();
     }

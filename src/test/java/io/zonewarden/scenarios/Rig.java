@@ -58,7 +58,7 @@ final class Rig implements AutoCloseable {
     static void requirePrerequisites() throws IOException {
         for (String variable : List.of("CAPI_BIN", "CAPI_SOURCE")) {
             if (System.getenv().getOrDefault(variable, "").isEmpty()) {
-                throw Prerequisites.skipped(variable + " is not set; see docs/testing.md");
+                throw Prerequisites.skipped(variable + " is not set; see docs/contributing.md");
             }
         }
         if (!Files.exists(SCRIPT)) {

@@ -37,7 +37,7 @@ import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 
 /**
  * A test beside Cluster API's real controllers. Each method has a namespace and zones of its own on the one rig, so
- * methods and classes run concurrently. See docs/testing.md.
+ * methods and classes run concurrently. See docs/contributing.md.
  */
 @Install
 abstract class Scenario {

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Prints the table of docs/scheduler.md, which has the command. It runs only when named. */
+/** Prints the extender's table of docs/performance.md, which has the command. It runs only when named. */
 class SchedulerBenchmark {
     private static final int NODES = 5_000;
     private static final List<String> DOMAINS = List.of("a", "b", "c");

@@ -41,7 +41,8 @@ public final class Prerequisites {
         return Optional.ofNullable(System.getenv("RELEASED_BUILD"))
                 .map(Path::of)
                 .filter(folder -> Files.exists(folder.resolve("quarkus-run.jar")))
-                .orElseThrow(() -> missing("RELEASED_BUILD names no folder with quarkus-run.jar; see docs/testing.md"));
+                .orElseThrow(
+                        () -> missing("RELEASED_BUILD names no folder with quarkus-run.jar; see docs/contributing.md"));
     }
 
     private static RuntimeException missing(String what) {

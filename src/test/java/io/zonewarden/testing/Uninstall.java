@@ -21,9 +21,11 @@ public final class Uninstall {
 
     private Uninstall() {}
 
-    /** Runs the first block of commands of docs/uninstall.md, and returns its output. */
+    /** Runs the commands under "Uninstall" in docs/install.md, and returns its output. */
     public static String run(ApiServer server) throws IOException {
-        String commands = Files.readString(Path.of("docs/uninstall.md")).split("```(sh)?\n")[1];
+        String commands = Files.readString(Path.of("docs/install.md"))
+                .split("\n## Uninstall\n")[1]
+                .split("```(sh)?\n")[1];
         String script = "set -e\nzonewarden() { %s \"$@\"; }\nkubectl() { %s \"$@\"; }\n%s"
                 .formatted(
                         quoted(Service.command()),

@@ -5,7 +5,7 @@ import io.zonewarden.platform.json.Json;
 import io.zonewarden.webhook.clusterspec.findings.Finding;
 import java.io.PrintWriter;
 
-/** {@code check -o json}. docs/check.md describes its fields. */
+/** {@code check -o json}. docs/validation.md describes its fields. */
 final class CheckJsonReport implements CheckReport {
     private final StreamedJson output;
 

@@ -9,7 +9,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "serve",
         description = "Run the service, with in-cluster credentials or else KUBECONFIG.",
-        footer = "%nZONEWARDEN_* variables configure it; docs/configuration.md lists them.")
+        footer = "%nZONEWARDEN_* variables configure it; docs/reference.md lists them.")
 public final class ServeCommand implements Runnable {
     @Override
     public void run() {

@@ -1,6 +1,6 @@
 package io.zonewarden.platform.yaml;
 
-/** These keep any input within a 256 MB heap, and bound its time. docs/check.md states them. */
+/** These keep any input within a 256 MB heap, and bound its time. docs/reference.md states them. */
 final class Limits {
     static final int SOURCE_MEBIBYTES = 64;
     static final int VALUE_CHARACTERS = 4_000_000;

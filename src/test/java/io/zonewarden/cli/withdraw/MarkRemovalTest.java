@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 /** Fails when the product gains a mark or a writer that {@code withdraw} may not know. */
 class MarkRemovalTest {
     private static final String ADVICE =
-            "Teach MarkRemoval and docs/uninstall.md what this leaves on other people's objects, or list it here";
+            "Teach MarkRemoval and docs/reference.md what this leaves on other people's objects, or list it here";
 
     private static final Set<String> WRITTEN_BY_USERS =
             Set.of("mode", "domains", "stay", "allow-network-change", "cluster-spec", "no-hosts", "pod-defaults");
@@ -91,7 +91,7 @@ class MarkRemovalTest {
 
     @Test
     void theManualNamesEveryMark() {
-        assertThat(Path.of("docs/uninstall.md")).content().contains(REMOVED);
+        assertThat(Path.of("docs/reference.md")).content().contains(REMOVED);
     }
 
     @Test

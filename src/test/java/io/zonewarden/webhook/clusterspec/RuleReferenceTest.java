@@ -15,7 +15,7 @@ class RuleReferenceTest {
     @Test
     void theDocsListEveryRuleWithItsSeverity() throws IOException {
         List<String> listed = Pattern.compile("(?m)^\\| `([a-z-]+)` \\| (error|warning|notice) \\|")
-                .matcher(Files.readString(Path.of("docs/rules.md")))
+                .matcher(Files.readString(Path.of("docs/validation.md")))
                 .results()
                 .map(row -> row.group(1) + " " + row.group(2))
                 .toList();

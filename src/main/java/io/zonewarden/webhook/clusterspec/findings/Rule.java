@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Every rule. Users' configuration holds the ids, so a constant is never renamed. docs/rules.md explains each. */
+/** Every rule. Users' configuration holds the ids, so a constant is never renamed. docs/validation.md explains each. */
 public enum Rule {
     CIDR_INVALID(Severity.ERROR, "A range is not in CIDR notation."),
     CIDR_HOST_BITS(Severity.WARNING, "A range has host bits set."),
@@ -93,7 +93,7 @@ public enum Rule {
         List<String> ids = Arrays.stream(values()).map(Rule::id).toList();
         return Spelling.closest(unknownId, ids)
                 .map(id -> "did you mean " + id + "?")
-                .orElse("use a rule id from docs/rules.md");
+                .orElse("use a rule id from docs/validation.md");
     }
 
     public String id() {
