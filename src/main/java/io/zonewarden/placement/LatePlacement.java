@@ -6,6 +6,7 @@ import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.placement.rule.Choice;
+import io.zonewarden.platform.controller.Cache;
 import io.zonewarden.platform.controller.Reconciler;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -15,28 +16,35 @@ import io.zonewarden.platform.kube.Resource;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 
 /**
  * Places a Machine that was admitted without a domain, because its Cluster had none yet or we were down. That is safe
  * until it has bootstrap data, as no provider launches a Machine before then.
- *
- * @param excludedNamespaces those that the webhook's registration leaves out
  */
-record LatePlacement(
+public record LatePlacement(
         CachedClusters cached,
         PlacementReader reader,
         Placer placer,
         KubeApi api,
         PlacementCounters counters,
-        Set<String> excludedNamespaces)
+        String serviceNamespace)
         implements Reconciler {
     private static final Logger LOG = Logger.getLogger(LatePlacement.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
-    static boolean isWaiting(Machine machine) {
+    /** Whether a Machine that was admitted without a domain can still be given one. */
+    public static boolean isPossible(Machine machine, String serviceNamespace) {
+        return isWaiting(machine) && !isLeftOut(machine.key(), serviceNamespace);
+    }
+
+    /** Whether the object is in a namespace that the shipped registrations leave out. */
+    static boolean isLeftOut(Key object, String serviceNamespace) {
+        return object.namespace().equals("kube-system") || object.namespace().equals(serviceNamespace);
+    }
+
+    private static boolean isWaiting(Machine machine) {
         return machine.domain().isEmpty()
                 && !machine.hasBootstrapData()
                 && !machine.deleting()
@@ -77,34 +85,32 @@ record LatePlacement(
 
     @Override
     public Result reconcile(Key key) {
-        boolean worthARead = cached.clusterApi()
-                .machines()
-                .get(key)
-                .filter(machine -> isWaiting(machine)
-                        && !excludedNamespaces.contains(key.namespace())
-                        && Placer.exemption(reader.cachedConstraints(machine.cluster()))
-                                .isEmpty()
-                        && placer.cachedMode(machine) == Mode.ASSIGN)
-                .isPresent();
-        Optional<Resource.Target> target = cached.clusterApi()
-                .machines()
-                .resource()
-                .filter(served -> worthARead)
-                .map(served -> served.at(key));
-        return target.flatMap(api::get)
-                .filter(object -> isWaiting(Machine.of(object)))
-                .map(object -> place(target.orElseThrow(), object))
-                .orElse(Result.UNCHANGED);
+        Cache<Machine> machines = cached.clusterApi().machines();
+        Optional<Resource> served = machines.resource();
+        if (served.isEmpty() || machines.get(key).filter(this::isWorthARead).isEmpty()) {
+            return Result.UNCHANGED;
+        }
+        Resource.Target target = served.get().at(key);
+        return api.get(target).map(object -> place(target, object)).orElse(Result.UNCHANGED);
+    }
+
+    private boolean isWorthARead(Machine machine) {
+        return isPossible(machine, serviceNamespace)
+                && Placer.exemption(reader.cachedConstraints(machine.cluster())).isEmpty()
+                && placer.cachedMode(machine) == Mode.ASSIGN;
     }
 
     private Result place(Resource.Target target, JsonNode object) {
         Machine machine = Machine.of(object);
+        if (!isWaiting(machine)) {
+            return Result.UNCHANGED;
+        }
         PlacementDecision decision = placer.place(
                         new Placer.Request(object, machine, Placer.Origin.STORED, false, TIMEOUT))
                 .join();
         if (!(decision instanceof PlacementDecision.Decided decided)
                 || decided.mode() != Mode.ASSIGN
-                || !(decided.grant().choice() instanceof Choice.Placed placed)) {
+                || !(decided.result().choice() instanceof Choice.Placed placed)) {
             return Result.UNCHANGED;
         }
         ObjectNode patch = Json.object();

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import io.zonewarden.cluster.capi.Kinds;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineReader;
-import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.ProviderKinds;
 import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.state.CachedClusters;
@@ -20,31 +19,30 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jboss.logging.Logger;
 
-/**
- * The caches, and the API server behind them.
- *
- * @param forbiddenKinds those that the log has named already
- */
-record LivePlacementReader(
-        CachedClusters cached, LiveClusters live, ProviderKinds providerKinds, Pins pins, Set<String> forbiddenKinds)
-        implements PlacementReader {
+/** The caches, and the API server behind them. */
+final class LivePlacementReader extends PlacementReader {
     private static final Logger LOG = Logger.getLogger(LivePlacementReader.class);
 
-    @Override
-    public Optional<PlacementConstraints> cachedConstraints(Key cluster) {
-        return cached.context(cluster).map(PlacementConstraints::of);
+    private final LiveClusters live;
+    private final ProviderKinds providerKinds;
+    private final Pins pins;
+
+    /** Those that the log has named already. */
+    private final Set<String> forbiddenKinds = ConcurrentHashMap.newKeySet();
+
+    LivePlacementReader(CachedClusters cached, LiveClusters live, ProviderKinds providerKinds, Pins pins) {
+        super(cached);
+        this.live = live;
+        this.providerKinds = providerKinds;
+        this.pins = pins;
     }
 
     @Override
-    public List<Machine> cachedMachines(Key cluster) {
-        return cached.clusterApi().machinesOf(cluster);
-    }
-
-    @Override
-    public List<MachineSet> cachedSets(Key cluster) {
-        return cached.clusterApi().setsOf(cluster);
+    Pins pins() {
+        return pins;
     }
 
     @Override
@@ -58,7 +56,7 @@ record LivePlacementReader(
     }
 
     @Override
-    public Optional<JsonNode> infrastructure(Reference reference, Duration timeout) {
+    Optional<JsonNode> infrastructure(Reference reference, Duration timeout) {
         KubeApi bounded = live.api().within(timeout);
         try {
             return providerKinds
@@ -98,14 +96,15 @@ record LivePlacementReader(
 
     private MachineReader reader(Duration timeout) {
         KubeApi bounded = live.api().within(timeout);
-        return new MachineReader(bounded, served(bounded, cached.clusterApi().machines(), Kinds.MACHINES));
-    }
-
-    /** A review can come before the informer has noticed that Cluster API was installed or upgraded. */
-    private static Resource served(KubeApi api, Cache<?> cache, List<Resource> versions) {
-        return cache.resource()
-                .filter(resource -> cache.fresh())
-                .or(() -> api.firstServed(versions))
-                .orElseThrow(() -> new ApiException(404, versions.get(0).qualifiedName() + " is not served"));
+        Cache<Machine> cache = cached.clusterApi().machines();
+        // A review can come before the informer has noticed that Cluster API was installed or upgraded.
+        Optional<Resource> served = cache.resource();
+        if (served.isEmpty() || !cache.fresh()) {
+            served = bounded.firstServed(Kinds.MACHINES);
+        }
+        return new MachineReader(
+                bounded,
+                served.orElseThrow(
+                        () -> new ApiException(404, Kinds.MACHINES.get(0).qualifiedName() + " is not served")));
     }
 }

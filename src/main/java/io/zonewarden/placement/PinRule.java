@@ -27,14 +27,16 @@ record PinRule(String kind, String field, boolean lifts, boolean perZone, String
             + ")*)(?:\\s+(?<perZone>per-zone)|\\s+unless\\s+(?<unless>spec(?:" + STEP + ")+))?");
 
     static Optional<PinRule> parse(String text) {
-        return Optional.of(ROW.matcher(text))
-                .filter(Matcher::matches)
-                .map(row -> new PinRule(
-                        machineKind(row.group("kind")),
-                        row.group("field"),
-                        !row.group("lifts").isEmpty(),
-                        row.group("perZone") != null,
-                        Objects.requireNonNullElse(row.group("unless"), "")));
+        Matcher row = ROW.matcher(text);
+        if (!row.matches()) {
+            return Optional.empty();
+        }
+        return Optional.of(new PinRule(
+                machineKind(row.group("kind")),
+                row.group("field"),
+                !row.group("lifts").isEmpty(),
+                row.group("perZone") != null,
+                Objects.requireNonNullElse(row.group("unless"), "")));
     }
 
     /** @param other the kind of an InfraMachine, or of its template */

@@ -4,13 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.platform.config.ConfigurationException;
 import io.zonewarden.platform.config.Environment;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
+import io.zonewarden.platform.yaml.Source;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -21,7 +17,8 @@ import java.util.stream.Stream;
 public final class Pins {
     private static final String VARIABLE = "ZONEWARDEN_PINS";
 
-    public static final Pins BUILT_IN = new Pins(parse(builtInRows()));
+    public static final Pins BUILT_IN =
+            new Pins(parse(Source.resource("/pins.txt").head().lines()));
 
     private final List<PinRule> rules;
 
@@ -69,13 +66,5 @@ public final class Pins {
                 .map(row ->
                         PinRule.parse(row).orElseThrow(() -> new ConfigurationException(VARIABLE, row, PinRule.FORM)))
                 .toList();
-    }
-
-    private static Stream<String> builtInRows() {
-        try (InputStream table = Objects.requireNonNull(Pins.class.getResourceAsStream("/pins.txt"))) {
-            return new String(table.readAllBytes(), StandardCharsets.UTF_8).lines();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

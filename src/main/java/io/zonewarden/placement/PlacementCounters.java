@@ -26,7 +26,7 @@ public final class PlacementCounters {
 
     public void count(Key cluster, PlacementDecision decision) {
         if (decision instanceof PlacementDecision.Decided decided) {
-            Choice choice = decided.grant().choice();
+            Choice choice = decided.result().choice();
             String domain = choice instanceof Choice.Placed placed ? placed.domain() : "";
             decisions
                     .computeIfAbsent(new Series(cluster, domain, result(decided.mode(), choice)), this::register)

@@ -15,13 +15,13 @@ public sealed interface PlacementDecision {
     record LeftAlone(String reason, List<String> warnings) implements PlacementDecision {}
 
     /** @param steeredFrom the domain that it would have had without us, where that is known to be unfit; else "" */
-    record Decided(Mode mode, ReservationResult grant, String steeredFrom, List<String> warnings)
+    record Decided(Mode mode, ReservationResult result, String steeredFrom, List<String> warnings)
             implements PlacementDecision {
         /** For a Machine that is placed. */
         public Map<String, String> annotations() {
             Map<String, String> all = new LinkedHashMap<>();
-            all.put(Marks.REASON, grant.choice().reason());
-            all.put(Marks.RESERVATION, grant.reservation());
+            all.put(Marks.REASON, result.choice().reason());
+            all.put(Marks.RESERVATION, result.reservation());
             all.put(Marks.STEERED_FROM, steeredFrom);
             all.values().removeIf(String::isEmpty);
             return all;

@@ -25,8 +25,6 @@ import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -58,9 +56,8 @@ class PlacementWiring {
         boolean demo = RunMode.current() == RunMode.DEMO;
         ClusterApiCache clusterApi = cached.clusterApi();
         reader = demo
-                ? new CachedPlacementReader(cached)
-                : new LivePlacementReader(
-                        cached, live, providerKinds, Pins.in(environment), ConcurrentHashMap.newKeySet());
+                ? new PlacementReader(cached)
+                : new LivePlacementReader(cached, live, providerKinds, Pins.in(environment));
         ObservedReservations observed = new ObservedReservations(clock);
         clusterApi.machines().listen(observed);
 
@@ -68,8 +65,8 @@ class PlacementWiring {
         LedgerStore ledgers = demo ? new MemoryLedgers() : new ConfigMapLedgers(manager.api(), manager.namespace());
         // One thread, since two would compete for the same ledger, and the loser would give up.
         clusterApi.machines().listen(new LedgerPruner(ledgers, threads("ledger-pruner", 1), clock));
-        LedgerWriter ledgerWriter = new LedgerWriter(
-                ledgers, new BatchPlacer(observed, reader, clusterApi::machinesOf, clock), ledgerMetrics, clock);
+        LedgerWriter ledgerWriter =
+                new LedgerWriter(ledgers, new BatchPlacer(observed, reader, clock), ledgerMetrics, clock);
         manager.register(new LedgerSweeper(manager.api(), manager.namespace(), ledgerMetrics, clock));
 
         Mode mode = cached.settings().defaultMode();
@@ -78,10 +75,9 @@ class PlacementWiring {
         counters = new PlacementCounters(registry);
 
         manager.register(new PoolOriginReconciler(cached, live.records()));
-        Set<String> leftOut = PlacementExemptions.namespaces(manager.namespace());
-        manager.register(new LatePlacement(cached, reader, placer, manager.api(), counters, leftOut));
+        manager.register(new LatePlacement(cached, reader, placer, manager.api(), counters, manager.namespace()));
         clusterApi.clusters().listen((key, before, after) -> {
-            if (before == null && leftOut.contains(key.namespace())) {
+            if (before == null && LatePlacement.isLeftOut(key, manager.namespace())) {
                 LOG.warnf(
                         "Cluster %s gets no placement, since the webhooks leave out kube-system and our own namespace;"
                                 + " keep Clusters and Zonewarden in separate namespaces",

@@ -26,9 +26,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Finds out whether a Machine's domain is ours to choose, and if so claims one. */
+/** Finds out whether a Machine's domain is ours to choose, and if so reservations one. */
 public final class Placer {
     public enum Origin {
         /** A review from a service account, which for an owned Machine means its controller. */
@@ -48,14 +49,15 @@ public final class Placer {
 
     private final SecureRandom random = new SecureRandom();
     private final PlacementReader reader;
-    private final ReservationQueue claims;
+    private final ReservationQueue reservations;
     private final Mode defaultMode;
     private final Executor workers;
     private final Clock clock;
 
-    public Placer(PlacementReader reader, ReservationQueue claims, Mode defaultMode, Executor workers, Clock clock) {
+    public Placer(
+            PlacementReader reader, ReservationQueue reservations, Mode defaultMode, Executor workers, Clock clock) {
         this.reader = reader;
-        this.claims = claims;
+        this.reservations = reservations;
         this.defaultMode = defaultMode;
         this.workers = workers;
         this.clock = clock;
@@ -143,51 +145,51 @@ public final class Placer {
                 mode == Mode.ASSIGN && !request.dryRun(),
                 request.origin() == Origin.STORED
                         || reference
-                                .filter(found -> isBorneOut(machine, found, infrastructure))
+                                .filter(found -> isVerified(machine, found, infrastructure))
                                 .isPresent(),
                 deadline);
-        return claims.submit(claim).thenApply(grant -> {
-            List<String> warnings = warnings(grant, fresh);
+        return reservations.submit(claim).thenApply(result -> {
+            List<String> warnings = warnings(result, fresh);
             PlacementAnnotations.unpublished(machine, claim.constraints().cluster())
                     .ifPresent(warnings::add);
             return machine.domain().isEmpty()
-                    ? new PlacementDecision.Decided(mode, grant, poolMode.steeredFrom(), warnings)
-                    : steered(machine, claim.constraints(), new PlacementDecision.Decided(mode, grant, "", warnings));
+                    ? new PlacementDecision.Decided(mode, result, poolMode.steeredFrom(), warnings)
+                    : steered(machine, claim.constraints(), new PlacementDecision.Decided(mode, result, "", warnings));
         });
     }
 
     /** A control plane's provider asks for a domain that is unfit, the policy lets us choose again, and another is fit. */
     private boolean needsSteering(Machine machine) {
-        return machine.controlPlane()
-                && machine.owner().isPresent()
-                && reader.cachedConstraints(machine.cluster())
-                        .filter(constraints -> constraints.policy().steersControlPlane())
-                        .map(constraints -> constraints.withDomainsOf(List.of(machine), List.of()))
-                        .filter(constraints -> constraints
-                                .whyAvoided(machine.pool(), machine.domain())
-                                .isPresent())
-                        .filter(constraints -> constraints.domainsFor(machine.pool()).stream()
-                                .anyMatch(other -> constraints
-                                        .whyAvoided(machine.pool(), other)
-                                        .isEmpty()))
-                        .isPresent();
+        if (!machine.controlPlane() || machine.owner().isEmpty()) {
+            return false;
+        }
+        Optional<PlacementConstraints> cached = reader.cachedConstraints(machine.cluster());
+        if (cached.isEmpty() || !cached.get().policy().steersControlPlane()) {
+            return false;
+        }
+        PlacementConstraints constraints = cached.get().withDomainsOf(List.of(machine), List.of());
+        Predicate<String> fit =
+                domain -> constraints.whyAvoided(machine.pool(), domain).isEmpty();
+        return !fit.test(machine.domain())
+                && constraints.domainsFor(machine.pool()).stream().anyMatch(fit);
     }
 
-    /** A control plane Machine is never refused: if the terms have changed meanwhile, it keeps its own domain. */
+    /** A control plane Machine is never refused: if the constraints have changed meanwhile, it keeps its own domain. */
     private static PlacementDecision steered(
             Machine machine, PlacementConstraints constraints, PlacementDecision.Decided decided) {
-        ReservationResult grant = decided.grant();
-        Optional<String> objection = constraints.whyAvoided(machine.pool(), machine.domain());
-        if (objection.isEmpty()
-                || !(grant.choice() instanceof Choice.Placed placed)
+        ReservationResult result = decided.result();
+        Optional<String> whyAvoided = constraints.whyAvoided(machine.pool(), machine.domain());
+        if (whyAvoided.isEmpty()
+                || !(result.choice() instanceof Choice.Placed placed)
                 || placed.domain().equals(machine.domain())) {
             return new PlacementDecision.LeftAlone("it names its own domain", List.of());
         }
         String reason =
-                placed.reason() + "; steered from " + Text.printable(machine.domain()) + ", which " + objection.get();
+                placed.reason() + "; steered from " + Text.printable(machine.domain()) + ", which " + whyAvoided.get();
         return new PlacementDecision.Decided(
                 decided.mode(),
-                new ReservationResult(new Choice.Placed(placed.domain(), reason), grant.reservation(), grant.caveat()),
+                new ReservationResult(
+                        new Choice.Placed(placed.domain(), reason), result.reservation(), result.caveat()),
                 machine.domain(),
                 decided.warnings());
     }
@@ -202,7 +204,7 @@ public final class Placer {
      * Anyone who can reach our port can send a review. But a controller creates the InfraMachine just before its Machine,
      * under a name that no stranger knows. If that cannot be read, the MachineSet's UID is the next best proof.
      */
-    private boolean isBorneOut(Machine machine, Reference reference, Optional<JsonNode> infrastructure) {
+    private boolean isVerified(Machine machine, Reference reference, Optional<JsonNode> infrastructure) {
         if (infrastructure.isPresent()) {
             JsonNode object = infrastructure.get();
             return !object.isMissingNode()
@@ -243,15 +245,15 @@ public final class Placer {
         return Duration.between(clock.instant(), deadline);
     }
 
-    private static List<String> warnings(ReservationResult grant, boolean fresh) {
+    private static List<String> warnings(ReservationResult result, boolean fresh) {
         List<String> warnings = new ArrayList<>();
         if (!fresh) {
             warnings.add("zonewarden's view of the cluster is stale"
-                    + (grant.caveat().isEmpty() ? ", so it counted Machines live" : ""));
+                    + (result.caveat().isEmpty() ? ", so it counted Machines live" : ""));
         }
-        grant.caveat()
-                .ifPresent(obstacle -> warnings.add(
-                        "placed without the reservation ledger, so the spread may be uneven: " + obstacle));
+        result.caveat()
+                .ifPresent(caveat ->
+                        warnings.add("placed without the reservation ledger, so the spread may be uneven: " + caveat));
         return warnings;
     }
 

@@ -68,8 +68,9 @@ class ReleasedRecordsTest {
         assertThat(ledger.reservations())
                 .containsExactly(
                         new Reservation("38y1jc2v91lpz", group, "a", "", "", Instant.ofEpochSecond(1798269349), true));
-        assertThat(ledgers.compareAndSwap(cluster, ledger.revision(), ledger.reservations(), TIMEOUT))
-                .isTrue();
+        assertThat(ledgers.write(cluster, ledger.revision(), ledger.reservations(), TIMEOUT)
+                        .join())
+                .isPresent();
         assertThat(api.get(Resource.CONFIG_MAPS.at(Key.of(released)))
                         .orElseThrow()
                         .path("data"))

@@ -4,8 +4,8 @@ import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Owner;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.state.ClusterContext;
+import io.zonewarden.placement.LatePlacement;
 import io.zonewarden.placement.Pins;
-import io.zonewarden.placement.PlacementExemptions;
 import io.zonewarden.placement.rule.PoolOrigins;
 import io.zonewarden.platform.controller.LeaderLease;
 import io.zonewarden.platform.json.Key;
@@ -55,7 +55,7 @@ record MachinesCheck(Evidence evidence, ServiceDeployment install) {
 
     static String remedy(List<Machine> missed, String serviceNamespace) {
         List<String> tooLate = missed.stream()
-                .filter(machine -> !PlacementExemptions.allowLatePlacement(machine, serviceNamespace))
+                .filter(machine -> !LatePlacement.isPossible(machine, serviceNamespace))
                 .map(machine -> machine.key().toString())
                 .toList();
         if (tooLate.isEmpty()) {

@@ -5,7 +5,7 @@ import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.state.ClusterContext;
-import io.zonewarden.placement.PlacementExemptions;
+import io.zonewarden.placement.Placer;
 import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.placement.rule.PoolMode;
 import io.zonewarden.platform.json.Json;
@@ -53,7 +53,8 @@ record UnplacedMachine(Machine machine, Optional<Reference> infrastructure, bool
                 && !restored
                 && !machine.deleting()
                 && machine.role() != Machine.Role.MACHINE_POOL
-                && !PlacementExemptions.cover(PlacementConstraints.of(context))
+                && Placer.exemption(Optional.of(PlacementConstraints.of(context)))
+                        .isEmpty()
                 && domains(context) > 0;
     }
 

@@ -89,7 +89,7 @@ record Batch(List<ReservationResult> results, List<Reservation> reservations) {
         void hold(Reservation reservation) {
             byId.put(reservation.id(), reservation);
             if (!seen.test(reservation.id())) {
-                censusOf(reservation).add(reservation.group(), reservation.domain(), reservation.age());
+                countsOf(reservation).add(reservation.group(), reservation.domain(), reservation.age());
                 if (!reservation.machineName().isEmpty()) {
                     unseenByName.put(new Attempt(reservation.machineName(), reservation.verified()), reservation);
                 }
@@ -99,10 +99,10 @@ record Batch(List<ReservationResult> results, List<Reservation> reservations) {
         private void release(Reservation reservation) {
             byId.remove(reservation.id());
             unseenByName.remove(new Attempt(reservation.machineName(), reservation.verified()));
-            censusOf(reservation).remove(reservation.group(), reservation.domain(), reservation.age());
+            countsOf(reservation).remove(reservation.group(), reservation.domain(), reservation.age());
         }
 
-        private MachineCounts censusOf(Reservation reservation) {
+        private MachineCounts countsOf(Reservation reservation) {
             return reservation.verified() ? verified : unverified;
         }
     }

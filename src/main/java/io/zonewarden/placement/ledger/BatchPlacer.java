@@ -10,7 +10,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -21,17 +20,12 @@ public final class BatchPlacer {
 
     private final ObservedReservations observed;
     private final LiveMachines live;
-    private final Function<Key, List<Machine>> cachedMachines;
     private final Clock clock;
 
-    public BatchPlacer(
-            ObservedReservations observed,
-            LiveMachines live,
-            Function<Key, List<Machine>> cachedMachines,
-            Clock clock) {
+    public BatchPlacer(ObservedReservations observed, LiveMachines live, Clock clock) {
+
         this.observed = observed;
         this.live = live;
-        this.cachedMachines = cachedMachines;
         this.clock = clock;
     }
 
@@ -73,7 +67,7 @@ public final class BatchPlacer {
                 .map(entry -> verified && settled.contains(entry) ? entry.asVerified() : entry)
                 .toList();
         if (requests.stream().anyMatch(request -> request.group().controlPlane())) {
-            List<Machine> machines = new ArrayList<>(cachedMachines.apply(cluster));
+            List<Machine> machines = new ArrayList<>(live.cachedMachines(cluster));
             machines.removeIf(Machine::controlPlane);
             machines.addAll(live.controlPlane(cluster, until(deadline)));
             return fromList(requests, standing, unseen, List.of(), machines);

@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /** The ledgers that all replicas share: one ConfigMap a Cluster, in the service's namespace. */
 public final class ConfigMapLedgers implements LedgerStore {
@@ -37,15 +36,6 @@ public final class ConfigMapLedgers implements LedgerStore {
                 .get(Resource.CONFIG_MAPS.at(new Key(namespace, nameFor(cluster))))
                 .map(ConfigMapLedgers::open)
                 .orElse(Ledger.ABSENT);
-    }
-
-    @Override
-    public boolean compareAndSwap(Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
-        try {
-            return write(cluster, revision, reservations, timeout).join().isPresent();
-        } catch (CompletionException e) {
-            throw ApiException.of(e);
-        }
     }
 
     @Override

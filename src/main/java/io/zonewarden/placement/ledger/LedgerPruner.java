@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -69,12 +70,16 @@ public final class LedgerPruner implements Cache.Listener<Machine> {
                 LedgerStore.Ledger ledger = store.read(cluster, TIMEOUT);
                 List<Reservation> kept = Reservation.without(ledger.reservations(), ids);
                 if (kept.size() == ledger.reservations().size()
-                        || store.compareAndSwap(cluster, ledger.revision(), kept, TIMEOUT)) {
+                        || store.write(cluster, ledger.revision(), kept, TIMEOUT)
+                                .join()
+                                .isPresent()) {
                     return;
                 }
             }
-        } catch (ApiException e) {
-            LOG.debugf("the reservations of deleted Machines stand until they expire: %s", e.getMessage());
+        } catch (ApiException | CompletionException e) {
+            LOG.debugf(
+                    "the reservations of deleted Machines stand until they expire: %s",
+                    ApiException.of(e).getMessage());
         }
     }
 }

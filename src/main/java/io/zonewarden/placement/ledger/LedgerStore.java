@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** Where each Cluster's reservations are kept. A failure is an {@link io.zonewarden.kube.ApiException}. */
+/** Where each Cluster's reservations are kept. A failure is an {@link io.zonewarden.platform.kube.ApiException}. */
 public interface LedgerStore {
     /** The most live reservations that one Cluster's ledger holds. Very long names fill its 1 MiB sooner. */
     int CAPACITY = 2_000;
@@ -23,16 +23,10 @@ public interface LedgerStore {
 
     Ledger read(Key cluster, Duration timeout);
 
-    /** Replaces the ledger if it is still at this revision, and otherwise returns false. */
-    boolean compareAndSwap(Key cluster, String revision, List<Reservation> reservations, Duration timeout);
-
     /**
-     * As {@link #compareAndSwap}, without waiting. Gives the ledger's new revision, or nothing if it was not at this one.
-     * A store that does not know the new revision gives the old one, which at worst costs the next write a conflict.
+     * Replaces the ledger if it is still at this revision, without waiting. Gives its new revision, or nothing if it was
+     * not at this one.
      */
-    default CompletableFuture<Optional<String>> write(
-            Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
-        return CompletableFuture.completedFuture(
-                compareAndSwap(cluster, revision, reservations, timeout) ? Optional.of(revision) : Optional.empty());
-    }
+    CompletableFuture<Optional<String>> write(
+            Key cluster, String revision, List<Reservation> reservations, Duration timeout);
 }

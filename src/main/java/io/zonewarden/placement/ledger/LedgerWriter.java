@@ -84,7 +84,7 @@ public final class LedgerWriter {
     }
 
     /**
-     * One grant for each claim, or nothing if another replica wrote first. It blocks for reads, and not for the write.
+     * One result for each claim, or nothing if another replica wrote first. It blocks for reads, and not for the write.
      * Attempts for one Cluster must not overlap.
      */
     CompletableFuture<Optional<List<ReservationResult>>> attempt(Key cluster, List<ReservationRequest> requests) {
@@ -130,7 +130,10 @@ public final class LedgerWriter {
                     cluster,
                     current -> new View(
                             fitting,
-                            concat(overflow, Reservation.without(current.unrecorded(), decided)),
+                            Stream.concat(
+                                            overflow.stream(),
+                                            Reservation.without(current.unrecorded(), decided).stream())
+                                    .toList(),
                             revision,
                             unshared));
             return overflowing(batch.results(), Reservation.ids(overflow));
@@ -216,9 +219,5 @@ public final class LedgerWriter {
             }
         }
         return marked;
-    }
-
-    private static List<Reservation> concat(List<Reservation> first, List<Reservation> second) {
-        return Stream.concat(first.stream(), second.stream()).toList();
     }
 }

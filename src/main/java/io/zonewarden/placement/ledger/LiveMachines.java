@@ -10,6 +10,9 @@ import java.util.Optional;
 public interface LiveMachines {
     boolean cacheIsFresh();
 
+    /** From the cache alone. Unlike the rest of admission, its cost grows with the Cluster. */
+    List<Machine> cachedMachines(Key cluster);
+
     Optional<Machine> machine(Key key, Duration timeout);
 
     List<Machine> machines(Key cluster, Duration timeout);

@@ -19,20 +19,13 @@ public final class MemoryLedgers implements LedgerStore {
     }
 
     @Override
-    public synchronized boolean compareAndSwap(
-            Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
-        if (!read(cluster, timeout).revision().equals(revision)) {
-            return false;
-        }
-        ledgers.put(cluster, new Ledger(List.copyOf(reservations), String.valueOf(++writes), false));
-        return true;
-    }
-
-    @Override
     public synchronized CompletableFuture<Optional<String>> write(
             Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
-        boolean won = compareAndSwap(cluster, revision, reservations, timeout);
-        return CompletableFuture.completedFuture(
-                won ? Optional.of(read(cluster, timeout).revision()) : Optional.empty());
+        if (!read(cluster, timeout).revision().equals(revision)) {
+            return CompletableFuture.completedFuture(Optional.empty());
+        }
+        String next = String.valueOf(++writes);
+        ledgers.put(cluster, new Ledger(List.copyOf(reservations), next, false));
+        return CompletableFuture.completedFuture(Optional.of(next));
     }
 }

@@ -40,7 +40,7 @@ public final class ReservationQueue {
     /** A Cluster has an entry exactly while a batch of it is scheduled or running. */
     private final Map<Key, List<Waiting>> waiting = new HashMap<>();
 
-    private final Slots attempts = new Slots(ATTEMPTS_AT_ONCE);
+    private final AsyncSemaphore attempts = new AsyncSemaphore(ATTEMPTS_AT_ONCE);
     private final LedgerWriter ledgerWriter;
     private final Executor threads;
 

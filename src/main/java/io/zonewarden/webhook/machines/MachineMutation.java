@@ -56,7 +56,7 @@ public record MachineMutation(Placer placer, PlacementCounters counters) {
         if (!(decision instanceof PlacementDecision.Decided decided)) {
             return Verdict.allow().audit(AUDIT_KEY, "left alone: " + ((PlacementDecision.LeftAlone) decision).reason());
         }
-        Choice choice = decided.grant().choice();
+        Choice choice = decided.result().choice();
         if (choice instanceof Choice.Unplaced) {
             return report("no failure domain assigned: " + choice.reason());
         }

@@ -223,10 +223,7 @@ final class LedgerSimulation {
 
         Replica() {
             ledgerWriter = new LedgerWriter(
-                    this,
-                    new BatchPlacer(observed, this, cluster -> stored.subList(0, seen), clock),
-                    new LedgerMetrics(new SimpleMeterRegistry()),
-                    clock);
+                    this, new BatchPlacer(observed, this, clock), new LedgerMetrics(new SimpleMeterRegistry()), clock);
             watch(stored.size());
         }
 
@@ -250,8 +247,8 @@ final class LedgerSimulation {
         }
 
         @Override
-        public boolean compareAndSwap(Key cluster, String revision, List<Reservation> entries, Duration timeout) {
-            return write(cluster, revision, entries, timeout).join().isPresent();
+        public List<Machine> cachedMachines(Key cluster) {
+            return stored.subList(0, seen);
         }
 
         @Override

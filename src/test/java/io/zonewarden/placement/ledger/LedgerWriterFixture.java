@@ -27,8 +27,8 @@ abstract class LedgerWriterFixture implements LedgerStore, LiveMachines {
     final SimpleMeterRegistry registry = new SimpleMeterRegistry();
     final MemoryLedgers ledgers = new MemoryLedgers();
     final ObservedReservations observed = new ObservedReservations(clock);
-    final LedgerWriter ledgerWriter = new LedgerWriter(
-            this, new BatchPlacer(observed, this, cluster -> List.of(), clock), new LedgerMetrics(registry), clock);
+    final LedgerWriter ledgerWriter =
+            new LedgerWriter(this, new BatchPlacer(observed, this, clock), new LedgerMetrics(registry), clock);
     PlacementConstraints constraints = constraints("a", "b", "c");
     boolean forbidden;
     boolean alwaysConflicts;
@@ -47,7 +47,7 @@ abstract class LedgerWriterFixture implements LedgerStore, LiveMachines {
     LedgerWriter newReplica() {
         return new LedgerWriter(
                 this,
-                new BatchPlacer(new ObservedReservations(clock), this, cluster -> List.of(), clock),
+                new BatchPlacer(new ObservedReservations(clock), this, clock),
                 new LedgerMetrics(registry),
                 clock);
     }
@@ -108,8 +108,8 @@ abstract class LedgerWriterFixture implements LedgerStore, LiveMachines {
     }
 
     @Override
-    public boolean compareAndSwap(Key cluster, String revision, List<Reservation> reservations, Duration timeout) {
-        return write(cluster, revision, reservations, timeout).join().isPresent();
+    public List<Machine> cachedMachines(Key cluster) {
+        return List.of();
     }
 
     @Override

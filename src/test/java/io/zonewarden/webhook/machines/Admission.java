@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.state.CachedClusters;
-import io.zonewarden.placement.CachedPlacementReader;
 import io.zonewarden.placement.PlacementCounters;
+import io.zonewarden.placement.PlacementReader;
 import io.zonewarden.placement.Placer;
 import io.zonewarden.placement.ledger.BatchPlacer;
 import io.zonewarden.placement.ledger.LedgerMetrics;
@@ -25,10 +25,10 @@ public final class Admission {
 
     public Admission(CachedClusters clusters, Clock clock) {
         SimpleMeterRegistry registry = new SimpleMeterRegistry();
-        CachedPlacementReader reader = new CachedPlacementReader(clusters);
+        PlacementReader reader = new PlacementReader(clusters);
         ObservedReservations observed = new ObservedReservations(clock);
         clusters.clusterApi().machines().listen(observed);
-        BatchPlacer batchPlacer = new BatchPlacer(observed, reader, clusters.clusterApi()::machinesOf, clock);
+        BatchPlacer batchPlacer = new BatchPlacer(observed, reader, clock);
         LedgerWriter ledgerWriter =
                 new LedgerWriter(new MemoryLedgers(), batchPlacer, new LedgerMetrics(registry), clock);
         Placer placer = new Placer(

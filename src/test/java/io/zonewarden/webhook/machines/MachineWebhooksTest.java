@@ -8,11 +8,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.state.Caches;
 import io.zonewarden.placement.Pins;
 import io.zonewarden.placement.PlacementCounters;
 import io.zonewarden.placement.PlacementReader;
@@ -39,7 +39,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class MachineWebhooksTest implements PlacementReader {
+class MachineWebhooksTest {
     private static final Key CLUSTER = new Key("default", "c");
 
     private final ObjectNode machine = Capi.LATEST.machine(CLUSTER, "m");
@@ -47,6 +47,18 @@ class MachineWebhooksTest implements PlacementReader {
     private Optional<Cluster> live = cached;
     private String policy = "{}";
     private Mode defaultMode = Mode.ASSIGN;
+
+    private final PlacementReader reader = new PlacementReader(new Caches(new FakeClock()).clusters) {
+        @Override
+        public Optional<PlacementConstraints> cachedConstraints(Key cluster) {
+            return constraints(cached);
+        }
+
+        @Override
+        public Optional<PlacementConstraints> liveConstraints(Key cluster, Duration timeout) {
+            return constraints(live);
+        }
+    };
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -159,11 +171,11 @@ class MachineWebhooksTest implements PlacementReader {
     private Verdict mutate(Review review) {
         FakeClock clock = new FakeClock();
         SimpleMeterRegistry registry = new SimpleMeterRegistry();
-        BatchPlacer batchPlacer = new BatchPlacer(new ObservedReservations(clock), this, cluster -> List.of(), clock);
+        BatchPlacer batchPlacer = new BatchPlacer(new ObservedReservations(clock), reader, clock);
         LedgerWriter ledgerWriter =
                 new LedgerWriter(new MemoryLedgers(), batchPlacer, new LedgerMetrics(registry), clock);
-        Placer placer =
-                new Placer(this, new ReservationQueue(ledgerWriter, Runnable::run), defaultMode, Runnable::run, clock);
+        Placer placer = new Placer(
+                reader, new ReservationQueue(ledgerWriter, Runnable::run), defaultMode, Runnable::run, clock);
         return new MachineMutation(placer, new PlacementCounters(registry))
                 .review(review)
                 .toCompletableFuture()
@@ -171,7 +183,7 @@ class MachineWebhooksTest implements PlacementReader {
     }
 
     private Verdict validate(JsonNode object) {
-        return new MachineValidation(this, defaultMode, Runnable::run)
+        return new MachineValidation(reader, defaultMode, Runnable::run)
                 .review(Reviews.create(object).review())
                 .toCompletableFuture()
                 .join();
@@ -187,50 +199,5 @@ class MachineWebhooksTest implements PlacementReader {
 
     private Optional<PlacementConstraints> constraints(Optional<Cluster> cluster) {
         return cluster.map(found -> Values.constraints(found, PlacementPolicy.of(yaml("spec: %s", policy)), List.of()));
-    }
-
-    @Override
-    public Optional<PlacementConstraints> cachedConstraints(Key cluster) {
-        return constraints(cached);
-    }
-
-    @Override
-    public Optional<PlacementConstraints> liveConstraints(Key cluster, Duration timeout) {
-        return constraints(live);
-    }
-
-    @Override
-    public Optional<JsonNode> infrastructure(Reference reference, Duration timeout) {
-        return Optional.empty();
-    }
-
-    @Override
-    public boolean cacheIsFresh() {
-        return true;
-    }
-
-    @Override
-    public Optional<Machine> machine(Key key, Duration timeout) {
-        return Optional.empty();
-    }
-
-    @Override
-    public List<Machine> machines(Key cluster, Duration timeout) {
-        return List.of();
-    }
-
-    @Override
-    public List<Machine> controlPlane(Key cluster, Duration timeout) {
-        return List.of();
-    }
-
-    @Override
-    public List<MachineSet> cachedSets(Key cluster) {
-        return List.of();
-    }
-
-    @Override
-    public List<Machine> cachedMachines(Key cluster) {
-        return List.of();
     }
 }

@@ -5,11 +5,11 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** A semaphore that holds no thread: work that finds no free slot is started, in order, as one is released. */
-final class Slots {
+final class AsyncSemaphore {
     private final Queue<Runnable> waiting = new ArrayDeque<>();
     private int free;
 
-    Slots(int count) {
+    AsyncSemaphore(int count) {
         free = count;
     }
 
