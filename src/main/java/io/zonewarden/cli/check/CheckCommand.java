@@ -203,10 +203,11 @@ public final class CheckCommand implements Callable<Integer> {
 
     private static <T> Optional<T> parsed(
             String option, String text, Function<String, Optional<T>> parser, String remedy) {
-        return Optional.of(text)
-                .filter(given -> !given.isEmpty())
-                .map(given -> parser.apply(given)
-                        .orElseThrow(() -> new CommandFailure(option + " \"" + given + "\" is not valid: " + remedy)));
+        if (text.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(parser.apply(text)
+                .orElseThrow(() -> new CommandFailure(option + " \"" + text + "\" is not valid: " + remedy)));
     }
 
     private List<Source> sources() {

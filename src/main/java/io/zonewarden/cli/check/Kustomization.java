@@ -102,10 +102,11 @@ record Kustomization(
     }
 
     private static Optional<Path> resolve(Path folder, JsonNode relative) {
+        String text = Json.text(relative);
         try {
-            return Optional.of(Json.text(relative))
-                    .filter(text -> !text.isEmpty())
-                    .map(text -> folder.resolve(text).normalize());
+            return text.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(folder.resolve(text).normalize());
         } catch (InvalidPathException notAPath) {
             return Optional.empty();
         }

@@ -8,7 +8,7 @@ import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.LabelSelector;
-import io.zonewarden.platform.text.Text;
+import io.zonewarden.platform.kube.Selection;
 import io.zonewarden.platform.yaml.Sources;
 import io.zonewarden.resilience.disruption.Replacements;
 import java.time.Clock;
@@ -19,27 +19,26 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** Which Clusters a command looks at, and where it reads them. */
-@SuppressWarnings("NullAway.Init")
-public class ClusterSource {
+public final class ClusterSource {
     /** kubectl prints about 8 kB of JSON for a Machine. */
     private static final int DUMP_MEBIBYTES = 512;
 
     private static final Duration WHOLE_LISTS = Duration.ofMinutes(2);
 
-    @Spec(Spec.Target.MIXEE)
-    private CommandSpec command;
+    @Mixin
+    private Printer printer = new Printer();
 
     @Mixin
     private ConnectionOptions cluster = new ConnectionOptions();
 
-    @Mixin
-    private AllNamespacesOption allNamespaces = new AllNamespacesOption();
+    @Option(
+            names = {"-A", "--all-namespaces"},
+            description = "Look in every namespace.")
+    private boolean allNamespaces;
 
     @Mixin
     private SelectorOption selector = new SelectorOption();
@@ -102,7 +101,7 @@ public class ClusterSource {
                                             .toList()));
         }
         if (named.isEmpty()) {
-            warn("no Clusters " + place() + (files.isEmpty() && !allNamespaces.all() ? "; -A looks in all" : ""));
+            printer.warn("no Clusters " + place() + (files.isEmpty() && !allNamespaces ? "; -A looks in all" : ""));
         }
         return named;
     }
@@ -114,7 +113,8 @@ public class ClusterSource {
             throw new CommandFailure(
                     "this cluster does not serve Cluster API; use --context for the management cluster");
         }
-        return lists.get().readAll(allNamespaces.selection(cluster), this::warn);
+        // As in kubectl, -A beats -n.
+        return lists.get().readAll(allNamespaces ? Selection.ALL : Selection.in(cluster.namespace()), printer::warn);
     }
 
     private LiveClusters live() {
@@ -122,12 +122,12 @@ public class ClusterSource {
     }
 
     private List<ClusterState> readFiles() {
-        Dump dump = new Dump(this::warn);
+        Dump dump = new Dump(printer::warn);
         String namespace = cluster.givenNamespace().orElse("default");
         Sources.find(files, System.in, path -> false)
                 .forEach(source -> source.upTo(DUMP_MEBIBYTES)
                         .read(document -> dump.add(document.root().deepCopy(), namespace)));
-        boolean everywhere = allNamespaces.all() || cluster.givenNamespace().isEmpty();
+        boolean everywhere = allNamespaces || cluster.givenNamespace().isEmpty();
         return dump.states(dump.settings().orElseGet(() -> Settings.of(Environment.system())), Instant.now()).stream()
                 .filter(state -> everywhere || state.cluster().key().namespace().equals(namespace))
                 .toList();
@@ -138,10 +138,6 @@ public class ClusterSource {
         if (!files.isEmpty()) {
             return labelled + "in " + String.join(", ", files);
         }
-        return labelled + (allNamespaces.all() ? "in any namespace" : "in namespace " + cluster.namespace());
-    }
-
-    public void warn(String warning) {
-        command.commandLine().getErr().println("zonewarden: " + Text.printable(warning));
+        return labelled + (allNamespaces ? "in any namespace" : "in namespace " + cluster.namespace());
     }
 }

@@ -2,8 +2,8 @@ package io.zonewarden.cli.common;
 
 import picocli.CommandLine.Option;
 
-/** kubectl's {@code -o}. */
-public final class OutputOption {
+/** kubectl's {@code -o}, for commands that answer in text or JSON. */
+public final class OutputOption extends Printer {
     enum Output {
         TEXT,
         JSON

@@ -4,13 +4,11 @@ import picocli.CommandLine.Option;
 
 /** For commands that read the service's records. */
 public final class ServiceNamespaceOption {
-    static final String DEFAULT = "zonewarden-system";
-
     @Option(
             names = "--service-namespace",
             paramLabel = "NAMESPACE",
             description = "Where the service keeps its settings, back-offs and moves. Default: zonewarden-system.")
-    private String name = DEFAULT;
+    private String name = "zonewarden-system";
 
     public String name() {
         return name;

@@ -17,11 +17,11 @@ public final class CordonCommand implements Runnable {
     private CordonOptions options = new CordonOptions();
 
     @Mixin
-    private CordonTermsOptions terms = new CordonTermsOptions();
+    private CordonDetailOptions details = new CordonDetailOptions();
 
     @Override
     public void run() {
-        CordonEdit edit = terms.edit(options.domain(), CordonEdit.Action.CORDON);
+        CordonEdit edit = details.edit(options.domain(), CordonEdit.Action.CORDON);
         CordonTarget target = options.target();
         options.requireDomain(target.read());
         try {

@@ -154,9 +154,9 @@ record CordonEdit(String domain, Action action, Optional<Instant> until, Optiona
 
     /** A drain is a cordon too, so a cordon that ends before it adds nothing. */
     private ObjectNode fields(Optional<Cordon> cordon, Optional<Cordon> drain) {
-        Cordon longest = drain.filter(own -> cordon.map(own::outlasts).orElse(true))
-                .or(() -> cordon)
-                .orElseThrow();
+        boolean drainIsLongest =
+                drain.isPresent() && (cordon.isEmpty() || drain.get().outlasts(cordon.get()));
+        Cordon longest = drainIsLongest ? drain.get() : cordon.orElseThrow();
         ObjectNode entry = Json.object().put("name", domain);
         if (!longest.drain()) {
             entry.put("cordoned", true);

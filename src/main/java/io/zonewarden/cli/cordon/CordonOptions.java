@@ -1,9 +1,10 @@
 package io.zonewarden.cli.cordon;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.cli.common.ClusterOptions;
 import io.zonewarden.cli.common.CommandFailure;
+import io.zonewarden.cli.common.ConnectionOptions;
 import io.zonewarden.cli.common.LeaderNotice;
+import io.zonewarden.cli.common.OutputOption;
 import io.zonewarden.cli.common.SelectorOption;
 import io.zonewarden.cli.common.ServiceNamespaceOption;
 import io.zonewarden.cluster.capi.Cluster;
@@ -15,29 +16,25 @@ import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.LabelSelector;
-import io.zonewarden.platform.text.Text;
 import java.time.Clock;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** What {@code cordon}, {@code drain} and {@code uncordon} share: which domain of which Clusters, and the answer. */
-@SuppressWarnings("NullAway.Init")
 final class CordonOptions {
     private final Set<String> warned = new HashSet<>();
     private Optional<Boolean> leader = Optional.empty();
 
-    @Spec(Spec.Target.MIXEE)
-    private CommandSpec command;
+    @Mixin
+    private ConnectionOptions connection = new ConnectionOptions();
 
     @Mixin
-    private ClusterOptions options = new ClusterOptions();
+    private OutputOption output = new OutputOption();
 
     @Mixin
     private SelectorOption selector = new SelectorOption();
@@ -65,12 +62,8 @@ final class CordonOptions {
         return !fleetDomain.isEmpty();
     }
 
-    boolean json() {
-        return options.json();
-    }
-
     LiveClusters live() {
-        return LiveClusters.forCommand(options.api(), service.name());
+        return LiveClusters.forCommand(connection.api(), service.name());
     }
 
     CordonTarget target() {
@@ -80,10 +73,10 @@ final class CordonOptions {
         }
         // Neither the records nor the settings bear on a policy.
         LiveClusters policies =
-                new LiveClusters(options.api(), "", Settings.of(Environment.system()), Clock.systemUTC());
+                new LiveClusters(connection.api(), "", Settings.of(Environment.system()), Clock.systemUTC());
         return isFleet()
-                ? new FleetTarget(policies, labels, options.givenNamespace().orElse(""), this::warn)
-                : new ClusterTarget(policies, new Key(options.namespace(), clusterName), this::warn);
+                ? new FleetTarget(policies, labels, connection.givenNamespace().orElse(""), this::warn)
+                : new ClusterTarget(policies, new Key(connection.namespace(), clusterName), this::warn);
     }
 
     /** The target's Clusters that have the domain, with their Machines and records. */
@@ -111,7 +104,7 @@ final class CordonOptions {
 
     /** Warns if the service has no leader, and notes the answer for the JSON output. */
     void checkLeader(String consequence) {
-        leader = LeaderNotice.check(options.api(), service.name(), consequence, this::warn);
+        leader = LeaderNotice.check(connection.api(), service.name(), consequence, this::warn);
     }
 
     ObjectNode withLeader(ObjectNode json) {
@@ -119,14 +112,17 @@ final class CordonOptions {
         return json;
     }
 
+    OutputOption output() {
+        return output;
+    }
+
     void print(CordonTarget target, CordonEdit.Outcome outcome) {
         checkLeader("it may not be running. The policy is stored, but has no effect until a replica runs");
-        command.commandLine()
-                .getOut()
-                .println(
-                        json()
-                                ? withLeader(toJson(target, outcome)).toPrettyString()
-                                : Text.printable(sentence(target, outcome)));
+        if (output.json()) {
+            output.print(withLeader(toJson(target, outcome)));
+        } else {
+            output.print(List.of(sentence(target, outcome)));
+        }
     }
 
     String sentence(CordonTarget target, CordonEdit.Outcome outcome) {
@@ -149,7 +145,7 @@ final class CordonOptions {
     /** Once, however often the Clusters are read. */
     void warn(String warning) {
         if (warned.add(warning)) {
-            command.commandLine().getErr().println("zonewarden: " + Text.printable(warning));
+            output.warn(warning);
         }
     }
 }

@@ -5,34 +5,26 @@ import io.zonewarden.cli.common.ExitCode;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.Threads;
-import io.zonewarden.platform.text.Text;
 import io.zonewarden.resilience.disruption.Replacements;
-import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "drain",
         description = "Cordon a domain and move its workers out, each replacement first, for one Cluster or many. The"
                 + " service does the work, so the drain goes on if you interrupt this. Exits 1 if workers stay behind.")
-@SuppressWarnings("NullAway.Init")
 public final class DrainCommand implements Callable<Integer> {
     private static final Duration MIN_PAUSE = Duration.ofSeconds(2);
-
-    @Spec
-    private CommandSpec command;
 
     @Mixin
     private CordonOptions options = new CordonOptions();
 
     @Mixin
-    private CordonTermsOptions terms = new CordonTermsOptions();
+    private CordonDetailOptions details = new CordonDetailOptions();
 
     @Option(names = "--dry-run", description = "Show what would become of each Machine, and change nothing.")
     private boolean dryRun;
@@ -42,7 +34,7 @@ public final class DrainCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        CordonEdit edit = terms.edit(options.domain(), CordonEdit.Action.DRAIN);
+        CordonEdit edit = details.edit(options.domain(), CordonEdit.Action.DRAIN);
         CordonTarget target = options.target();
         options.requireDomain(target.read());
         Replacements replacements = Replacements.checkedBy(options.live());
@@ -102,21 +94,18 @@ public final class DrainCommand implements Callable<Integer> {
 
     private int finish(ObjectNode json, DrainReport report, List<String> lines, int exitCode) {
         say(lines);
-        if (options.json()) {
-            command.commandLine()
-                    .getOut()
-                    .println(options.withLeader(json)
-                            .set("machines", report.toJson())
-                            .toPrettyString());
+        if (options.output().json()) {
+            options.output().print(options.withLeader(json).<ObjectNode>set("machines", report.toJson()));
         }
         return exitCode;
     }
 
     /** Standard output has only the JSON, when that is asked for. */
     private void say(List<String> lines) {
-        PrintWriter to = options.json()
-                ? command.commandLine().getErr()
-                : command.commandLine().getOut();
-        lines.forEach(line -> to.println(Text.printable(line)));
+        if (options.output().json()) {
+            lines.forEach(options.output()::printToError);
+        } else {
+            options.output().print(lines);
+        }
     }
 }

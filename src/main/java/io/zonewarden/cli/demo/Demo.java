@@ -21,12 +21,10 @@ import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.Iterator;
-import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The demo's story. Everything that it prints comes from the running service's answers and its proposers. */
+/** The demo's story. Everything that it prints comes from the running service's answers and its planner. */
 @Dependent
 public class Demo implements QuarkusApplication {
     private final PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
@@ -40,8 +38,9 @@ public class Demo implements QuarkusApplication {
 
     @Override
     public int run(String... arguments) {
-        examples("state.yaml").forEach(apiServer::store);
-        Iterator<JsonNode> requests = examples("requests.yaml").iterator();
+        Source.resource("/examples/state.yaml").objects().forEach(apiServer::store);
+        Iterator<JsonNode> requests =
+                Source.resource("/examples/requests.yaml").objects().iterator();
 
         out.println("Three control plane Machines, one after another:");
         createInTurn(requests.next(), 3);
@@ -100,10 +99,5 @@ public class Demo implements QuarkusApplication {
                         state.now())
                 .bars()
                 .forEach(bar -> out.println("  " + bar));
-    }
-
-    private static List<JsonNode> examples(String name) {
-        return Source.of(name, Objects.requireNonNull(Demo.class.getResourceAsStream("/examples/" + name)))
-                .objects();
     }
 }

@@ -1,30 +1,27 @@
 package io.zonewarden.cli.doctor;
 
-import io.zonewarden.cli.common.ClusterOptions;
 import io.zonewarden.cli.common.CommandFailure;
+import io.zonewarden.cli.common.ConnectionOptions;
+import io.zonewarden.cli.common.OutputOption;
 import io.zonewarden.platform.text.Durations;
-import java.io.PrintWriter;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "doctor",
         description = "Check that the install works, and give the remedy for each fault. It sends only reads and dry"
                 + " runs. It finds the install in any namespace, unless -n names one.",
         footer = "%nExits 0 when it works, 1 on a fault, and 2 when it found none but could not make every check.")
-@SuppressWarnings("NullAway.Init")
 public final class DoctorCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec command;
+    @Mixin
+    private ConnectionOptions connection = new ConnectionOptions();
 
     @Mixin
-    private ClusterOptions options = new ClusterOptions();
+    private OutputOption output = new OutputOption();
 
     @Option(
             names = "--since",
@@ -38,12 +35,11 @@ public final class DoctorCommand implements Callable<Integer> {
                 .orElseThrow(
                         () -> new CommandFailure("--since: \"" + since + "\" is not a duration; write 10m or 24h"));
         DoctorReport report = new DoctorReport(
-                new Doctor(options.api(), options.givenNamespace(), lately, Clock.systemUTC()).examine());
-        PrintWriter out = command.commandLine().getOut();
-        if (options.json()) {
-            out.println(report.toJson().toPrettyString());
+                new Doctor(connection.api(), connection.givenNamespace(), lately, Clock.systemUTC()).examine());
+        if (output.json()) {
+            output.print(report.toJson());
         } else {
-            report.lines().forEach(out::println);
+            output.print(report.lines());
         }
         return report.exitCode();
     }

@@ -2,11 +2,11 @@ package io.zonewarden.cli.health;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.cli.common.ClusterOptions;
 import io.zonewarden.cli.common.CommandFailure;
+import io.zonewarden.cli.common.ConnectionOptions;
 import io.zonewarden.cli.common.ExitCode;
-import io.zonewarden.cli.common.Kubeconfigs;
 import io.zonewarden.cli.common.OutageReport;
+import io.zonewarden.cli.common.OutputOption;
 import io.zonewarden.cli.common.ServiceNamespaceOption;
 import io.zonewarden.cluster.records.ClusterRecords;
 import io.zonewarden.cluster.state.LiveClusters;
@@ -15,6 +15,7 @@ import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.platform.kubeconfig.Kubeconfig;
 import io.zonewarden.platform.text.Text;
 import io.zonewarden.resilience.disruption.Preview;
 import io.zonewarden.resilience.disruption.Replacements;
@@ -28,10 +29,8 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "health",
@@ -56,13 +55,13 @@ public final class HealthCommand implements Callable<Integer> {
     private @Nullable Path workloadKubeconfig;
 
     @Mixin
-    private ClusterOptions options = new ClusterOptions();
+    private ConnectionOptions connection = new ConnectionOptions();
+
+    @Mixin
+    private OutputOption output = new OutputOption();
 
     @Mixin
     private ServiceNamespaceOption service = new ServiceNamespaceOption();
-
-    @Spec
-    private CommandSpec spec = CommandSpec.create();
 
     @Override
     public Integer call() {
@@ -72,23 +71,21 @@ public final class HealthCommand implements Callable<Integer> {
         if (!gardener && name.isEmpty()) {
             throw new CommandFailure("name a Cluster: zonewarden health CLUSTER");
         }
-        LiveClusters live = LiveClusters.forCommand(options.api(), service.name());
+        LiveClusters live = LiveClusters.forCommand(connection.api(), service.name());
         LiveCheck check = new LiveCheck(live, Environment.system());
-        Optional<KubeApi> workload =
-                Optional.ofNullable(workloadKubeconfig).map(file -> Kubeconfigs.connect(Kubeconfigs.read(file, "")));
-        Key key = gardener ? new Key("", shootNamespace()) : new Key(options.namespace(), name);
+        Optional<KubeApi> workload = Optional.ofNullable(workloadKubeconfig)
+                .map(file -> ConnectionOptions.connect(Kubeconfig.read(file, "", Environment.system())));
+        Key key = gardener ? new Key("", shootNamespace()) : new Key(connection.namespace(), name);
         HealthReport report =
                 gardener ? check.gardener(key.name(), workload.orElseThrow()) : check.cluster(key, workload);
         Optional<OutageReport> outage = gardener ? Optional.empty() : outage(live, key);
-        PrintWriter out = spec.commandLine().getOut();
-        if (options.json()) {
+        if (output.json()) {
             ObjectNode json = json(key, report);
             outage.ifPresent(found -> found.addTo(json));
-            out.println(json.toPrettyString());
+            output.print(json);
         } else {
-            print(key, report, outage.map(OutageReport::lines).orElse(List.of()), out);
+            print(key, report, outage.map(OutageReport::lines).orElse(List.of()));
         }
-        out.flush();
         return switch (report.state()) {
             case HEALTHY, PROGRESSING -> ExitCode.FINE;
             case UNHEALTHY -> ExitCode.FINDINGS;
@@ -103,22 +100,21 @@ public final class HealthCommand implements Callable<Integer> {
                     .map(live::complete)
                     .map(state -> OutageReport.of(state, new Preview(state, Replacements.unchecked())));
         } catch (ApiException e) {
-            spec.commandLine()
-                    .getErr()
-                    .println("zonewarden: held and detached Machines are left out: " + e.getMessage());
+            output.warn("held and detached Machines are left out: " + e.getMessage());
             return Optional.empty();
         }
     }
 
     private String shootNamespace() {
-        return name.isEmpty() ? options.namespace() : options.givenNamespace().orElse(name);
+        return name.isEmpty()
+                ? connection.namespace()
+                : connection.givenNamespace().orElse(name);
     }
 
-    private static void print(Key key, HealthReport report, List<String> more, PrintWriter out) {
-        out.println(Text.printable(
-                key + ": " + report.state().text() + " (" + report.reason().text() + ")"));
-        out.println(Text.printable(report.detail()));
-        more.forEach(line -> out.println(Text.printable(line)));
+    private void print(Key key, HealthReport report, List<String> more) {
+        output.print(List.of(
+                key + ": " + report.state().text() + " (" + report.reason().text() + ")", report.detail()));
+        output.print(more);
         if (report.domains().isEmpty()) {
             return;
         }
@@ -126,6 +122,7 @@ public final class HealthCommand implements Callable<Integer> {
                 .mapToInt(domain -> Text.printable(domain).length())
                 .reduce("DOMAIN".length(), Math::max);
         String row = "%-" + width + "s  %7s  %10s  %9s%n";
+        PrintWriter out = output.out();
         out.println();
         out.printf(row, "DOMAIN", "DESIRED", "REGISTERED", "AVAILABLE");
         report.domains()

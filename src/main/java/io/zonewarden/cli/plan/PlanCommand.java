@@ -5,6 +5,7 @@ import io.zonewarden.cli.common.ClusterSource;
 import io.zonewarden.cli.common.CommandFailure;
 import io.zonewarden.cli.common.OutputOption;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.platform.json.Json;
 import io.zonewarden.resilience.disruption.Preview;
 import io.zonewarden.resilience.disruption.Replacements;
 import java.util.List;
@@ -12,20 +13,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "plan",
         description = "Show where each pool's next Machines would go and why, and what rebalancing would move."
                 + " Changes nothing.")
-@SuppressWarnings("NullAway.Init")
 public final class PlanCommand implements Runnable {
     private static final int MAX_COUNT = 1_000;
-
-    @Spec
-    private CommandSpec command;
 
     @Mixin
     private ClusterSource source = new ClusterSource();
@@ -70,6 +65,6 @@ public final class PlanCommand implements Runnable {
         if (reports.isEmpty() && !pool.isEmpty()) {
             throw new CommandFailure("--pool: no pool \"" + pool + "\" here; `zonewarden status` lists them");
         }
-        ClusterReport.print(reports, output.json(), command.commandLine().getOut());
+        ClusterReport.print(reports, Json.object(), output);
     }
 }

@@ -69,7 +69,7 @@ public record PlanReport(
                 question.lost().isEmpty() ? RebalanceMoves.plan(constraints, state.machines(), state.now()) : List.of();
         RebalanceStatus rebalancing = preview.rebalancing();
         List<PoolPlan> plans = pools.stream()
-                .filter(pool -> question.covers(pool))
+                .filter(question::covers)
                 .map(pool -> plan(state, constraints, pool, question, moves, rebalancing))
                 .toList();
         List<String> notes = notes(state, Quorum.of(before), question);
@@ -159,7 +159,7 @@ public record PlanReport(
                 .toList());
         int lost = (int) members.stream().filter(question::loses).count();
         int count = question.count().orElse(question.lost().isEmpty() ? DEFAULT_COUNT : lost);
-        Optional<String> fixed = Optional.of(state.pool(pool).templateDomain()).filter(domain -> !domain.isEmpty());
+        String fixed = state.pool(pool).templateDomain();
         Mode mode = state.pool(pool)
                 .latestSet()
                 .map(MachineSet::template)
@@ -179,8 +179,7 @@ public record PlanReport(
                 break;
             }
             PlacementRule rule = new PlacementRule(constraints, group, List.of(counts), state.now());
-            Choice choice = fixed.<Choice>map(domain -> rule.placed(domain, "named by the template"))
-                    .orElseGet(rule::choose);
+            Choice choice = fixed.isEmpty() ? rule.choose() : rule.placed(fixed, "named by the template");
             next.add(choice);
             if (!(choice instanceof Choice.Placed placed)) {
                 break;

@@ -8,8 +8,7 @@ import io.zonewarden.platform.kube.UnusableCertificateException;
 import io.zonewarden.platform.kubeconfig.KubeconfigException;
 import java.net.SocketException;
 import java.net.UnknownHostException;
-import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The seam between our commands and Quarkus: our variables become its properties, and its exit becomes ours. */
@@ -72,7 +71,7 @@ public final class ServiceProperties {
                 .parsed(
                         variable,
                         "use one of " + String.join(", ", choices),
-                        value -> Optional.of(value).filter(Set.of(choices)::contains))
+                        value -> Stream.of(choices).filter(value::equals).findFirst())
                 .orElse(choices[0]);
     }
 

@@ -13,15 +13,9 @@ import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(name = "status", description = "Show how each Cluster's Machines are spread, and how healthy it is.")
-@SuppressWarnings("NullAway.Init")
 public final class StatusCommand implements Runnable {
-    @Spec
-    private CommandSpec command;
-
     @Mixin
     private ClusterSource source = new ClusterSource();
 
@@ -34,7 +28,7 @@ public final class StatusCommand implements Runnable {
         Replacements replacements = source.replacements();
         Optional<Boolean> leader = source.api()
                 .flatMap(api -> LeaderNotice.check(
-                        api, source.serviceNamespace(), "health and back-offs are not kept up to date", source::warn));
+                        api, source.serviceNamespace(), "health and back-offs are not kept up to date", output::warn));
         ObjectNode json = Json.object();
         leader.ifPresent(held -> json.put("leader", held));
         ClusterReport.print(
@@ -43,7 +37,6 @@ public final class StatusCommand implements Runnable {
                         .map(report -> leader.orElse(true) ? report : report.withoutLeader())
                         .toList(),
                 json,
-                output.json(),
-                command.commandLine().getOut());
+                output);
     }
 }

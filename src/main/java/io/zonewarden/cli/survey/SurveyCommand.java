@@ -2,22 +2,18 @@ package io.zonewarden.cli.survey;
 
 import io.zonewarden.cli.common.ClusterSource;
 import io.zonewarden.cli.common.ExitCode;
-import io.zonewarden.platform.text.Text;
+import io.zonewarden.cli.common.Printer;
 import io.zonewarden.resilience.survey.Survey;
-import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "survey",
         description = "Show whether each Cluster survives the loss of any one failure domain, and exit 1 if one may"
                 + " not. It only reads, and needs nothing installed.")
-@SuppressWarnings("NullAway.Init")
 public final class SurveyCommand implements Callable<Integer> {
     enum Output {
         TEXT,
@@ -25,8 +21,8 @@ public final class SurveyCommand implements Callable<Integer> {
         HTML
     }
 
-    @Spec
-    private CommandSpec command;
+    @Mixin
+    private Printer printer = new Printer();
 
     @Mixin
     private ClusterSource source = new ClusterSource();
@@ -43,11 +39,10 @@ public final class SurveyCommand implements Callable<Integer> {
                 .map(Survey::of)
                 .sorted(Survey.WORST_FIRST)
                 .toList());
-        PrintWriter out = command.commandLine().getOut();
         switch (output) {
-            case TEXT -> report.lines().forEach(line -> out.println(Text.printable(line)));
-            case JSON -> out.println(report.toJson().toPrettyString());
-            case HTML -> out.println(new SurveyPage(report, Instant.now()).html());
+            case TEXT -> printer.print(report.lines());
+            case JSON -> printer.print(report.toJson());
+            case HTML -> printer.out().println(new SurveyPage(report, Instant.now()).html());
         }
         return report.atRisk() > 0 ? ExitCode.FINDINGS : ExitCode.FINE;
     }

@@ -10,7 +10,6 @@ import io.zonewarden.cli.common.ServiceNamespaceOption;
 import io.zonewarden.cli.common.Table;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.text.Text;
-import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,9 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "withdraw",
@@ -46,9 +43,6 @@ public final class WithdrawCommand implements Callable<Integer> {
     @Mixin
     private OutputOption output = new OutputOption();
 
-    @Spec
-    private CommandSpec spec = CommandSpec.create();
-
     @Override
     public Integer call() {
         if (connection.givenNamespace().isPresent()) {
@@ -62,13 +56,11 @@ public final class WithdrawCommand implements Callable<Integer> {
         WithdrawalReport report =
                 onlyFinalizers ? withdrawal.finalizers() : withdrawal.everything(serviceNamespace.name());
 
-        PrintWriter out = spec.commandLine().getOut();
         if (output.json()) {
-            out.println(json(report, running.isPresent()).toPrettyString());
+            output.print(json(report, running.isPresent()));
         } else {
-            lines(report).forEach(out::println);
+            output.print(lines(report));
         }
-        out.flush();
         if (!report.failures().isEmpty()) {
             throw new CommandFailure("not all is withdrawn, so do not uninstall yet. Mend this, and run it again: "
                     + Text.list(report.failures()));
@@ -87,7 +79,7 @@ public final class WithdrawCommand implements Callable<Integer> {
         if (!causes.isEmpty() && !dryRun) {
             throw new CommandFailure("nothing was changed. " + String.join(" ", causes));
         }
-        causes.forEach(cause -> spec.commandLine().getErr().println("zonewarden: " + Text.printable(cause)));
+        causes.forEach(output::warn);
     }
 
     private List<String> lines(WithdrawalReport report) {
@@ -99,7 +91,7 @@ public final class WithdrawCommand implements Callable<Integer> {
         counts.forEach((what, count) -> rows.add(List.of(Text.count(count, what.get(0)), what.get(1))));
 
         List<String> lines = new ArrayList<>(Table.lines(rows));
-        report.consequences().forEach(sentences -> lines.addAll(List.of("", Text.printable(sentences))));
+        report.consequences().forEach(sentences -> lines.addAll(List.of("", sentences)));
         if (!lines.isEmpty()) {
             lines.add("");
         }

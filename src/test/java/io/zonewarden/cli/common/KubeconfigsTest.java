@@ -3,6 +3,8 @@ package io.zonewarden.cli.common;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.zonewarden.platform.config.Environment;
+import io.zonewarden.platform.kubeconfig.Kubeconfig;
 import io.zonewarden.platform.kubeconfig.KubeconfigException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,9 +35,9 @@ class KubeconfigsTest {
     void choosesTheContextHoweverTheFileWasSaved(@TempDir Path directory) throws IOException {
         Path file = Files.writeString(directory.resolve("config"), "\uFEFF" + KUBECONFIG.replace("\n", "\r\n"));
 
-        assertThat(Kubeconfigs.read(file, "").server()).isEqualTo("https://127.0.0.1:1");
-        assertThat(Kubeconfigs.read(file, "two").server()).isEqualTo("https://127.0.0.1:2");
-        assertThat(Kubeconfigs.read(file, "two").namespace()).isEqualTo("team");
+        assertThat(read(file, "").server()).isEqualTo("https://127.0.0.1:1");
+        assertThat(read(file, "two").server()).isEqualTo("https://127.0.0.1:2");
+        assertThat(read(file, "two").namespace()).isEqualTo("team");
     }
 
     @ParameterizedTest
@@ -47,7 +49,7 @@ class KubeconfigsTest {
     void neverFallsBackToAnotherServer(String context, String message, @TempDir Path directory) throws IOException {
         Path file = Files.writeString(directory.resolve("config"), KUBECONFIG);
 
-        assertThatThrownBy(() -> Kubeconfigs.read(file, context))
+        assertThatThrownBy(() -> read(file, context))
                 .isInstanceOf(KubeconfigException.class)
                 .hasMessageContaining(message);
     }
@@ -55,12 +57,16 @@ class KubeconfigsTest {
     @Test
     void namesAFileThatIsMissingOrBrokenWithoutQuotingIt(@TempDir Path directory) throws IOException {
         Path file = directory.resolve("config");
-        assertThatThrownBy(() -> Kubeconfigs.read(file, "")).hasMessageContaining("cannot read the kubeconfig " + file);
+        assertThatThrownBy(() -> read(file, "")).hasMessageContaining("cannot read the kubeconfig " + file);
 
         Files.writeString(file, "token: [secret");
 
-        assertThatThrownBy(() -> Kubeconfigs.read(file, ""))
+        assertThatThrownBy(() -> read(file, ""))
                 .hasMessageContaining("is not a kubeconfig: correct its YAML or JSON near line 1")
                 .hasMessageNotContaining("secret");
+    }
+
+    private static Kubeconfig read(Path file, String context) {
+        return Kubeconfig.read(file, context, Environment.system());
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** For how long, and why, a domain is cordoned or drained. */
-final class CordonTermsOptions {
+final class CordonDetailOptions {
     @Option(
             names = "--for",
             paramLabel = "DURATION",
