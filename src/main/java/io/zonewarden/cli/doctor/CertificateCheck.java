@@ -6,7 +6,6 @@ import io.zonewarden.platform.kube.UnusableCertificateException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,9 +25,7 @@ final class CertificateCheck {
                             + ServiceDeployment.CERTIFICATE_FOLDER,
                     "watch the metric zonewarden_certificate_expiry_timestamp_seconds");
         }
-        List<Registration> registrations = Arrays.stream(Phase.values())
-                .flatMap(phase -> evidence.registrations(phase).stream())
-                .toList();
+        List<Registration> registrations = evidence.registrations();
         String remedy = renewal(install, registrations);
         try {
             return evidence.certificateIn(secret)

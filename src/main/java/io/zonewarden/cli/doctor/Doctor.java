@@ -12,8 +12,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Checks the path from the API server to a placed Machine. Every write that it sends is a dry run. */
-public final class Doctor {
-    public record Result(String check, Diagnosis finding) {}
+final class Doctor {
+    record Result(String check, Diagnosis finding) {}
 
     private final Evidence evidence;
     private final Clock clock;
@@ -23,14 +23,14 @@ public final class Doctor {
      * @param namespace the install's; empty to look for it
      * @param lately how far back to look for Machines without a domain
      */
-    public Doctor(KubeApi api, Optional<String> namespace, Duration lately, Clock clock) {
+    Doctor(KubeApi api, Optional<String> namespace, Duration lately, Clock clock) {
         this.evidence = new Evidence(api, namespace, clock);
         this.clock = clock;
         this.lately = lately;
     }
 
     /** Causes come before their effects. Throws if the API server cannot be used at all. */
-    public List<Result> examine() {
+    List<Result> examine() {
         evidence.machineResource();
         return List.of(
                 run("replicas", () -> ReplicasCheck.run(evidence)),

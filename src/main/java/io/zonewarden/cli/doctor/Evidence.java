@@ -20,6 +20,7 @@ import io.zonewarden.platform.text.Text;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,11 +30,24 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What several checks need. Each part is read when it is first asked for, so a refusal fails only those that need it. */
 final class Evidence {
     /** @param infraKinds the kinds of their InfraMachines */
-    record Machines(Map<Key, List<Machine>> byCluster, List<UnplacedMachine> unplaced, Set<ProviderKind> infraKinds) {}
+    record Machines(Map<Key, List<Machine>> byCluster, List<UnplacedMachine> unplaced, Set<Reference> infraKinds) {}
+
+    /** A read that fails is not kept, so it fails each check that needs it. */
+    private static final class Once<T> {
+        private @Nullable T value;
+
+        T get(Supplier<T> read) {
+            if (value == null) {
+                value = read.get();
+            }
+            return value;
+        }
+    }
 
     private final KubeApi api;
     private final Optional<String> namespace;
@@ -41,20 +55,28 @@ final class Evidence {
     private final ProviderKinds providerKinds;
     private final List<String> unreadPolicies = new ArrayList<>();
 
-    private final Supplier<Optional<Resource>> machineResource = once(this::discoverMachines);
-    private final Supplier<List<Registration>> mutating = once(() -> readRegistrations(Phase.MUTATING));
-    private final Supplier<List<Registration>> validating = once(() -> readRegistrations(Phase.VALIDATING));
-    private final Supplier<List<ServiceDeployment>> installs = once(this::readInstalls);
-    private final Supplier<List<ClusterContext>> clusters = once(this::readClusters);
-    private final Supplier<Map<String, Map<String, String>>> namespaces = once(this::readNamespaces);
-    private final Supplier<Machines> machines = once(this::readMachines);
-    private final Supplier<List<MachineDeployment>> deployments = once(this::readDeployments);
+    private final Map<Phase, List<Registration>> registrations = new EnumMap<>(Phase.class);
+    private final Once<Optional<Resource>> machineResource = new Once<>();
+    private final Once<List<ServiceDeployment>> installs = new Once<>();
+    private final Once<List<ClusterContext>> clusters = new Once<>();
+    private final Once<Map<String, Map<String, String>>> namespaces = new Once<>();
+    private final Once<Machines> machines = new Once<>();
+    private final Once<List<MachineDeployment>> deployments = new Once<>();
 
     Evidence(KubeApi api, Optional<String> namespace, Clock clock) {
         this.api = api;
         this.namespace = namespace;
         this.clock = clock;
         this.providerKinds = new ProviderKinds(clock);
+    }
+
+    /** Without the object's name, it stands for a provider's kind in a namespace where that is in use. */
+    static Reference kindOf(Reference reference) {
+        return new Reference(
+                reference.group(),
+                reference.version(),
+                reference.kind(),
+                reference.key().sibling(""));
     }
 
     KubeApi api() {
@@ -68,7 +90,7 @@ final class Evidence {
 
     /** Empty without Cluster API. */
     Optional<Resource> machineResource() {
-        return machineResource.get();
+        return machineResource.get(() -> api.firstServed(Kinds.MACHINES));
     }
 
     Optional<Resource> resolve(Reference reference) {
@@ -80,7 +102,7 @@ final class Evidence {
     }
 
     Optional<ServiceDeployment> install() {
-        List<ServiceDeployment> found = installs.get();
+        List<ServiceDeployment> found = installs.get(this::readInstalls);
         if (found.size() > 1) {
             throw new CannotCheckException(
                     "there are several installs: "
@@ -94,11 +116,19 @@ final class Evidence {
 
     /** With -n, those of another install are left out. */
     List<Registration> registrations(Phase phase) {
-        List<Registration> all = (phase == Phase.MUTATING ? mutating : validating).get();
+        List<Registration> all = registrations.computeIfAbsent(phase, this::readRegistrations);
         List<Registration> chosen = all.stream()
-                .filter(registration -> namespacesOf(registration).anyMatch(namespace.orElse("")::equals))
+                .filter(registration -> registration.services().stream()
+                        .anyMatch(service -> service.key().namespace().equals(namespace.orElse(""))))
                 .toList();
         return chosen.isEmpty() ? all : chosen;
+    }
+
+    /** Of both phases. */
+    List<Registration> registrations() {
+        return Stream.of(Phase.values())
+                .flatMap(phase -> registrations(phase).stream())
+                .toList();
     }
 
     Optional<JsonNode> webhook(Phase phase, String resource) {
@@ -109,7 +139,8 @@ final class Evidence {
 
     /** Their default mode is a stand-in: the service's own is in its Deployment. */
     List<ClusterContext> clusters() {
-        return clusters.get();
+        return clusters.get(() -> new LiveClusters(api, "", Settings.of(new Environment(Map.of())), clock)
+                .readContexts(Selection.ALL, unreadPolicies::add));
     }
 
     /** Call it before a finding that a policy could overturn. */
@@ -122,15 +153,17 @@ final class Evidence {
 
     /** The labels of each namespace that can take new objects. */
     Map<String, Map<String, String>> namespaces() {
-        return namespaces.get();
+        return namespaces.get(this::readNamespaces);
     }
 
     Machines machines() {
-        return machines.get();
+        return machines.get(this::readMachines);
     }
 
     List<MachineDeployment> deployments() {
-        return deployments.get();
+        return deployments.get(() -> api.firstServed(Kinds.MACHINE_DEPLOYMENTS)
+                .map(resource -> api.list(resource, Selection.ALL, MachineDeployment::of))
+                .orElse(List.of()));
     }
 
     /** Empty if the Secret does not exist. Nothing else leaves this method, as the Secret also holds keys. */
@@ -138,10 +171,6 @@ final class Evidence {
         return api.get(Resource.SECRETS.at(secret))
                 .map(found -> Base64.getDecoder().decode(Json.text(found.path("data"), "tls.crt")))
                 .map(bytes -> Pem.decode("tls.crt of Secret " + secret, bytes));
-    }
-
-    private Optional<Resource> discoverMachines() {
-        return api.firstServed(Kinds.MACHINES);
     }
 
     private List<Registration> readRegistrations(Phase phase) {
@@ -161,11 +190,6 @@ final class Evidence {
         return found;
     }
 
-    private List<ClusterContext> readClusters() {
-        return new LiveClusters(api, "", Settings.of(new Environment(Map.of())), clock)
-                .readContexts(Selection.ALL, unreadPolicies::add);
-    }
-
     private Map<String, Map<String, String>> readNamespaces() {
         Map<String, Map<String, String>> labels = new TreeMap<>();
         api.forEach(Resource.NAMESPACES, Selection.ALL.onlyMetadata(), found -> {
@@ -174,12 +198,6 @@ final class Evidence {
             }
         });
         return labels;
-    }
-
-    private List<MachineDeployment> readDeployments() {
-        return api.firstServed(Kinds.MACHINE_DEPLOYMENTS)
-                .map(resource -> api.list(resource, Selection.ALL, MachineDeployment::of))
-                .orElse(List.of());
     }
 
     private Machines readMachines() {
@@ -193,7 +211,7 @@ final class Evidence {
                     Optional<Reference> infrastructure =
                             Reference.infrastructureOf(object, machine.key().namespace());
                     if (machine.role() != Machine.Role.MACHINE_POOL) {
-                        infrastructure.map(ProviderKind::of).ifPresent(all.infraKinds()::add);
+                        infrastructure.map(Evidence::kindOf).ifPresent(all.infraKinds()::add);
                     }
                     if (machine.domain().isEmpty()) {
                         all.unplaced()
@@ -201,19 +219,5 @@ final class Evidence {
                     }
                 }));
         return all;
-    }
-
-    private static Stream<String> namespacesOf(Registration registration) {
-        return registration.services().stream().map(service -> service.key().namespace());
-    }
-
-    private static <T> Supplier<T> once(Supplier<T> read) {
-        List<T> kept = new ArrayList<>(1);
-        return () -> {
-            if (kept.isEmpty()) {
-                kept.add(read.get());
-            }
-            return kept.get(0);
-        };
     }
 }

@@ -72,21 +72,20 @@ final class PermissionsCheck {
         Key records = new Key(install.recordsNamespace(), "");
         require(Resource.CONFIG_MAPS, List.of("get", "list", "watch", "create", "update"), records);
         require(LeaderLease.LEASES, List.of("get", "patch"), records.sibling(LeaderLease.NAME));
-        for (Phase phase : Phase.values()) {
-            evidence.registrations(phase)
-                    .forEach(registration -> require(phase.resource(), WATCH, Key.clusterScoped(registration.name())));
+        for (Registration registration : evidence.registrations()) {
+            require(registration.phase().resource(), WATCH, Key.clusterScoped(registration.name()));
         }
     }
 
     private void requireProviders(Resource machines) {
-        Set<ProviderKind> watched = new HashSet<>();
-        Set<ProviderKind> read = new HashSet<>(evidence.machines().infraKinds());
+        Set<Reference> watched = new HashSet<>();
+        Set<Reference> read = new HashSet<>(evidence.machines().infraKinds());
         evidence.api()
                 .forEach(new Resource(machines.group(), machines.version(), "clusters"), Selection.ALL, cluster -> {
                     Reference.infrastructureOf(cluster, Key.of(cluster).namespace())
-                            .map(ProviderKind::of)
+                            .map(Evidence::kindOf)
                             .ifPresent(watched::add);
-                    Reference.controlPlaneOf(cluster).map(ProviderKind::of).ifPresent(read::add);
+                    Reference.controlPlaneOf(cluster).map(Evidence::kindOf).ifPresent(read::add);
                 });
         evidence.api()
                 .forEach(
@@ -94,15 +93,15 @@ final class PermissionsCheck {
                         Selection.ALL,
                         set -> Reference.infrastructureOf(
                                         set.at("/spec/template"), Key.of(set).namespace())
-                                .map(ProviderKind::of)
+                                .map(Evidence::kindOf)
                                 .ifPresent(read::add));
         // InfraClusters are watched in all namespaces at once. The other kinds are read by name, where they are used.
         watched.forEach(kind -> requireProvider(kind, WATCH, ""));
-        read.forEach(kind -> requireProvider(kind, GET, kind.namespace()));
+        read.forEach(kind -> requireProvider(kind, GET, kind.key().namespace()));
     }
 
-    private void requireProvider(ProviderKind kind, List<String> verbs, String namespace) {
-        evidence.resolve(kind.reference()).ifPresent(resource -> {
+    private void requireProvider(Reference kind, List<String> verbs, String namespace) {
+        evidence.resolve(kind).ifPresent(resource -> {
             providerKinds.add(kind.kind());
             require(resource, verbs, new Key(namespace, ""));
         });

@@ -39,8 +39,8 @@ record Registration(Phase phase, JsonNode object) {
 
     /** The Certificate whose CA cert-manager is to put in the caBundle. */
     Optional<String> injectedFrom() {
-        return Optional.of(Json.text(object.at("/metadata/annotations"), "cert-manager.io/inject-ca-from"))
-                .filter(certificate -> !certificate.isEmpty());
+        String certificate = Json.text(object.at("/metadata/annotations"), "cert-manager.io/inject-ca-from");
+        return certificate.isEmpty() ? Optional.empty() : Optional.of(certificate);
     }
 
     @Override

@@ -5,7 +5,6 @@ import io.zonewarden.cli.doctor.Registration.ServiceReference;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.Resource;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,8 +18,7 @@ final class ServiceCheck {
     private ServiceCheck() {}
 
     static Diagnosis run(Evidence evidence, ServiceDeployment install) {
-        List<ServiceReference> called = Arrays.stream(Phase.values())
-                .flatMap(phase -> evidence.registrations(phase).stream())
+        List<ServiceReference> called = evidence.registrations().stream()
                 .flatMap(registration -> registration.services().stream())
                 .distinct()
                 .toList();

@@ -2,6 +2,7 @@ package io.zonewarden.cli.doctor;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.zonewarden.platform.certs.SecretFormat;
 import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -80,7 +81,7 @@ record ServiceDeployment(JsonNode deployment) {
     /** Empty when the certificate comes from a volume of another kind, such as a CSI driver's, or may do. */
     Optional<Key> certificateSecret() {
         if (issuesItsOwnCertificate()) {
-            return Optional.of(new Key(recordsNamespace(), "zonewarden-certificates"));
+            return Optional.of(new Key(recordsNamespace(), SecretFormat.NAME));
         }
         if (hides(CERTIFICATE_FOLDER)) {
             return Optional.empty();

@@ -7,6 +7,7 @@ import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.records.ClusterRecords;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.cluster.state.Settings;
+import io.zonewarden.platform.certs.SecretFormat;
 import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.controller.LeaderLease;
 import io.zonewarden.platform.json.Json;
@@ -132,7 +133,7 @@ public final class Withdrawal {
         namespaces.forEach(namespace -> editor.deleteAll(
                 new Kind("Secret", Resource.SECRETS),
                 Selection.in(namespace)
-                        .named("zonewarden-certificates")
+                        .named(SecretFormat.NAME)
                         .withLabels("app.kubernetes.io/name=zonewarden")
                         .onlyMetadata(),
                 any -> true));

@@ -17,8 +17,8 @@ import java.util.function.Supplier;
  * How {@link SelfIssuedCertificates} are stored. Two releases share the Secret during an upgrade, so these four keys
  * keep their meaning for good, other keys are left as they are, and a Secret of another format is never written.
  */
-final class SecretFormat {
-    static final String NAME = "zonewarden-certificates";
+public final class SecretFormat {
+    public static final String NAME = "zonewarden-certificates";
     private static final String FORMAT = "zonewarden.io/format";
     private static final String OURS = "1";
 
