@@ -5,9 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.webhook.Review;
-import io.zonewarden.webhook.server.BadReviewException;
-import io.zonewarden.webhook.server.ReviewReader;
-import java.time.Duration;
+import io.zonewarden.webhook.server.ParsedReviews;
 import java.util.Locale;
 import java.util.UUID;
 
@@ -65,10 +63,6 @@ public final class Reviews {
     }
 
     public Review review() {
-        try {
-            return ReviewReader.read(Json.bytes(envelope), Duration.ofSeconds(10));
-        } catch (BadReviewException e) {
-            throw new AssertionError(e);
-        }
+        return ParsedReviews.of(envelope);
     }
 }

@@ -6,13 +6,10 @@ import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.text.Text;
 import io.zonewarden.platform.yaml.Document;
-import io.zonewarden.platform.yaml.FieldPath;
 import io.zonewarden.platform.yaml.ManifestException;
 import io.zonewarden.platform.yaml.Position;
 import io.zonewarden.platform.yaml.Source;
 import io.zonewarden.webhook.clusterspec.findings.Finding;
-import io.zonewarden.webhook.clusterspec.findings.RepeatedKeys;
-import io.zonewarden.webhook.clusterspec.findings.Rule;
 import io.zonewarden.webhook.podsecurity.PodSecurity;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -91,11 +88,7 @@ public final class Checker {
             failure.ifPresent(e -> Notices.forFailure(input, e).ifPresentOrElse(this::report, () -> {
                 // No setting hides this, as the rest of the file went unchecked.
                 tally.unread();
-                tally.report(new Diagnostic(
-                        input.source().name(),
-                        e.position(),
-                        "",
-                        new Finding(Rule.of(e), FieldPath.ROOT, e.problem(), "")));
+                tally.report(new Diagnostic(input.source().name(), e.position(), "", Finding.of(e)));
             }));
         }
 
@@ -123,8 +116,7 @@ public final class Checker {
                 }
             }
             document.repeatedKeys()
-                    .forEach(key ->
-                            diagnostics.add(new Diagnostic(file, key.again(), object, RepeatedKeys.finding(key))));
+                    .forEach(key -> diagnostics.add(new Diagnostic(file, key.again(), object, Finding.of(key))));
             diagnostics.sort(Comparator.comparing(Diagnostic::position));
             diagnostics.forEach(this::report);
         }

@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -79,7 +78,7 @@ record CheckExemption(Check check, String namespace, String image) {
                 containers.merge(exemption.check, container -> exemption.matches(container.image()), Predicate::or);
             }
         }
-        return new InNamespace(pods, containers);
+        return new ExemptChecks(pods, containers);
     }
 
     boolean matches(String candidate) {
@@ -93,17 +92,5 @@ record CheckExemption(Check check, String namespace, String image) {
         boolean pinned = image.indexOf(':', image.lastIndexOf('/') + 1) >= 0;
         String rest = candidate.substring(image.length());
         return rest.isEmpty() || (!pinned && TAG_OR_DIGEST.matcher(rest).matches());
-    }
-
-    private record InNamespace(Set<Check> pods, Map<Check, Predicate<Container>> byCheck) implements ExemptChecks {
-        @Override
-        public boolean coversPod(Check check) {
-            return pods.contains(check);
-        }
-
-        @Override
-        public Optional<Predicate<Container>> containers(Check check) {
-            return Optional.ofNullable(byCheck.get(check));
-        }
     }
 }

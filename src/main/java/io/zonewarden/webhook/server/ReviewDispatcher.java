@@ -85,7 +85,7 @@ class ReviewDispatcher {
             return small.isPresent()
                     ? decide(route, route.webhook().rule(), small.get(), caller, start)
                     : CompletableFuture.supplyAsync(() -> answerLarge(route, body, caller, start), largeReviews);
-        } catch (BadReviewException e) {
+        } catch (RefusedException e) {
             return CompletableFuture.completedFuture(malformed(route, e, start));
         }
     }
@@ -96,7 +96,7 @@ class ReviewDispatcher {
             ReviewReader.Result read = ReviewReader.readLarge(body, caller.timeLeft(), webhook.unreadFields());
             var rule = read.oversized() ? webhook.ifOversized().orElseThrow(ReviewReader::pastALimit) : webhook.rule();
             return decide(route, rule, read.review(), caller, start).join();
-        } catch (BadReviewException e) {
+        } catch (RefusedException e) {
             return malformed(route, e, start);
         }
     }
@@ -140,8 +140,8 @@ class ReviewDispatcher {
                 : Answer.text(500, "zonewarden could not decide; its log has the cause, under this request's UID");
     }
 
-    private static Answer malformed(Route route, BadReviewException cause, long start) {
+    private static Answer malformed(Route route, RefusedException cause, long start) {
         route.recorder().malformed(start);
-        return Answer.text(400, String.valueOf(cause.getMessage()));
+        return cause.answer();
     }
 }

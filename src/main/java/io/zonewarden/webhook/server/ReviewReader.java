@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.zonewarden.platform.http.RefusedException;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.webhook.Review;
 import io.zonewarden.webhook.Webhook;
@@ -17,8 +18,8 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 
-/** Turns a request's body into a {@link Review}. */
-public final class ReviewReader {
+/** Turns a request's body into a {@link Review}, or refuses it with a 400. */
+final class ReviewReader {
     static final String API_VERSION = "admission.k8s.io/v1";
 
     /** Bounds the memory of one review's tree. */
@@ -42,16 +43,8 @@ public final class ReviewReader {
 
     private ReviewReader() {}
 
-    public static Review read(byte[] body, Duration timeout) throws BadReviewException {
-        Result read = readLarge(body, timeout, Set.of());
-        if (read.oversized()) {
-            throw pastALimit();
-        }
-        return read.review();
-    }
-
     /** Empty if the review takes more time or memory than an event loop should give it. */
-    static Optional<Review> readIfSmall(byte[] body, Duration timeout, Webhook webhook) throws BadReviewException {
+    static Optional<Review> readIfSmall(byte[] body, Duration timeout, Webhook webhook) {
         if (body.length > InFlightLimiter.SMALL_BYTES) {
             return Optional.empty();
         }
@@ -64,7 +57,7 @@ public final class ReviewReader {
         }
     }
 
-    static Result readLarge(byte[] body, Duration timeout, Set<String> unreadFields) throws BadReviewException {
+    static Result readLarge(byte[] body, Duration timeout, Set<String> unreadFields) {
         JsonFactory parsers = JsonFactory.builder()
                 .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
                 .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
@@ -77,27 +70,30 @@ public final class ReviewReader {
         }
     }
 
-    static BadReviewException pastALimit() {
-        return new BadReviewException("the body is past a limit: nesting of " + TreeReader.MAX_DEPTH + " levels, "
-                + MAX_TOKENS + " JSON tokens, or numbers of 1000 characters");
+    static RefusedException pastALimit() {
+        return malformed("the body is past a limit: nesting of " + TreeReader.MAX_DEPTH + " levels, " + MAX_TOKENS
+                + " JSON tokens, or numbers of 1000 characters");
     }
 
-    private static Review review(JsonNode envelope, Duration timeout) throws BadReviewException {
+    private static RefusedException malformed(String reason) {
+        return new RefusedException(400, reason);
+    }
+
+    private static Review review(JsonNode envelope, Duration timeout) {
         if (!Json.text(envelope, "kind").equals("AdmissionReview")) {
-            throw new BadReviewException("kind must be AdmissionReview");
+            throw malformed("kind must be AdmissionReview");
         }
         if (!Json.text(envelope, "apiVersion").equals(API_VERSION)) {
-            throw new BadReviewException(
-                    "apiVersion must be " + API_VERSION + "; register with admissionReviewVersions: [v1]");
+            throw malformed("apiVersion must be " + API_VERSION + "; register with admissionReviewVersions: [v1]");
         }
         JsonNode request = envelope.path("request");
         if (Json.text(request, "uid").isEmpty()) {
-            throw new BadReviewException("request.uid is missing; send the request's UID as a string");
+            throw malformed("request.uid is missing; send the request's UID as a string");
         }
         Review.Operation operation = operation(Json.text(request, "operation"));
         boolean writes = operation == Review.Operation.CREATE || operation == Review.Operation.UPDATE;
         if (writes && !request.path("object").isObject()) {
-            throw new BadReviewException("request.object must be an object on " + operation);
+            throw malformed("request.object must be an object on " + operation);
         }
         return new Review(
                 Json.text(request, "uid"),
@@ -119,25 +115,25 @@ public final class ReviewReader {
         return node.isObject() ? node : MissingNode.getInstance();
     }
 
-    private static Review.Operation operation(String name) throws BadReviewException {
+    private static Review.Operation operation(String name) {
         try {
             return Review.Operation.valueOf(name);
         } catch (IllegalArgumentException unknown) {
-            throw new BadReviewException("request.operation must be CREATE, UPDATE, DELETE or CONNECT");
+            throw malformed("request.operation must be CREATE, UPDATE, DELETE or CONNECT");
         }
     }
 
     private static Result parse(
             JsonFactory parsers, byte[] body, Duration timeout, Set<String> unreadFields, int maxTokens)
-            throws BadReviewException, StreamConstraintsException {
+            throws StreamConstraintsException {
         try (JsonParser parser = parsers.createParser(body)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
-                throw new BadReviewException("the body must be a JSON object, an AdmissionReview");
+                throw malformed("the body must be a JSON object, an AdmissionReview");
             }
             TreeReader reader = new TreeReader(parser, unreadFields, maxTokens);
             JsonNode envelope = reader.read();
             if (parser.nextToken() != null) {
-                throw new BadReviewException("the body must hold one AdmissionReview and nothing after it");
+                throw malformed("the body must hold one AdmissionReview and nothing after it");
             }
             return new Result(review(envelope, timeout), reader.oversized());
         } catch (StreamConstraintsException e) {
@@ -145,7 +141,7 @@ public final class ReviewReader {
         } catch (IOException e) {
             // The parser's own message quotes the body, which may hold secrets.
             JsonLocation at = e instanceof JsonProcessingException syntax ? syntax.getLocation() : null;
-            throw new BadReviewException("the body is not valid JSON"
+            throw malformed("the body is not valid JSON"
                     + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr()));
         }
     }

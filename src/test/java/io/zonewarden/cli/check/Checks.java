@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Runs the checker with its defaults. */
 final class Checks {
@@ -15,7 +16,13 @@ final class Checks {
 
     static List<Diagnostic> diagnostics(Source source, boolean noHosts) {
         CheckOptions options = new CheckOptions(
-                RuleSettings.DEFAULT, Optional.empty(), Optional.empty(), false, noHosts, Variables.NONE, false);
+                new RuleSettings(Set.of(), Set.of()),
+                Optional.empty(),
+                Optional.empty(),
+                false,
+                noHosts,
+                Variables.NONE,
+                false);
         List<Diagnostic> found = new ArrayList<>();
         new Checker(options, new Environment(Map.of())).run(List.of(source), found::add);
         return found;

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -362,7 +363,13 @@ class RepositoryTest {
 
     private List<Diagnostic> diagnostics(String path) {
         CheckOptions options = new CheckOptions(
-                RuleSettings.DEFAULT, Optional.empty(), Optional.empty(), false, false, variables, render);
+                new RuleSettings(Set.of(), Set.of()),
+                Optional.empty(),
+                Optional.empty(),
+                false,
+                false,
+                variables,
+                render);
         List<Diagnostic> found = new ArrayList<>();
         new Checker(options, new Environment(Map.of("PATH", programs)))
                 .run(

@@ -7,6 +7,7 @@ import io.zonewarden.webhook.clusterspec.findings.Findings;
 import io.zonewarden.webhook.clusterspec.findings.Rule;
 import io.zonewarden.webhook.clusterspec.network.Addresses;
 import io.zonewarden.webhook.clusterspec.network.Block;
+import io.zonewarden.webhook.clusterspec.network.EndpointRules;
 import io.zonewarden.webhook.clusterspec.network.KubeadmRanges;
 import io.zonewarden.webhook.clusterspec.network.RangeRules;
 import io.zonewarden.webhook.clusterspec.network.Ranges;
@@ -20,8 +21,6 @@ final class ClusterNetwork {
     /** The CRD's own limit. It also bounds the comparison of every block with every other. */
     private static final int MOST_BLOCKS = 100;
 
-    private static final int HIGHEST_PORT = 65_535;
-
     private ClusterNetwork() {}
 
     static Ranges check(Findings findings, Optional<KubeadmSettings> kubeadm) {
@@ -33,7 +32,7 @@ final class ClusterNetwork {
                 kubeadm.filter(KubeadmSettings::replacesDefaults).isEmpty());
         kubeadm.ifPresent(settings -> checkForKubeadm(findings, ranges, settings));
         checkServiceDomain(findings);
-        checkPort(findings);
+        EndpointRules.checkPort(findings, Rule.API_SERVER_PORT, NETWORK.child("apiServerPort"), 1);
         return ranges;
     }
 
@@ -56,17 +55,6 @@ final class ClusterNetwork {
                         ? found
                         : found.excused("only a warning, as the control plane's own settings are not known"))
                 .toList());
-    }
-
-    private static void checkPort(Findings findings) {
-        FieldPath path = NETWORK.child("apiServerPort");
-        JsonNode port = findings.at(path);
-        if (Json.isSet(port) && !(port.isInt() && port.intValue() >= 1 && port.intValue() <= HIGHEST_PORT)) {
-            findings.add(
-                    Rule.API_SERVER_PORT,
-                    path,
-                    Findings.show(port) + " is not a port; use a number from 1 to 65535, without quotes");
-        }
     }
 
     /** @param use "pods" or "services" */

@@ -1,7 +1,6 @@
 package io.zonewarden.webhook.clusterspec.clusterapi;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zonewarden.cluster.capi.FailureDomain;
 import io.zonewarden.platform.yaml.FieldPath;
 import io.zonewarden.webhook.clusterspec.findings.FieldTypes;
 import io.zonewarden.webhook.clusterspec.findings.Finding;
@@ -26,15 +25,6 @@ public final class ClusterRules {
 
     private ClusterRules() {}
 
-    /** @param domains those that the Cluster publishes */
-    public static List<Finding> check(JsonNode cluster, List<FailureDomain> domains) {
-        PublishedDomains own = PublishedDomains.of(cluster);
-        return check(
-                cluster,
-                new PublishedDomains(domains, own.infrastructureKind(), own.provisioned()),
-                KubeadmSettings.assumedFor(cluster));
-    }
-
     /** @param kubeadm empty if the control plane is of another kind */
     public static List<Finding> check(JsonNode cluster, PublishedDomains domains, Optional<KubeadmSettings> kubeadm) {
         Findings findings = new Findings(cluster);
@@ -48,8 +38,7 @@ public final class ClusterRules {
                 List.of("clusterNetwork", "controlPlaneEndpoint", "controlPlaneRef", "topology"));
         Ranges ranges = ClusterNetwork.check(findings, kubeadm);
         KnownKeys.check(findings, ENDPOINT, List.of("host", "port"));
-        EndpointRules.checkHost(findings, ENDPOINT.child("host"), ranges);
-        EndpointRules.checkPort(findings, ENDPOINT.child("port"));
+        EndpointRules.check(findings, ENDPOINT, ranges);
         DomainRules.checkTopology(findings, domains);
         ControlPlaneRules.check(findings, domains.domains());
         return findings.list();
@@ -68,14 +57,5 @@ public final class ClusterRules {
     public static Ranges rangesOf(JsonNode cluster) {
         Findings ignored = new Findings(cluster);
         return new Ranges(ClusterNetwork.blocks(ignored, "pods"), ClusterNetwork.blocks(ignored, "services"));
-    }
-
-    /** None for a status that cannot be read, which only a file can hold. */
-    public static List<FailureDomain> publishedBy(JsonNode cluster) {
-        try {
-            return FailureDomain.listOf(cluster.path("status").path("failureDomains"));
-        } catch (IllegalArgumentException malformed) {
-            return List.of();
-        }
     }
 }

@@ -33,8 +33,7 @@ public final class InfraClusterRules {
     /** @param ranges those of its Cluster; none if that is not known */
     public static List<Finding> check(JsonNode infraCluster, Ranges ranges) {
         Findings findings = new Findings(infraCluster);
-        EndpointRules.checkHost(findings, ENDPOINT.child("host"), ranges);
-        EndpointRules.checkPort(findings, ENDPOINT.child("port"));
+        EndpointRules.check(findings, ENDPOINT, ranges);
         String kind = Json.text(infraCluster, "kind");
         for (String pattern : NODE_NETWORKS.getOrDefault(kind, List.of())) {
             for (FieldPath path : findings.matching(pattern)) {

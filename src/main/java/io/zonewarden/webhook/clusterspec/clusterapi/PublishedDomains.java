@@ -43,7 +43,7 @@ public record PublishedDomains(List<FailureDomain> domains, String infrastructur
 
     public static PublishedDomains of(JsonNode cluster) {
         return new PublishedDomains(
-                ClusterRules.publishedBy(cluster),
+                listedBy(cluster),
                 Json.text(cluster.at("/spec/infrastructureRef/kind")),
                 NetworkChange.isProvisioned(cluster.path("status")));
     }
@@ -51,5 +51,14 @@ public record PublishedDomains(List<FailureDomain> domains, String infrastructur
     /** Why an unpublished name may be right. Empty if the provider needs a published one, or is not known. */
     Optional<String> reasonToAcceptOthers() {
         return Optional.ofNullable(ACCEPT_OTHERS.get(infrastructureKind));
+    }
+
+    /** None for a status that cannot be read, which only a file can hold. */
+    private static List<FailureDomain> listedBy(JsonNode cluster) {
+        try {
+            return FailureDomain.listOf(cluster.path("status").path("failureDomains"));
+        } catch (IllegalArgumentException malformed) {
+            return List.of();
+        }
     }
 }

@@ -1,6 +1,8 @@
 package io.zonewarden.webhook.clusterspec.findings;
 
+import io.zonewarden.platform.yaml.Document;
 import io.zonewarden.platform.yaml.FieldPath;
+import io.zonewarden.platform.yaml.ManifestException;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -17,6 +19,27 @@ public record Finding(Rule rule, Severity severity, FieldPath path, String messa
 
     public Finding(Rule rule, FieldPath path, String message, String subject) {
         this(rule, rule.severity(), path, message, subject);
+    }
+
+    /** A key written twice silently loses its first value, which may be a whole section. */
+    public static Finding of(Document.RepeatedKey repeated) {
+        return new Finding(
+                Rule.REPEATED_KEY,
+                FieldPath.ROOT,
+                "the key " + Findings.quote(repeated.key()) + " is repeated, so its value on line "
+                        + repeated.first().line() + " is lost; merge the two, or remove one",
+                repeated.key());
+    }
+
+    /** Why a source could not be read to its end. */
+    public static Finding of(ManifestException failure) {
+        Rule rule = switch (failure.kind()) {
+            case UNREADABLE -> Rule.UNREADABLE;
+            case SYNTAX -> Rule.SYNTAX;
+            case TEMPLATE -> Rule.UNRENDERED_TEMPLATE;
+            case LIMIT -> Rule.INPUT_LIMIT;
+        };
+        return new Finding(rule, FieldPath.ROOT, failure.problem(), "");
     }
 
     public Identity identity() {

@@ -1,6 +1,5 @@
 package io.zonewarden.webhook.clusterspec.findings;
 
-import io.zonewarden.platform.yaml.ManifestException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -77,15 +76,6 @@ public enum Rule {
 
     public static Optional<Rule> byId(String id) {
         return Arrays.stream(values()).filter(rule -> rule.id.equals(id)).findFirst();
-    }
-
-    public static Rule of(ManifestException failure) {
-        return switch (failure.kind()) {
-            case UNREADABLE -> UNREADABLE;
-            case SYNTAX -> SYNTAX;
-            case TEMPLATE -> UNRENDERED_TEMPLATE;
-            case LIMIT -> INPUT_LIMIT;
-        };
     }
 
     /** What to tell someone who asked for an id that no rule has. */

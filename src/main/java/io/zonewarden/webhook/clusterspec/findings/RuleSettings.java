@@ -10,8 +10,6 @@ import java.util.stream.Stream;
 
 /** The rules that are turned down to a warning, and those that are off. Off wins. */
 public record RuleSettings(Set<Rule> warn, Set<Rule> off) {
-    public static final RuleSettings DEFAULT = new RuleSettings(Set.of(), Set.of());
-
     public static RuleSettings from(Environment environment) {
         return new RuleSettings(
                 rules(environment, "ZONEWARDEN_RULES_WARN"), rules(environment, "ZONEWARDEN_RULES_OFF"));

@@ -34,13 +34,14 @@ public final class Addresses {
 
     /** One spelling for all the ways to write a host; empty unless it is an IP address or a host name. */
     public static Optional<String> canonicalHost(String text) {
+        Optional<IPAddress> address = ip(text);
+        if (address.isPresent()) {
+            return Optional.of(address.get().toCanonicalString());
+        }
         String name = text.toLowerCase(Locale.ROOT);
         String bare = name.endsWith(".") ? name.substring(0, name.length() - 1) : name;
         // A name that ends in a number is a mistyped address, such as 10.0.0.256.
-        return ip(text).map(IPAddress::toCanonicalString)
-                .or(() -> Optional.of(bare)
-                        .filter(host -> isDnsSubdomain(host)
-                                && !ENDS_IN_NUMBER.matcher(host).find()));
+        return isDnsSubdomain(bare) && !ENDS_IN_NUMBER.matcher(bare).find() ? Optional.of(bare) : Optional.empty();
     }
 
     static Optional<IPAddress> asWritten(String text) {

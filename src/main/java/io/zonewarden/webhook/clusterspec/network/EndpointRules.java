@@ -17,6 +17,12 @@ public final class EndpointRules {
 
     private EndpointRules() {}
 
+    /** @param endpoint a mapping of host and port */
+    public static void check(Findings findings, FieldPath endpoint, Ranges ranges) {
+        checkHost(findings, endpoint.child("host"), ranges);
+        checkPort(findings, Rule.ENDPOINT_INVALID, endpoint.child("port"), 0);
+    }
+
     public static void checkHost(Findings findings, FieldPath path, Ranges ranges) {
         JsonNode value = findings.at(path);
         if (!Json.isSet(value) || "".equals(value.textValue())) {
@@ -33,13 +39,11 @@ public final class EndpointRules {
         ranges.requireOutside(findings, Rule.ENDPOINT_IN_RANGE, path, host);
     }
 
-    public static void checkPort(Findings findings, FieldPath path) {
+    public static void checkPort(Findings findings, Rule rule, FieldPath path, int lowest) {
         JsonNode port = findings.at(path);
-        if (Json.isSet(port) && !(port.isInt() && port.intValue() >= 0 && port.intValue() <= HIGHEST_PORT)) {
+        if (Json.isSet(port) && !(port.isInt() && port.intValue() >= lowest && port.intValue() <= HIGHEST_PORT)) {
             findings.add(
-                    Rule.ENDPOINT_INVALID,
-                    path,
-                    Findings.show(port) + " is not a port; use a number from 1 to 65535, without quotes");
+                    rule, path, Findings.show(port) + " is not a port; use a number from 1 to 65535, without quotes");
         }
     }
 }

@@ -20,10 +20,6 @@ public final class RangeRules {
 
     private RangeRules() {}
 
-    public static void check(Findings findings, Ranges ranges) {
-        check(findings, ranges, true);
-    }
-
     /** @param defaultNodeMasks false where the real ones are known, and {@link KubeadmRanges} holds pod ranges to them */
     public static void check(Findings findings, Ranges ranges, boolean defaultNodeMasks) {
         for (Block pods : ranges.pods()) {

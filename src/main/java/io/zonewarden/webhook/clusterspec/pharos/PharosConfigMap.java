@@ -8,7 +8,6 @@ import io.zonewarden.platform.yaml.ManifestException;
 import io.zonewarden.platform.yaml.Position;
 import io.zonewarden.platform.yaml.Source;
 import io.zonewarden.webhook.clusterspec.findings.Finding;
-import io.zonewarden.webhook.clusterspec.findings.RepeatedKeys;
 import io.zonewarden.webhook.clusterspec.findings.Rule;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +39,7 @@ public final class PharosConfigMap {
                 }
             });
         } catch (ManifestException e) {
-            return List.of(inFile(new Finding(Rule.of(e), FieldPath.ROOT, e.problem(), ""), e.position()));
+            return List.of(inFile(Finding.of(e), e.position()));
         }
         if (documents.isEmpty()) {
             return List.of(new Finding(
@@ -55,7 +54,7 @@ public final class PharosConfigMap {
         List<Finding> findings = new ArrayList<>();
         PharosRules.check(file.root(), noHosts)
                 .forEach(found -> findings.add(inFile(found, file.positionOf(found.path()))));
-        file.repeatedKeys().forEach(key -> findings.add(inFile(RepeatedKeys.finding(key), key.again())));
+        file.repeatedKeys().forEach(key -> findings.add(inFile(Finding.of(key), key.again())));
         if (documents.size() > 1) {
             findings.add(inFile(
                     new Finding(

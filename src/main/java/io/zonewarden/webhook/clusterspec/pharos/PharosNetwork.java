@@ -22,7 +22,7 @@ final class PharosNetwork {
     static Ranges check(Findings findings) {
         Ranges ranges = new Ranges(
                 range(findings, "pod_network_cidr", DEFAULT_PODS), range(findings, "service_cidr", DEFAULT_SERVICES));
-        RangeRules.check(findings, ranges);
+        RangeRules.check(findings, ranges, true);
         read(findings, NETWORK.child("weave", "ipalloc_default_subnet"));
         findings.items(NETWORK.child("weave", "trusted_subnets")).forEach(subnet -> read(findings, subnet));
         for (FieldPath subnet : findings.items(NETWORK.child("firewalld", "trusted_subnets"))) {
