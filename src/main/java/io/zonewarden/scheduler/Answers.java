@@ -21,15 +21,15 @@ final class Answers {
      * An ExtenderFilterResult. Preempting pods would not lift a cordon, so what is dropped is unresolvable. It overwrites
      * the body that {@code args} was read from.
      */
-    static ByteBuf filter(ExtenderArgs args, Zones zones) {
+    static ByteBuf filter(ExtenderArgs args, NodeScorer scorer) {
         ObjectNode result = Json.object().put("Error", "");
         ArrayNode names = result.putArray("NodeNames");
         ObjectNode dropped = result.putObject("FailedAndUnresolvableNodes");
         List<ByteBuffer> nodes = new ArrayList<>();
-        boolean dropping = zones.canAvoidCordons(args.candidates());
+        boolean dropping = scorer.canAvoidCordons(args.candidates());
         for (CandidateNode node : args.candidates()) {
-            if (dropping && zones.isCordoned(node)) {
-                dropped.put(node.name(), "failure domain " + zones.domainOf(node) + " is cordoned");
+            if (dropping && scorer.isCordoned(node)) {
+                dropped.put(node.name(), "failure domain " + scorer.domainOf(node) + " is cordoned");
             } else {
                 names.add(node.name());
                 node.json().ifPresent(nodes::add);
@@ -39,10 +39,10 @@ final class Answers {
     }
 
     /** A HostPriorityList. */
-    static ByteBuf prioritize(ExtenderArgs args, Zones zones) {
+    static ByteBuf prioritize(ExtenderArgs args, NodeScorer scorer) {
         ArrayNode scores = Json.array();
         args.candidates()
-                .forEach(node -> scores.addObject().put("Host", node.name()).put("Score", zones.score(node)));
+                .forEach(node -> scores.addObject().put("Host", node.name()).put("Score", scorer.score(node)));
         return Unpooled.wrappedBuffer(Json.bytes(scores));
     }
 

@@ -6,24 +6,24 @@ import io.zonewarden.platform.json.Key;
 
 /** Answers a call from caches alone. */
 record Extender(CachedClusters clusters) {
-    ByteBuf answer(Call call, byte[] body) {
+    ByteBuf answer(ExtenderCall call, byte[] body) {
         ExtenderArgs args = ExtenderArgs.read(body);
-        Zones zones = zonesOf(call.cluster());
+        NodeScorer scorer = scorerOf(call.cluster());
         return switch (call.verb()) {
-            case FILTER -> Answers.filter(args, zones);
-            case PRIORITIZE -> Answers.prioritize(args, zones);
+            case FILTER -> Answers.filter(args, scorer);
+            case PRIORITIZE -> Answers.prioritize(args, scorer);
         };
     }
 
-    private Zones zonesOf(Key key) {
+    private NodeScorer scorerOf(Key key) {
         return clusters.read(key)
                 .filter(state -> state.context().mode().assigns())
-                .map(state -> new Zones(
+                .map(state -> new NodeScorer(
                         state.cluster().domainNames(),
                         state.policy(),
                         state.context().backOffs(),
                         state.machines(),
                         state.now()))
-                .orElse(Zones.NEUTRAL);
+                .orElse(NodeScorer.NEUTRAL);
     }
 }

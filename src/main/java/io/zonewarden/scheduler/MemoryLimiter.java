@@ -7,7 +7,7 @@ import java.util.Map;
 
 /** Limits the memory of calls in flight, in total and for each Cluster, so that enough is left for admission. */
 final class MemoryLimiter {
-    private static final int TOTAL_BYTES = Call.MAX_BYTES + (8 << 20);
+    private static final int TOTAL_BYTES = ExtenderCall.MAX_BYTES + (8 << 20);
     /** Kept for Clusters with little in flight, so that one which announces large bodies cannot block them. */
     private static final int RESERVED_BYTES = 6 << 20;
 
@@ -42,9 +42,9 @@ final class MemoryLimiter {
     }
 
     /** Throws a 429 if there is no room. A Cluster's limit is on bodies alone, so the largest call can be answered. */
-    synchronized Charge take(Call call) {
+    synchronized Charge take(ExtenderCall call) {
         int bytes = Math.max(MIN_CHARGE_BYTES, call.bytes());
-        if (usedByCluster.getOrDefault(call.cluster(), 0) + bytes > Call.MAX_BYTES) {
+        if (usedByCluster.getOrDefault(call.cluster(), 0) + bytes > ExtenderCall.MAX_BYTES) {
             throw noRoom();
         }
         Charge charge = new Charge(call.cluster());

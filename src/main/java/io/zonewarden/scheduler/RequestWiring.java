@@ -48,10 +48,10 @@ final class RequestWiring {
     }
 
     private Future<Void> serve(HttpServerRequest request, Exchange exchange) {
-        Call call;
+        ExtenderCall call;
         MemoryLimiter.Charge charge;
         try {
-            call = Call.of(
+            call = ExtenderCall.of(
                     request.method().name(),
                     request.path(),
                     request.getHeader(HttpHeaders.CONTENT_LENGTH),
@@ -68,7 +68,7 @@ final class RequestWiring {
                 .onComplete(sent -> charge.release());
     }
 
-    private Answer answer(Call call, byte[] body, MemoryLimiter.Charge charge) {
+    private Answer answer(ExtenderCall call, byte[] body, MemoryLimiter.Charge charge) {
         Answer answer = Answer.json(extender.answer(call, body));
         charge.raiseTo(answer.length());
         return answer;
@@ -82,7 +82,7 @@ final class RequestWiring {
         }
     }
 
-    private static RefusedException explain(Call call, Throwable failure) {
+    private static RefusedException explain(ExtenderCall call, Throwable failure) {
         if (failure instanceof RefusedException refusal) {
             return refusal;
         }

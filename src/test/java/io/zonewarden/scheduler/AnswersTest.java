@@ -89,7 +89,7 @@ class AnswersTest {
                 .mapToObj(i -> node("n" + i, DOMAINS.get(i % 3)).put("images", "x".repeat(100_000)))
                 .toList());
         ExtenderArgs read = ExtenderArgs.read(args);
-        Zones zones = zones(B_CORDONED);
+        NodeScorer zones = zones(B_CORDONED);
         ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
 
         long before = threads.getCurrentThreadAllocatedBytes();
@@ -125,7 +125,7 @@ class AnswersTest {
         for (int round = 0; round < 500; round++) {
             List<String> cordoned =
                     DOMAINS.stream().filter(domain -> random.nextBoolean()).toList();
-            Zones zones = zones(String.join(
+            NodeScorer zones = zones(String.join(
                     ",",
                     DOMAINS.stream()
                             .map(domain -> "{name: %s, weight: %d, cordoned: %s}"
@@ -148,16 +148,16 @@ class AnswersTest {
         }
     }
 
-    private Zones zones(String domains, BackOff... backOffs) {
+    private NodeScorer zones(String domains, BackOff... backOffs) {
         PlacementPolicy policy = PlacementPolicy.of(yaml("{spec: {domains: [%s]}}", domains));
-        return new Zones(DOMAINS, policy, List.of(backOffs), machines, NOW);
+        return new NodeScorer(DOMAINS, policy, List.of(backOffs), machines, NOW);
     }
 
-    private static JsonNode filter(byte[] args, Zones zones) {
+    private static JsonNode filter(byte[] args, NodeScorer zones) {
         return Json.parse(Answers.filter(ExtenderArgs.read(args), zones).toString(UTF_8));
     }
 
-    private static JsonNode prioritize(byte[] args, Zones zones) {
+    private static JsonNode prioritize(byte[] args, NodeScorer zones) {
         return Json.parse(Answers.prioritize(ExtenderArgs.read(args), zones).toString(UTF_8));
     }
 

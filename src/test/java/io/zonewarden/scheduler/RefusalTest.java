@@ -30,7 +30,7 @@ class RefusalTest {
         "POST, /scheduler/ns/prod/filter, 33554433, 413, nodeCacheCapable"
     })
     void aBadHead(String method, String path, String length, int status, String message) {
-        assertRefused(() -> Call.of(method, path, length, new Subject("ns", "prod")), status, message);
+        assertRefused(() -> ExtenderCall.of(method, path, length, new Subject("ns", "prod")), status, message);
     }
 
     @ParameterizedTest
@@ -75,7 +75,7 @@ class RefusalTest {
     @Test
     void twoClustersLeaveRoomForOthersSmallCalls() {
         MemoryLimiter limiter = new MemoryLimiter();
-        limiter.take(call("first", Call.MAX_BYTES));
+        limiter.take(call("first", ExtenderCall.MAX_BYTES));
         assertRefused(() -> limiter.take(call("second", 8 << 20)), 429, "retry");
         limiter.take(call("second", 2 << 20));
         assertRefused(() -> limiter.take(call("second", 1)), 429, "retry");
@@ -89,26 +89,26 @@ class RefusalTest {
     @Test
     void oneClusterCannotTakeTheWholeBudget() {
         MemoryLimiter limiter = new MemoryLimiter();
-        MemoryLimiter.Charge greedy = limiter.take(call("greedy", Call.MAX_BYTES));
+        MemoryLimiter.Charge greedy = limiter.take(call("greedy", ExtenderCall.MAX_BYTES));
         assertRefused(() -> limiter.take(call("greedy", 1)), 429, "retry");
         limiter.take(call("modest", 1));
-        assertRefused(() -> limiter.take(call("large", Call.MAX_BYTES)), 429, "retry");
+        assertRefused(() -> limiter.take(call("large", ExtenderCall.MAX_BYTES)), 429, "retry");
 
         greedy.release();
-        limiter.take(call("large", Call.MAX_BYTES));
+        limiter.take(call("large", ExtenderCall.MAX_BYTES));
     }
 
     @Test
     void anAnswerCountsWhenItIsLargerThanItsCall() {
         MemoryLimiter limiter = new MemoryLimiter();
-        MemoryLimiter.Charge largest = limiter.take(call("first", Call.MAX_BYTES));
+        MemoryLimiter.Charge largest = limiter.take(call("first", ExtenderCall.MAX_BYTES));
         MemoryLimiter.Charge small = limiter.take(call("second", 100 << 10));
 
-        largest.raiseTo(Call.MAX_BYTES + (1 << 20));
+        largest.raiseTo(ExtenderCall.MAX_BYTES + (1 << 20));
         small.raiseTo(600 << 10);
         small.raiseTo(1);
         assertRefused(() -> small.raiseTo(2 << 20), 429, "retry");
-        assertThat(limiter.used()).isEqualTo(Call.MAX_BYTES + (1 << 20) + (600 << 10));
+        assertThat(limiter.used()).isEqualTo(ExtenderCall.MAX_BYTES + (1 << 20) + (600 << 10));
 
         largest.release();
         small.release();
@@ -125,8 +125,8 @@ class RefusalTest {
                 .hasMessageContaining("ZONEWARDEN_SCHEDULER_CERT_DIR");
     }
 
-    private static Call call(String cluster, int bytes) {
-        return new Call(new Key("ns", cluster), Call.Verb.FILTER, bytes);
+    private static ExtenderCall call(String cluster, int bytes) {
+        return new ExtenderCall(new Key("ns", cluster), ExtenderCall.Verb.FILTER, bytes);
     }
 
     private static void assertRefused(ThrowingCallable call, int status, String message) {

@@ -81,14 +81,14 @@ class SchedulerIT {
 
     @Test
     void badAndBrokenOffCallsGiveTheirMemoryBack() throws Exception {
-        assertThat(rig.call("filter", new byte[Call.MAX_BYTES + 1]).statusCode())
+        assertThat(rig.call("filter", new byte[ExtenderCall.MAX_BYTES + 1]).statusCode())
                 .isEqualTo(413);
         assertThat(rig.call("filter", "[]".getBytes(UTF_8)).body()).isEqualTo("the body must be an object\n");
         try (Socket stalled = Handshakes.context(rig.authority.folder(), Optional.of(rig.clientPair))
                 .getSocketFactory()
                 .createSocket("127.0.0.1", rig.port)) {
             String head = "POST /scheduler/default/prod/filter HTTP/1.1\r\nHost: test\r\nExpect: 100-continue\r\n"
-                    + "Content-Length: " + Call.MAX_BYTES + "\r\n\r\n{";
+                    + "Content-Length: " + ExtenderCall.MAX_BYTES + "\r\n\r\n{";
             stalled.getOutputStream().write(head.getBytes(UTF_8));
             assertThat(new String(stalled.getInputStream().readNBytes(12), UTF_8))
                     .endsWith("100");

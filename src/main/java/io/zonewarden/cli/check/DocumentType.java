@@ -2,6 +2,7 @@ package io.zonewarden.cli.check;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.webhook.clusterspec.pharos.PharosConfigMap;
 import io.zonewarden.webhook.clusterspec.pharos.PharosFiles;
 import io.zonewarden.webhook.podsecurity.PodSecurity;
@@ -43,8 +44,7 @@ enum DocumentType {
 
     /** "" for the core group. */
     static String groupOf(JsonNode object) {
-        String apiVersion = Json.text(object, "apiVersion");
-        return apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+        return Resource.groupOf(Json.text(object, "apiVersion"));
     }
 
     static boolean isCore(JsonNode object, String kind) {

@@ -3,6 +3,7 @@ package io.zonewarden.cli.check;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.text.Text;
 import io.zonewarden.platform.yaml.FieldPath;
 import io.zonewarden.webhook.clusterspec.findings.Findings;
@@ -19,7 +20,7 @@ import java.util.stream.Collectors;
 final class TypeSpelling {
     private record Type(String apiVersion, String kind) {
         String group() {
-            return apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+            return Resource.groupOf(apiVersion);
         }
     }
 

@@ -14,6 +14,7 @@ import io.zonewarden.platform.certs.DemoCertificate;
 import io.zonewarden.platform.controller.Manager;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.Resource;
 import jakarta.inject.Singleton;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -58,8 +59,7 @@ class DemoApiServer {
     /** @param phase "mutate" or "validate" */
     CompletableFuture<Answer> review(String phase, JsonNode object) {
         String resource = Json.text(object, "kind").toLowerCase(Locale.ROOT) + "s";
-        String apiVersion = Json.text(object, "apiVersion");
-        String group = apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+        String group = Resource.groupOf(Json.text(object, "apiVersion"));
         ObjectNode review =
                 Json.object().put("apiVersion", "admission.k8s.io/v1").put("kind", "AdmissionReview");
         ObjectNode request = review.putObject("request")

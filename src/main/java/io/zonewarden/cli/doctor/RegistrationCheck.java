@@ -45,10 +45,10 @@ final class RegistrationCheck {
     static Diagnosis judge(
             Registration registration, Optional<ServiceDeployment> install, List<X509Certificate> served, Instant now) {
         return WebhookTrust.allOf(registration.object()).stream()
-                .flatMap(trust -> trust.objection(served, now).stream())
+                .flatMap(trust -> trust.rejection(served, now).stream())
                 .findFirst()
-                .map(objection -> Diagnosis.fault(
-                        registration + ": " + objection.detail(), remedy(objection, registration, install)))
+                .map(rejection -> Diagnosis.fault(
+                        registration + ": " + rejection.detail(), remedy(rejection, registration, install)))
                 .orElseGet(() -> Diagnosis.ok(registration
                         + (served.isEmpty()
                                 ? " has a caBundle, and there is no certificate to compare it with"
@@ -67,8 +67,8 @@ final class RegistrationCheck {
     }
 
     private static String remedy(
-            WebhookTrust.Objection objection, Registration registration, Optional<ServiceDeployment> install) {
-        return switch (objection.cause()) {
+            WebhookTrust.Rejection rejection, Registration registration, Optional<ServiceDeployment> install) {
+        return switch (rejection.cause()) {
             case DATES -> "renew it, as the check of the certificate says";
             case NAME ->
                 install.filter(ServiceDeployment::issuesItsOwnCertificate).isPresent()

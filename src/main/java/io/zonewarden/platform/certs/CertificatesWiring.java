@@ -121,7 +121,7 @@ class CertificatesWiring {
             settings.authority()
                     .ifPresent(file -> startWokenBy(registrations, publisher(file, files, name, manager, registry)));
         } else {
-            startWokenBy(registrations, issuer(manager, environment, registry, clock));
+            startWokenBy(registrations, issuer(name, manager, environment, registry, clock));
         }
     }
 
@@ -144,9 +144,9 @@ class CertificatesWiring {
         return cache;
     }
 
-    private CertificateSyncLoop issuer(Manager manager, Environment environment, MeterRegistry registry, Clock clock) {
+    private CertificateSyncLoop issuer(
+            InstallName name, Manager manager, Environment environment, MeterRegistry registry, Clock clock) {
         String namespace = manager.namespace();
-        InstallName name = InstallName.from(environment);
         CertificateStatus status = new CertificateStatus("webhook", registry);
         CertificateSecretSync secret = new CertificateSecretSync(
                 manager.api(), namespace, name, SubjectAltNames.wanted(namespace, environment), clock, state -> {

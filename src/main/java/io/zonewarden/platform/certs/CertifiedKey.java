@@ -27,10 +27,6 @@ record CertifiedKey(List<X509Certificate> chain, PrivateKey key) {
         return chain.get(0);
     }
 
-    String signatureAlgorithm() {
-        return key instanceof ECKey ? "SHA256withECDSA" : "SHA256withRSA";
-    }
-
     /** Never shows the key. */
     @Override
     public String toString() {

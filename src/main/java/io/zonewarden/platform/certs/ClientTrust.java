@@ -1,14 +1,13 @@
 package io.zonewarden.platform.certs;
 
+import io.zonewarden.platform.kube.KeyStores;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
@@ -24,16 +23,9 @@ public final class ClientTrust implements X509TrustManager {
 
     void use(List<X509Certificate> authorities) {
         try {
-            KeyStore store = KeyStore.getInstance("PKCS12");
-            store.load(null, null);
-            for (X509Certificate authority : authorities) {
-                store.setCertificateEntry(String.valueOf(store.size()), authority);
-            }
-            TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
-            factory.init(store);
-            chains = (X509TrustManager) factory.getTrustManagers()[0];
+            chains = (X509TrustManager) KeyStores.trusting(authorities)[0];
         } catch (GeneralSecurityException | IOException e) {
-            throw new IllegalStateException("every JVM has PKCS12 and PKIX", e);
+            throw new IllegalStateException("every JVM has JKS and PKIX", e);
         }
     }
 

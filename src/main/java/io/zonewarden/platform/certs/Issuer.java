@@ -1,10 +1,12 @@
 package io.zonewarden.platform.certs;
 
+import io.zonewarden.platform.kube.KeyStores;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.PrivateKey;
 import java.security.SecureRandom;
 import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
@@ -44,7 +46,7 @@ final class Issuer {
             X509v3CertificateBuilder certificate = draft(name, name, keys, now, AUTHORITY_LIFE)
                     .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
                     .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign));
-            return sign(certificate, keys, new CertifiedKey(List.of(), keys.getPrivate()));
+            return sign(certificate, keys, keys.getPrivate());
         } catch (GeneralSecurityException | IOException | OperatorCreationException e) {
             throw new IllegalStateException("cannot issue a CA", e);
         }
@@ -68,9 +70,18 @@ final class Issuer {
                             Extension.subjectAlternativeName,
                             false,
                             new GeneralNames(hosts.toArray(new GeneralName[0])));
-            return sign(certificate, keys, authority);
+            return sign(certificate, keys, authority.key());
         } catch (GeneralSecurityException | IOException | OperatorCreationException e) {
             throw new IllegalStateException("cannot issue a serving certificate", e);
+        }
+    }
+
+    static boolean signed(X509Certificate authority, X509Certificate certificate) {
+        try {
+            certificate.verify(authority.getPublicKey());
+            return true;
+        } catch (GeneralSecurityException byAnother) {
+            return false;
         }
     }
 
@@ -96,11 +107,11 @@ final class Issuer {
                         new JcaX509ExtensionUtils().createSubjectKeyIdentifier(keys.getPublic()));
     }
 
-    private static CertifiedKey sign(X509v3CertificateBuilder draft, KeyPair keys, CertifiedKey signer)
+    private static CertifiedKey sign(X509v3CertificateBuilder draft, KeyPair keys, PrivateKey signer)
             throws GeneralSecurityException, OperatorCreationException {
         X509Certificate certificate = new JcaX509CertificateConverter()
                 .getCertificate(
-                        draft.build(new JcaContentSignerBuilder(signer.signatureAlgorithm()).build(signer.key())));
+                        draft.build(new JcaContentSignerBuilder(KeyStores.signatureAlgorithm(signer)).build(signer)));
         return new CertifiedKey(List.of(certificate), keys.getPrivate());
     }
 }

@@ -73,8 +73,8 @@ final class RegistrationWatch {
             return Optional.of(new Problem(Reason.MISSING, "it is missing, or has no webhooks"));
         }
         return webhooks.stream()
-                .flatMap(webhook -> webhook.objection(served, now).stream())
+                .flatMap(webhook -> webhook.rejection(served, now).stream())
                 .findFirst()
-                .map(objection -> new Problem(Reason.UNTRUSTED, objection.detail()));
+                .map(rejection -> new Problem(Reason.UNTRUSTED, rejection.detail()));
     }
 }

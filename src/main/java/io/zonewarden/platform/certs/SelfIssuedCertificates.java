@@ -1,6 +1,5 @@
 package io.zonewarden.platform.certs;
 
-import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,10 +35,10 @@ record SelfIssuedCertificates(
                 .distinct()
                 .toList();
         CertifiedKey working = serving.filter(identity -> isValid(identity.certificate(), now))
-                .filter(identity -> bundle.stream().anyMatch(ca -> signed(ca, identity)))
+                .filter(identity -> bundle.stream().anyMatch(ca -> Issuer.signed(ca, identity.certificate())))
                 .orElseGet(() -> Issuer.serving(signer, hosts, now));
 
-        if (!signed(signer.certificate(), working)) {
+        if (!Issuer.signed(signer.certificate(), working.certificate())) {
             boolean switching = published && keptAuthority.isPresent();
             return of(bundle, signer, switching ? Issuer.serving(signer, hosts, now) : working);
         }
@@ -60,7 +59,7 @@ record SelfIssuedCertificates(
     /** Whether the serving certificate is still that of an earlier CA. */
     boolean rotating() {
         return authority.isPresent()
-                && serving.filter(identity -> signed(authority.get().certificate(), identity))
+                && serving.filter(identity -> Issuer.signed(authority.get().certificate(), identity.certificate()))
                         .isEmpty();
     }
 
@@ -83,14 +82,5 @@ record SelfIssuedCertificates(
     private static boolean isValid(X509Certificate certificate, Instant now) {
         return !now.isBefore(certificate.getNotBefore().toInstant())
                 && now.isBefore(certificate.getNotAfter().toInstant());
-    }
-
-    private static boolean signed(X509Certificate authority, CertifiedKey identity) {
-        try {
-            identity.certificate().verify(authority.getPublicKey());
-            return true;
-        } catch (GeneralSecurityException byAnother) {
-            return false;
-        }
     }
 }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.kube.Pem;
 import io.zonewarden.platform.kube.UnusableCertificateException;
-import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,7 +27,7 @@ public record WebhookTrust(String host, String caBundle) {
         DATES
     }
 
-    public record Objection(Cause cause, String detail) {}
+    public record Rejection(Cause cause, String detail) {}
 
     /** The webhooks of a WebhookConfiguration, less those that say the same as an earlier one. */
     public static List<WebhookTrust> allOf(JsonNode registration) {
@@ -42,12 +41,12 @@ public record WebhookTrust(String host, String caBundle) {
     }
 
     /** @param served the certificate and its intermediates; with none, only the caBundle itself is checked */
-    public Optional<Objection> objection(List<X509Certificate> served, Instant now) {
+    public Optional<Rejection> rejection(List<X509Certificate> served, Instant now) {
         try {
             List<X509Certificate> authorities = authorities();
             return served.isEmpty() ? Optional.empty() : ofPath(path(served, authorities), now);
         } catch (UnusableCertificateException e) {
-            return Optional.of(new Objection(Cause.BUNDLE, String.valueOf(e.getMessage())));
+            return Optional.of(new Rejection(Cause.BUNDLE, String.valueOf(e.getMessage())));
         }
     }
 
@@ -89,30 +88,23 @@ public record WebhookTrust(String host, String caBundle) {
         return List.of();
     }
 
-    private Optional<Objection> ofPath(List<X509Certificate> path, Instant now) {
+    private Optional<Rejection> ofPath(List<X509Certificate> path, Instant now) {
         if (path.isEmpty()) {
-            return Optional.of(new Objection(Cause.BUNDLE, "no CA in its caBundle signed the serving certificate"));
+            return Optional.of(new Rejection(Cause.BUNDLE, "no CA in its caBundle signed the serving certificate"));
         }
         if (!SubjectAltNames.cover(path.get(0), host)) {
             return Optional.of(
-                    new Objection(Cause.NAME, "it calls " + host + ", which the serving certificate does not cover"));
+                    new Rejection(Cause.NAME, "it calls " + host + ", which the serving certificate does not cover"));
         }
         Instant end = CertificateStatus.expiry(path);
         return now.isAfter(end)
-                ? Optional.of(new Objection(Cause.DATES, "the serving certificate or its CA expired at " + end))
+                ? Optional.of(new Rejection(Cause.DATES, "the serving certificate or its CA expired at " + end))
                 : Optional.empty();
     }
 
     private static boolean issued(X509Certificate authority, X509Certificate certificate) {
-        if (!authority.getSubjectX500Principal().equals(certificate.getIssuerX500Principal())) {
-            return false;
-        }
-        try {
-            certificate.verify(authority.getPublicKey());
-            return true;
-        } catch (GeneralSecurityException byAnother) {
-            return false;
-        }
+        return authority.getSubjectX500Principal().equals(certificate.getIssuerX500Principal())
+                && Issuer.signed(authority, certificate);
     }
 
     private static String hostOf(JsonNode config) {

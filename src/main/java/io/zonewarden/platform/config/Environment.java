@@ -40,13 +40,13 @@ public record Environment(Map<String, String> variables) {
     }
 
     public Optional<Integer> integer(String name, int min, int max) {
-        return parsed(
-                name,
-                "use a whole number from " + min + " to " + max,
-                value -> Optional.of(value)
-                        .filter(digits -> digits.matches("\\d{1,9}"))
-                        .map(Integer::valueOf)
-                        .filter(number -> number >= min && number <= max));
+        return parsed(name, "use a whole number from " + min + " to " + max, value -> {
+            if (!value.matches("\\d{1,9}")) {
+                return Optional.empty();
+            }
+            int number = Integer.parseInt(value);
+            return number >= min && number <= max ? Optional.of(number) : Optional.empty();
+        });
     }
 
     public Duration duration(String name, Duration fallback) {

@@ -1,5 +1,6 @@
 package io.zonewarden.platform.config;
 
+import io.zonewarden.platform.text.NameSyntax;
 import java.util.Optional;
 
 /** The name that our Service and both WebhookConfigurations share. A prefix or a chart's override changes it. */
@@ -11,9 +12,7 @@ public record InstallName(String value) {
                 .parsed(
                         "ZONEWARDEN_NAME",
                         "use the name of the Service: up to 63 lower-case letters, digits and hyphens",
-                        text -> Optional.of(text)
-                                .filter(name -> name.matches("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"))
-                                .map(InstallName::new))
+                        text -> NameSyntax.isDnsLabel(text) ? Optional.of(new InstallName(text)) : Optional.empty())
                 .orElse(DEFAULT);
     }
 }

@@ -29,12 +29,7 @@ public final class KeyStores {
     /** Whether the key can sign for the certificate. */
     public static boolean matches(PrivateKey key, X509Certificate certificate) {
         try {
-            Signature signature = Signature.getInstance(
-                    switch (key.getAlgorithm()) {
-                        case "RSA" -> "SHA256withRSA";
-                        case "EC" -> "SHA256withECDSA";
-                        default -> key.getAlgorithm();
-                    });
+            Signature signature = Signature.getInstance(signatureAlgorithm(key));
             signature.initSign(key);
             signature.update((byte) 0);
             byte[] signed = signature.sign();
@@ -44,6 +39,14 @@ public final class KeyStores {
         } catch (GeneralSecurityException mismatch) {
             return false;
         }
+    }
+
+    public static String signatureAlgorithm(PrivateKey key) {
+        return switch (key.getAlgorithm()) {
+            case "RSA" -> "SHA256withRSA";
+            case "EC" -> "SHA256withECDSA";
+            default -> key.getAlgorithm();
+        };
     }
 
     /** JKS, because PKCS#12 would spend thousands of hash rounds on a store that never leaves memory. */

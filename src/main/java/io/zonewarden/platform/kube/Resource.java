@@ -15,6 +15,11 @@ public record Resource(String group, String version, String plural) {
     public static final Resource DEPLOYMENTS = new Resource("apps", "v1", "deployments");
     public static final Resource REPLICA_SETS = new Resource("apps", "v1", "replicasets");
 
+    /** "" for the core group. */
+    public static String groupOf(String apiVersion) {
+        return apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+    }
+
     public String apiVersion() {
         return group.isEmpty() ? version : group + "/" + version;
     }

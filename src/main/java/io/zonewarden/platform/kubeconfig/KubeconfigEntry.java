@@ -94,9 +94,12 @@ record KubeconfigEntry(Path file, String prefix, JsonNode fields) {
         if (has(field)) {
             return Optional.of(Pem.decode(place(field), read(field)));
         }
+        if (!has(inline)) {
+            return Optional.empty();
+        }
         try {
             byte[] content = Base64.getDecoder().decode(text(inline).replaceAll("\\s", ""));
-            return Optional.of(Pem.decode(place(inline), content)).filter(any -> has(inline));
+            return Optional.of(Pem.decode(place(inline), content));
         } catch (IllegalArgumentException e) {
             throw invalid(inline, "is not base64: encode the whole PEM file");
         }

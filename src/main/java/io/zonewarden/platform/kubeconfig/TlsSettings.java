@@ -31,10 +31,9 @@ final class TlsSettings {
         } catch (GeneralSecurityException | IOException e) {
             throw cluster.invalid("certificate-authority", "cannot be used: " + e.getMessage());
         }
+        String name = cluster.text("tls-server-name");
         try {
-            serverName = Optional.of(cluster.text("tls-server-name"))
-                    .filter(name -> !name.isEmpty())
-                    .map(ServerName::new);
+            serverName = name.isEmpty() ? Optional.empty() : Optional.of(new ServerName(name));
         } catch (IllegalArgumentException e) {
             throw cluster.invalid("tls-server-name", "must be a DNS name or an IP address, without a port");
         }

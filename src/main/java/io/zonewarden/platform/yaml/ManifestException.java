@@ -12,7 +12,6 @@ public final class ManifestException extends RuntimeException {
     }
 
     private final Kind kind;
-    private final String source;
     private final transient Position position;
     private final String problem;
 
@@ -23,17 +22,12 @@ public final class ManifestException extends RuntimeException {
     ManifestException(Kind kind, String source, Position position, String problem) {
         super(source + (kind == Kind.UNREADABLE ? "" : ":" + position) + ": " + problem);
         this.kind = kind;
-        this.source = source;
         this.position = position;
         this.problem = problem;
     }
 
     public Kind kind() {
         return kind;
-    }
-
-    public String source() {
-        return source;
     }
 
     public Position position() {

@@ -179,10 +179,12 @@ public final class Source {
         Position position = failure.position();
         String near = text.excerpt(position.line() - LINES_AROUND_AN_ERROR, position.line());
         String problem = " (" + failure.problem() + ")";
-        return Template.in(masked ? Variables.withoutValues(near) : near)
-                .map(template -> new ManifestException(Kind.TEMPLATE, position, template.advice() + problem))
-                .or(() -> PasteArtifact.in(near)
-                        .map(artifact -> new ManifestException(Kind.SYNTAX, position, artifact.advice() + problem)))
+        Optional<Template> template = Template.in(masked ? Variables.withoutValues(near) : near);
+        if (template.isPresent()) {
+            return new ManifestException(Kind.TEMPLATE, position, template.get().advice() + problem);
+        }
+        return PasteArtifact.in(near)
+                .map(artifact -> new ManifestException(Kind.SYNTAX, position, artifact.advice() + problem))
                 .orElse(failure);
     }
 

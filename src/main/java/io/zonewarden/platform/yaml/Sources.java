@@ -1,6 +1,5 @@
 package io.zonewarden.platform.yaml;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -20,13 +19,6 @@ public final class Sources {
     private static final Pattern MANIFEST = Pattern.compile("(?i)(\\.json|\\.ya?ml|^cluster.*\\.ya?ml\\.erb)$");
 
     private Sources() {}
-
-    /** Every document that the arguments name, in order. */
-    public static List<JsonNode> objects(List<String> arguments, InputStream standardInput) {
-        return find(arguments, standardInput, path -> false).stream()
-                .flatMap(source -> source.objects().stream())
-                .toList();
-    }
 
     /** A folder gives its YAML and JSON files at any depth, by name, less what is hidden or behind a folder link. */
     public static List<Source> find(List<String> arguments, InputStream standardInput, Predicate<Path> excluded) {

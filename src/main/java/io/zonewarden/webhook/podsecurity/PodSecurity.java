@@ -3,6 +3,7 @@ package io.zonewarden.webhook.podsecurity;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.webhook.Review;
 import io.zonewarden.webhook.podsecurity.standard.Container;
 import io.zonewarden.webhook.podsecurity.standard.Level;
@@ -53,8 +54,7 @@ public final class PodSecurity {
 
     /** The pod of a Pod or workload, by the object's own apiVersion and kind. */
     public static Optional<PodTemplate> template(JsonNode object) {
-        String apiVersion = Json.text(object, "apiVersion");
-        String group = apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+        String group = Resource.groupOf(Json.text(object, "apiVersion"));
         return PodTemplate.find(group, Json.text(object, "kind"), object);
     }
 

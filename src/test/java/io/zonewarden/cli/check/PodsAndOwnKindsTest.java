@@ -90,7 +90,9 @@ class PodsAndOwnKindsTest {
 
     @Test
     void everyShippedCrdIsKnown() {
-        List<JsonNode> crds = Sources.objects(List.of("k8s/crds"), InputStream.nullInputStream());
+        List<JsonNode> crds = Sources.find(List.of("k8s/crds"), InputStream.nullInputStream(), path -> false).stream()
+                .flatMap(source -> source.objects().stream())
+                .toList();
 
         assertThat(crds)
                 .isNotEmpty()

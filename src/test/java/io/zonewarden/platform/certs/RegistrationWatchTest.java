@@ -85,11 +85,11 @@ class RegistrationWatchTest {
     void eachCauseIsNamed() {
         WebhookTrust sound = trusting(CA.chain()).get(0);
 
-        assertThat(objection(new WebhookTrust(HOST, ""), NOW)).isEqualTo("BUNDLE its caBundle is not set");
-        assertThat(objection(new WebhookTrust(HOST, "Cg=="), NOW)).startsWith("BUNDLE its caBundle is empty");
-        assertThat(objection(new WebhookTrust("old.ours.svc", sound.caBundle()), NOW))
+        assertThat(rejection(new WebhookTrust(HOST, ""), NOW)).isEqualTo("BUNDLE its caBundle is not set");
+        assertThat(rejection(new WebhookTrust(HOST, "Cg=="), NOW)).startsWith("BUNDLE its caBundle is empty");
+        assertThat(rejection(new WebhookTrust("old.ours.svc", sound.caBundle()), NOW))
                 .startsWith("NAME it calls old.ours.svc");
-        assertThat(objection(sound, NOW.plus(Duration.ofDays(91)))).startsWith("DATES");
+        assertThat(rejection(sound, NOW.plus(Duration.ofDays(91)))).startsWith("DATES");
     }
 
     @Test
@@ -99,10 +99,10 @@ class RegistrationWatchTest {
                 .certificate();
         WebhookTrust root = trusting(CA.chain()).get(0);
 
-        assertThat(root.objection(List.of(leaf, intermediate.certificate()), NOW))
+        assertThat(root.rejection(List.of(leaf, intermediate.certificate()), NOW))
                 .isEmpty();
-        assertThat(root.objection(List.of(leaf), NOW)).isPresent();
-        assertThat(trusting(List.of(leaf)).get(0).objection(List.of(leaf), NOW)).isEmpty();
+        assertThat(root.rejection(List.of(leaf), NOW)).isPresent();
+        assertThat(trusting(List.of(leaf)).get(0).rejection(List.of(leaf), NOW)).isEmpty();
     }
 
     @Test
@@ -119,8 +119,8 @@ class RegistrationWatchTest {
                 .containsExactly(HOST, "warden.example", "127.0.0.1", "::1");
     }
 
-    private static String objection(WebhookTrust trust, Instant now) {
-        return trust.objection(SERVED, now)
+    private static String rejection(WebhookTrust trust, Instant now) {
+        return trust.rejection(SERVED, now)
                 .map(found -> found.cause() + " " + found.detail())
                 .orElseThrow();
     }

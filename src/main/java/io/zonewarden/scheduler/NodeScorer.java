@@ -10,10 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
 
-/** What one Cluster's domains mean for its pods, at one moment. */
-final class Zones {
+/** Scores and filters Nodes by what one Cluster's domains mean for its pods, at one moment. */
+final class NodeScorer {
     /** Drops nothing, and scores every Node alike. */
-    static final Zones NEUTRAL = new Zones(List.of(), PlacementPolicy.NONE, List.of(), List.of(), Instant.EPOCH);
+    static final NodeScorer NEUTRAL =
+            new NodeScorer(List.of(), PlacementPolicy.NONE, List.of(), List.of(), Instant.EPOCH);
 
     private static final int CORDONED = 0;
     private static final int BACKED_OFF = 1;
@@ -31,7 +32,12 @@ final class Zones {
     private final Map<String, Machine> machinesByNode = new HashMap<>();
     private final Map<String, Integer> scores = new HashMap<>();
 
-    Zones(List<String> published, PlacementPolicy policy, List<BackOff> backOffs, List<Machine> machines, Instant now) {
+    NodeScorer(
+            List<String> published,
+            PlacementPolicy policy,
+            List<BackOff> backOffs,
+            List<Machine> machines,
+            Instant now) {
         this.policy = policy;
         for (Machine machine : machines) {
             if (machine.health().hasNode() && !machine.zone().isEmpty()) {

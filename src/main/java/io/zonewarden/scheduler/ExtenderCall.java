@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A scheduler's request whose path, client certificate and headers have been checked. */
-record Call(Key cluster, Verb verb, int bytes) {
+record ExtenderCall(Key cluster, Verb verb, int bytes) {
     static final int MAX_BYTES = 32 << 20;
     private static final Pattern PATH = Pattern.compile("/scheduler/([^/]+)/([^/]+)/(filter|prioritize)");
 
@@ -18,7 +18,7 @@ record Call(Key cluster, Verb verb, int bytes) {
         PRIORITIZE
     }
 
-    static Call of(String method, String path, @Nullable String contentLength, Subject client) {
+    static ExtenderCall of(String method, String path, @Nullable String contentLength, Subject client) {
         Matcher parts = PATH.matcher(path);
         if (!parts.matches()) {
             throw new RefusedException(404, "use /scheduler/{namespace}/{cluster}/filter or /prioritize");
@@ -41,7 +41,7 @@ record Call(Key cluster, Verb verb, int bytes) {
             throw new RefusedException(
                     413, "the body is larger than 32 MiB; set nodeCacheCapable: true to send names only");
         }
-        return new Call(
+        return new ExtenderCall(
                 cluster, Verb.valueOf(parts.group(3).toUpperCase(Locale.ROOT)), Integer.parseInt(contentLength));
     }
 }
