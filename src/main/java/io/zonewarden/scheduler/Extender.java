@@ -16,14 +16,14 @@ record Extender(CachedClusters clusters) {
     }
 
     private NodeScorer scorerOf(Key key) {
-        return clusters.read(key)
-                .filter(state -> state.context().mode().assigns())
-                .map(state -> new NodeScorer(
-                        state.cluster().domainNames(),
-                        state.policy(),
-                        state.context().backOffs(),
-                        state.machines(),
-                        state.now()))
+        return clusters.context(key)
+                .filter(context -> context.mode().assigns())
+                .map(context -> new NodeScorer(
+                        context.cluster().domainNames(),
+                        context.policy(),
+                        context.backOffs(),
+                        clusters.clusterApi().machinesOf(key),
+                        context.now()))
                 .orElse(NodeScorer.NEUTRAL);
     }
 }

@@ -15,7 +15,6 @@ import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.Dump;
 import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.placement.rule.PlacementConstraints;
-import io.zonewarden.platform.config.Environment;
 import io.zonewarden.resilience.disruption.Detachment;
 import java.time.Duration;
 import java.time.Instant;
@@ -90,6 +89,6 @@ class ReleasedOutageTest {
     private static ClusterState readAt(Instant now) {
         Dump dump = new Dump(Assertions::fail);
         ReleasedRecords.all("outage").forEach(object -> dump.add(object, "default"));
-        return dump.states(Settings.of(new Environment(Map.of())), now).get(0);
+        return dump.states(Settings.DEFAULT, now).get(0);
     }
 }

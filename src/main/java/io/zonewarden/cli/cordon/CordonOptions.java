@@ -13,7 +13,6 @@ import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.cluster.state.Settings;
-import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.LabelSelector;
 import java.time.Clock;
@@ -72,8 +71,7 @@ final class CordonOptions {
             throw new CommandFailure("give either CLUSTER DOMAIN, or --fleet DOMAIN [-l SELECTOR]");
         }
         // Neither the records nor the settings bear on a policy.
-        LiveClusters policies =
-                new LiveClusters(connection.api(), "", Settings.of(Environment.system()), Clock.systemUTC());
+        LiveClusters policies = new LiveClusters(connection.api(), "", Settings.DEFAULT, Clock.systemUTC());
         return isFleet()
                 ? new FleetTarget(policies, labels, connection.givenNamespace().orElse(""), this::warn)
                 : new ClusterTarget(policies, new Key(connection.namespace(), clusterName), this::warn);

@@ -9,7 +9,6 @@ import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.cluster.state.Settings;
-import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
@@ -139,8 +138,8 @@ final class Evidence {
 
     /** Their default mode is a stand-in: the service's own is in its Deployment. */
     List<ClusterContext> clusters() {
-        return clusters.get(() -> new LiveClusters(api, "", Settings.of(new Environment(Map.of())), clock)
-                .readContexts(Selection.ALL, unreadPolicies::add));
+        return clusters.get(() ->
+                new LiveClusters(api, "", Settings.DEFAULT, clock).readContexts(Selection.ALL, unreadPolicies::add));
     }
 
     /** Call it before a finding that a policy could overturn. */

@@ -8,7 +8,6 @@ import io.zonewarden.cluster.records.ClusterRecords;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.certs.SecretFormat;
-import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.controller.LeaderLease;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -83,7 +82,7 @@ public final class Withdrawal {
     }
 
     private void handBack(Kind machines, Key cluster) {
-        LiveClusters live = new LiveClusters(api, "", Settings.of(Environment.system()), Clock.systemUTC());
+        LiveClusters live = new LiveClusters(api, "", Settings.DEFAULT, Clock.systemUTC());
         live.context(cluster, ClusterRecords.NONE)
                 .map(live::complete)
                 .map(HandBack::new)

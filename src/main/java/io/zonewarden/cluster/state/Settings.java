@@ -43,6 +43,9 @@ public record Settings(
             "ZONEWARDEN_PROGRESS_DEADLINE",
             "ZONEWARDEN_PROVISION_TIMEOUT");
 
+    /** For a reader whose answer does not depend on the settings. */
+    public static final Settings DEFAULT = of(new Environment(Map.of()));
+
     public static Settings of(Environment all) {
         Map<String, String> published = new TreeMap<>(all.variables());
         published.keySet().retainAll(PUBLISHED);

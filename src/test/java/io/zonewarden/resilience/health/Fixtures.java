@@ -8,19 +8,17 @@ import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.NodeStatus;
 import io.zonewarden.cluster.capi.NodeStatus.State;
 import io.zonewarden.cluster.state.Settings;
-import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
 import java.util.Optional;
 
 /** Machines and Nodes for tests. A member's domain is the first letter of its name. */
 final class Fixtures {
     static final Instant NOW = Instant.parse("2030-01-01T12:00:00Z");
     static final String POOL = "MachineDeployment/md";
-    static final Settings DEFAULTS = Settings.of(new Environment(Map.of()));
+    static final Settings DEFAULTS = Settings.DEFAULT;
 
     private Fixtures() {}
 
