@@ -1,6 +1,8 @@
 package io.zonewarden.webhook.server;
 
 import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.runtime.Startup;
+import io.smallrye.common.annotation.NonBlocking;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
@@ -9,28 +11,26 @@ import io.zonewarden.platform.http.Answer;
 import io.zonewarden.platform.http.Exchange;
 import io.zonewarden.platform.http.RefusedException;
 import jakarta.inject.Singleton;
-import jakarta.ws.rs.ClientErrorException;
-import jakarta.ws.rs.NotAllowedException;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.container.AsyncResponse;
+import jakarta.ws.rs.container.Suspended;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import org.eclipse.microprofile.health.Readiness;
 import org.jboss.logging.Logger;
 import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jboss.resteasy.reactive.RestResponse;
-import org.jboss.resteasy.reactive.RestResponse.ResponseBuilder;
-import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The webhook routes. Quarkus REST would buffer a body before any limit saw it, and does not tell when an answer has
- * left, so an {@link Exchange} carries both.
+ * left, so an {@link Exchange} carries both. The request is suspended, since for an asynchronous return type Quarkus REST
+ * would replace the Exchange's handler of a closed connection.
  */
 @Path("/")
+@Startup
 @Singleton
 public class WebhookResource {
     private static final Logger LOG = Logger.getLogger(WebhookResource.class);
@@ -56,11 +56,13 @@ public class WebhookResource {
 
     @POST
     @Path("{phase}/{resource}")
-    public CompletionStage<Void> review(
+    @NonBlocking
+    public void review(
             @RestPath String phase,
             @RestPath String resource,
             @RestQuery @Nullable String timeout,
-            HttpServerRequest request) {
+            HttpServerRequest request,
+            @Suspended AsyncResponse response) {
         Duration limit = ReviewDispatcher.timeout(timeout);
         ReviewDispatcher.Route route = webhooks.route("/" + phase + "/" + resource);
         // A connection may have been opened for an earlier call, so some time is always taken to be left.
@@ -68,31 +70,14 @@ public class WebhookResource {
         HttpCaller caller =
                 new HttpCaller(new Exchange(vertx, request, limit), limiter.new Charge(), waitingSince, limit);
         shutdown.requestBegan(request);
-        return answer(route, request, caller)
+        answer(route, request, caller)
                 .otherwise(WebhookResource::explain)
                 .compose(caller.exchange()::send)
                 .onComplete(sent -> {
                     caller.charge().release();
                     shutdown.requestEnded();
-                })
-                .otherwiseEmpty()
-                .toCompletionStage();
-    }
-
-    @ServerExceptionMapper
-    public RestResponse<String> refused(RefusedException refusal) {
-        return ResponseBuilder.<String>create(refusal.status())
-                .entity(refusal.getMessage() + "\n")
-                .type(MediaType.TEXT_PLAIN_TYPE)
-                .build();
-    }
-
-    @ServerExceptionMapper
-    public RestResponse<String> unrouted(ClientErrorException failure) {
-        return refused(
-                failure instanceof NotAllowedException
-                        ? new RefusedException(405, "use POST")
-                        : webhooks.noSuchRoute());
+                    response.resume(RestResponse.noContent());
+                });
     }
 
     private Future<Answer> answer(ReviewDispatcher.Route route, HttpServerRequest request, HttpCaller caller) {

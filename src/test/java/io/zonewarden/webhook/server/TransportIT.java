@@ -85,7 +85,7 @@ class TransportIT {
                 .satisfies(line -> assertThat(Json.text(Json.parse(line), "message"))
                         .contains("outcome=patched", "first by name"));
         assertThat(caller.post(service.url() + PATH, "").statusCode()).isEqualTo(400);
-        for (String other : List.of("/mutate/other", "/")) {
+        for (String other : List.of("/mutate/other", "/", "/mutate/machines/more")) {
             HttpResponse<String> unknown = caller.post(service.url() + other, "{}");
             assertThat(unknown.statusCode()).isEqualTo(404);
             assertThat(unknown.body()).contains("use one of", "/mutate/machines");
