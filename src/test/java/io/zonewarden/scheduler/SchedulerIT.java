@@ -18,6 +18,7 @@ import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.kube.Selection;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
+import io.zonewarden.testing.RawCaller;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;
@@ -81,8 +82,11 @@ class SchedulerIT {
 
     @Test
     void badAndBrokenOffCallsGiveTheirMemoryBack() throws Exception {
-        assertThat(rig.call("filter", new byte[ExtenderCall.MAX_BYTES + 1]).statusCode())
-                .isEqualTo(413);
+        // Only announced: the service hangs up on a refused body that takes long to arrive.
+        try (RawCaller large = rig.rawCaller()) {
+            large.announce("/scheduler/default/prod/filter", ExtenderCall.MAX_BYTES + 1);
+            assertThat(large.statusLine()).contains("413");
+        }
         assertThat(rig.call("filter", "[]".getBytes(UTF_8)).body()).isEqualTo("the body must be an object\n");
         try (Socket stalled = Handshakes.context(rig.authority.folder(), Optional.of(rig.clientPair))
                 .getSocketFactory()
