@@ -10,7 +10,7 @@ metadata:
   name: zonewarden
 rules:
   - apiGroups: [cluster.x-k8s.io]
-    resources: [clusters, machinedeployments, machinesets]
+    resources: [clusters, machinedeployments, machinehealthchecks, machinesets]
     verbs: [get, list, watch]
   # Failure domains, and the SufficientNodes condition.
   - apiGroups: [cluster.x-k8s.io]
@@ -51,6 +51,9 @@ rules:
   - apiGroups: [zonewarden.io]
     resources: [placementpolicies/status, fleetpolicies/status]
     verbs: [patch]
+  - apiGroups: [zonewarden.io]
+    resources: [outages]
+    verbs: [get, list, watch, create, patch, delete]
   # Pod security labels, and a FleetPolicy's namespaceSelector.
   - apiGroups: [""]
     resources: [namespaces]

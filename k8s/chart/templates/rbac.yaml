@@ -16,7 +16,7 @@ metadata:
     {{- include "zonewarden.labels" . | nindent 4 }}
 rules:
   - apiGroups: [cluster.x-k8s.io]
-    resources: [clusters, machinedeployments, machinesets]
+    resources: [clusters, machinedeployments, machinehealthchecks, machinesets]
     verbs: [get, list, watch]
   # Failure domains, and the SufficientNodes condition.
   - apiGroups: [cluster.x-k8s.io]
@@ -57,6 +57,9 @@ rules:
   - apiGroups: [zonewarden.io]
     resources: [placementpolicies/status, fleetpolicies/status]
     verbs: [patch]
+  - apiGroups: [zonewarden.io]
+    resources: [outages]
+    verbs: [get, list, watch, create, patch, delete]
   # Pod security labels, and a FleetPolicy's namespaceSelector.
   - apiGroups: [""]
     resources: [namespaces]

@@ -143,7 +143,7 @@ spec:
                       name: {description: The failure domain., type: string}
                       child: {description: The name of its child., type: string}
                       state:
-                        description: Open, Cordoned, Vanished, Drained, Out or Abandoned.
+                        description: Open, Cordoned, Vanished, Drained, Out, Abandoned or Probing.
                         type: string
                       vanishedSince:
                         description: Since when the Cluster has not published the domain.

@@ -11,6 +11,7 @@ import io.zonewarden.cli.cordon.UncordonCommand;
 import io.zonewarden.cli.demo.DemoCommand;
 import io.zonewarden.cli.doctor.DoctorCommand;
 import io.zonewarden.cli.health.HealthCommand;
+import io.zonewarden.cli.outages.OutagesCommand;
 import io.zonewarden.cli.plan.PlanCommand;
 import io.zonewarden.cli.serve.ServeCommand;
 import io.zonewarden.cli.status.StatusCommand;
@@ -46,6 +47,7 @@ import picocli.CommandLine.ScopeType;
             StatusCommand.class,
             PlanCommand.class,
             HealthCommand.class,
+            OutagesCommand.class,
             CordonCommand.class,
             DrainCommand.class,
             UncordonCommand.class,

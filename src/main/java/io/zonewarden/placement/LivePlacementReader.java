@@ -48,7 +48,7 @@ final class LivePlacementReader extends PlacementReader {
     @Override
     public Optional<PlacementConstraints> liveConstraints(Key key, Duration timeout) {
         try {
-            return live.within(timeout).context(key, cached.recordsOf(key)).map(PlacementConstraints::of);
+            return live.within(timeout).context(key, cached.recordsOf(key)).map(this::constraintsOf);
         } catch (ApiException | IllegalArgumentException e) {
             LOG.debugf("using the cached Cluster: %s", e.getMessage());
             return cachedConstraints(key);

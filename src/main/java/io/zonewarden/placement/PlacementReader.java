@@ -5,6 +5,7 @@ import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.state.CachedClusters;
+import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.placement.ledger.LiveMachines;
 import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.platform.json.Key;
@@ -22,7 +23,15 @@ public class PlacementReader implements LiveMachines {
 
     /** From the caches alone. Empty when the Cluster is not in them. */
     public Optional<PlacementConstraints> cachedConstraints(Key cluster) {
-        return cached.context(cluster).map(PlacementConstraints::of);
+        return cached.context(cluster).map(this::constraintsOf);
+    }
+
+    PlacementConstraints constraintsOf(ClusterContext context) {
+        Key cluster = context.cluster().key();
+        return cached.clusterApi().isTroubled(cluster)
+                ? PlacementConstraints.of(
+                        context, cachedMachines(cluster), cached.clusterApi().lostOf(cluster))
+                : PlacementConstraints.of(context);
     }
 
     @Override

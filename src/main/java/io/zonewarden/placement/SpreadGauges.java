@@ -72,7 +72,7 @@ final class SpreadGauges {
             withoutDomain.set(
                     cluster,
                     pools.stream().mapToInt(pool -> counts.inPool(pool, "")).sum());
-            Quorum quorum = Quorum.of(counts);
+            Quorum quorum = Quorum.of(clusterApi.machinesOf(key));
             quorumAtRisk.set(cluster, quorum.members() >= 3 && !quorum.survivesAnyLoss() ? 1 : 0);
         }
         return counts;

@@ -2,6 +2,7 @@ package io.zonewarden.scheduler;
 
 import io.netty.buffer.ByteBuf;
 import io.zonewarden.cluster.state.CachedClusters;
+import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.platform.json.Key;
 
 /** Answers a call from caches alone. */
@@ -22,6 +23,7 @@ record Extender(CachedClusters clusters) {
                         context.cluster().domainNames(),
                         context.policy(),
                         context.backOffs(),
+                        PlacementConstraints.of(context).out().keySet(),
                         clusters.clusterApi().machinesOf(key),
                         context.now()))
                 .orElse(NodeScorer.NEUTRAL);

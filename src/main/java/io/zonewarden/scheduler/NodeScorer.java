@@ -8,13 +8,14 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 
 /** Scores and filters Nodes by what one Cluster's domains mean for its pods, at one moment. */
 final class NodeScorer {
     /** Drops nothing, and scores every Node alike. */
     static final NodeScorer NEUTRAL =
-            new NodeScorer(List.of(), PlacementPolicy.NONE, List.of(), List.of(), Instant.EPOCH);
+            new NodeScorer(List.of(), PlacementPolicy.NONE, List.of(), Set.of(), List.of(), Instant.EPOCH);
 
     private static final int CORDONED = 0;
     private static final int BACKED_OFF = 1;
@@ -36,6 +37,7 @@ final class NodeScorer {
             List<String> published,
             PlacementPolicy policy,
             List<BackOff> backOffs,
+            Set<String> out,
             List<Machine> machines,
             Instant now) {
         this.policy = policy;
@@ -52,8 +54,9 @@ final class NodeScorer {
             long score = Math.round(AVERAGE * (policy.domain(domain).weight() / averageWeight));
             scores.put(domain, (int) Math.max(LOWEST_HEALTHY, Math.min(HIGHEST, score)));
         }
-        backOffs.forEach(backOff -> scores.merge(
-                backOff.domain(), backOff.out() || now.isBefore(backOff.until()) ? BACKED_OFF : ON_TRIAL, Math::min));
+        backOffs.forEach(backOff ->
+                scores.merge(backOff.domain(), now.isBefore(backOff.until()) ? BACKED_OFF : ON_TRIAL, Math::min));
+        out.forEach(domain -> scores.put(domain, BACKED_OFF));
     }
 
     /** Its Machine's domain, else its zone label, else "". */

@@ -68,6 +68,11 @@ final class ChildSizes {
             return replicas <= inService && inService - replicas < working;
         }
 
+        /** Its replicas come on top of the pool's. */
+        private boolean standsApart() {
+            return domain.state() == State.OUT || domain.state() == State.PROBING;
+        }
+
         private Split.Claim claim() {
             int closed = domain.state().hasShare() ? current : 0;
             return new Split.Claim(
@@ -97,7 +102,10 @@ final class ChildSizes {
             if (size.domain.state() == State.OUT) {
                 size.target = Math.min(size.current, wanted);
             }
-            size.replicas = size.domain.state() == State.OUT ? size.target : Math.max(size.target, size.current);
+            if (size.domain.state() == State.PROBING) {
+                size.target = Math.min(1, wanted);
+            }
+            size.replicas = size.standsApart() ? size.target : Math.max(size.target, size.current);
         }
         shrink(states.drainLimit());
     }
@@ -135,7 +143,7 @@ final class ChildSizes {
         int drainRoom = drainLimit;
         List<Size> shrinking = new ArrayList<>();
         for (Size size : sizes) {
-            if (size.domain.state() == State.OUT) {
+            if (size.standsApart()) {
                 continue;
             }
             spareReplicas += size.autoscaled ? size.target : size.current;

@@ -3,13 +3,14 @@ package io.zonewarden.zonalpool;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.Holds;
+import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.platform.text.Text;
 import io.zonewarden.resilience.disruption.BlockReason;
 import io.zonewarden.resilience.disruption.Budget;
 import io.zonewarden.resilience.disruption.Eligibility;
 import io.zonewarden.resilience.disruption.EligibilityCheck;
 import io.zonewarden.resilience.disruption.MoveBlockers;
-import io.zonewarden.resilience.health.DomainHealth;
 import io.zonewarden.zonalpool.PoolDomain.Memory;
 import io.zonewarden.zonalpool.PoolDomain.State;
 import java.time.Duration;
@@ -29,7 +30,7 @@ final class DomainStates {
 
     private final ZonalPool pool;
     private final PoolContext context;
-    private final PlacementPolicy.Outage outage;
+    private final PlacementPolicy.OutageSpec outage;
     private final Instant now;
     private final boolean acts;
 
@@ -86,7 +87,7 @@ final class DomainStates {
     Optional<Duration> untilOut() {
         return health.stream()
                 .filter(any -> outage.replaces())
-                .flatMap(seen -> seen.outages(Duration.ZERO).stream())
+                .flatMap(seen -> seen.failures(Duration.ZERO).stream())
                 .map(out -> Duration.between(context.now(), out.since().plus(outage.after())))
                 .filter(left -> !left.isNegative())
                 .min(Comparator.naturalOrder());
@@ -123,36 +124,64 @@ final class DomainStates {
             return Optional.empty();
         }
         DomainHealth seen = health.orElseThrow();
-        boolean out = seen.outage(name, outage.after()).isPresent();
+        Optional<Instant> unfitSince =
+                Optional.ofNullable(seen.unfit().get(name)).map(DomainHealth.Unfit::since);
+        boolean out = unfitSince.isPresent()
+                && (seen.failure(name, outage.after()).isPresent()
+                        || (!unfitSince.get().plus(outage.after()).isAfter(now) && hasLostEveryNode(child)));
         if (!acts) {
             if (out) {
                 notice("DomainOut", name + " is out. The others would make up its share, but " + NOT_ASSIGNING + ".");
             }
             return Optional.empty();
         }
-        if (seen.blind() || out) {
+        if (seen.blind() || unfitSince.isPresent()) {
             return out ? before.or(() -> Optional.of(now)) : before;
         }
-        // With no Machine left to show that the domain is back, only a new one can find out.
-        boolean untried = child.map(Child::empty).orElse(true)
-                && context.cluster().orElseThrow().context().backOffs().stream()
-                        .noneMatch(backOff -> backOff.domain().equals(name)
-                                && backOff.scope().pool().isEmpty())
-                && seen.outage(name, Duration.ZERO).isEmpty();
-        return untried || seen.wellFor(name, outage.after()) ? Optional.empty() : before;
+        // Only an Outage stays open without a Machine to show for it.
+        boolean closed = before.isPresent()
+                && Optional.ofNullable(context.cluster()
+                                .orElseThrow()
+                                .context()
+                                .outages()
+                                .get(name))
+                        .flatMap(last -> last.status().back())
+                        .filter(back -> !back.isBefore(before.get()))
+                        .isPresent();
+        return closed || child.map(Child::empty).orElse(true) || seen.wellFor(name, outage.after())
+                ? Optional.empty()
+                : before;
     }
 
+    private static boolean hasLostEveryNode(Optional<Child> child) {
+        return withNodes(child).isEmpty();
+    }
+
+    private static List<Machine> withNodes(Optional<Child> child) {
+        return child.stream()
+                .flatMap(found -> found.below().machines().stream())
+                .filter(machine -> machine.health().hasNode())
+                .toList();
+    }
+
+    /** A hold expires only on a fresh status, and a forged mark is not enough: the Node must be dead too. */
     private State out(String name, Instant since, Optional<Child> child) {
         Instant end = since.plus(outage.keepFor());
-        boolean stillDown = health.filter(seen -> !seen.blind() && !seen.wellFor(name, Duration.ZERO))
-                .isPresent();
         notice(
                 "DomainOut",
                 "%s is out, so the others make up its share until it has been back for %s. Its Machines are kept until %s."
                         .formatted(name, Text.duration(outage.after()), end));
-        return stillDown
-                        && !now.isBefore(end)
-                        && child.flatMap(found -> found.below().staying()).isEmpty()
+        if (now.isBefore(end)
+                || health.orElseThrow().blind()
+                || child.flatMap(found -> found.below().staying()).isPresent()) {
+            return State.OUT;
+        }
+        if (hasLostEveryNode(child)) {
+            return State.PROBING;
+        }
+        return withNodes(child).stream()
+                        .allMatch(
+                                machine -> machine.deleting() || (machine.node().down() && Holds.hasExpired(machine)))
                 ? State.ABANDONED
                 : State.OUT;
     }

@@ -20,7 +20,9 @@ record PoolDomain(String name, String zone, int weight, State state, Memory memo
         /** The others take its share, and its child keeps its Machines. */
         OUT("Out"),
         /** It has been out for {@code keepFor}, so its child is emptied. */
-        ABANDONED("Abandoned");
+        ABANDONED("Abandoned"),
+        /** Its Machines have gone. The others take its share, and one more Machine waits there to show when it is back. */
+        PROBING("Probing");
 
         private final String text;
 

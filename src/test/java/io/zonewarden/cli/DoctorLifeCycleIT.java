@@ -26,7 +26,8 @@ class DoctorLifeCycleIT extends DoctorFixture {
     }
 
     private void anEmptyClusterHasNoInstall() {
-        assertThat(faults()).containsOnlyKeys("replicas", "mutating-registration", "validating-registration");
+        assertThat(faults())
+                .containsOnlyKeys("replicas", "mutating-registration", "validating-registration", "outages");
     }
 
     private void theServiceReportsItsRegistrationsUntilTheyAreApplied() throws IOException {

@@ -109,18 +109,17 @@ class PlaygroundIT {
     private void theAlertsReadSeriesThatExistAndNoticedTheOutage() throws Exception {
 
         for (JsonNode alert : Monitoring.alerts()) {
-            // Its series for errors appears with the first one.
-            String expression = Json.text(alert, "expr").replace("{result=\"error\"}", "");
+            // Its series for errors appears with the first one. No launch fails here; BackOffIT reads that series.
+            String expression = Json.text(alert, "expr")
+                    .replace("{result=\"error\"}", "")
+                    .replace("zonewarden_domain_backoff_strikes", "");
             for (String selector : matches("zonewarden_\\w+(\\{.*?})?", expression)) {
                 assertThat(recorded(selector)).as(selector).isNotEmpty();
             }
         }
         assertThat(recorded("ALERTS{cluster!=''}"))
                 .map(labels -> Json.text(labels, "alertname") + " " + Json.text(labels, "cluster"))
-                .contains(
-                        "ZonewardenQuorumAtRisk edge",
-                        "ZonewardenInsufficientNodes prod",
-                        "ZonewardenDomainBackedOff prod")
+                .contains("ZonewardenQuorumAtRisk edge", "ZonewardenInsufficientNodes prod", "ZonewardenDomainOut prod")
                 .doesNotContain("ZonewardenQuorumAtRisk prod", "ZonewardenInsufficientNodes edge");
     }
 

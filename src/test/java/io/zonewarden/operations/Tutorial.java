@@ -13,7 +13,7 @@ record Tutorial(String page) {
     record Step(String command, String output) {
         /** The page tells its reader to repeat these until they match. */
         boolean repeatable() {
-            return command.startsWith("kubectl get ") || command.startsWith("zonewarden status ");
+            return command.matches("(kubectl get|zonewarden (status|outages)) .*");
         }
 
         /** An ellipsis stands for part of a line, or for any lines where it is alone on its own. */

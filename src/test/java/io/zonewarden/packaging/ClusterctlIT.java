@@ -9,6 +9,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cli.InProcess;
 import io.zonewarden.cluster.capi.ApiVersion;
+import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.records.Outage;
+import io.zonewarden.cluster.records.OutageFormat;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
@@ -22,6 +25,7 @@ import io.zonewarden.testing.Uninstall;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -138,10 +142,19 @@ class ClusterctlIT {
                     "-p",
                     "[" + patch + "]");
 
+            Cluster stored = Cluster.of(source.api()
+                    .get(Capi.LATEST.resource("clusters").at(Key.of(cluster)))
+                    .orElseThrow());
+            source.api()
+                    .create(
+                            Outage.RESOURCE,
+                            OutageFormat.write(Outage.open(stored, "b", Instant.now(), "", "2 Nodes"), stored));
+
             run(source, "move", "--to-kubeconfig=" + target.kubeconfig());
 
             assertThat(InProcess.run(target, "status", "prod").orThrow())
                     .contains(
+                            "b is out since",
                             "From FleetPolicy all: outage.action=Replace",
                             "From PlacementPolicy default/prod: scaleDown=Balanced");
             assertThat(names(target, "zonalpools,machinedeployments"))

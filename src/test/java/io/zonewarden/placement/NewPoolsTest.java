@@ -5,11 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.policy.Mode;
-import io.zonewarden.cluster.records.BackOff;
-import io.zonewarden.cluster.records.BackOffFormat;
 import io.zonewarden.cluster.records.PoolOrigin;
 import io.zonewarden.cluster.state.Caches;
 import io.zonewarden.cluster.state.ClusterState;
@@ -114,11 +111,6 @@ class NewPoolsTest {
         pool.machines.add(Capi.in("c", Capi.LATEST.worker(pool.key, "well", "other"))
                 .set("status", yaml("nodeRef: {name: well}")));
         policy("outage: {action: " + action + "}");
-        pool.backOffs.add(new BackOff("a", clock.instant(), 1, "out", BackOff.Scope.CLUSTER, true));
-        records.add(BackOffFormat.RECORDS.configMap(
-                "ours",
-                Cluster.of(pool.cluster),
-                pool.state(clock.instant()).context().recorded(BackOffFormat.RECORDS)));
 
         assertThat(grow()).isEqualTo(domain);
     }

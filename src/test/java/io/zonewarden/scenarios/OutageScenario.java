@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntSupplier;
-import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -57,28 +56,33 @@ class OutageScenario extends Scenario {
         expectClean(prod.expectSettled("3/3/3"));
         assertThat(prod.stayingWorkerNames()).isEqualTo(originals);
         assertThat(lowest.getAsInt()).isEqualTo(9);
+        await(() -> assertThat(cli("outages", "prod").orThrow())
+                .containsSubsequence(
+                        "Over", "Detected", "MachinesDetached", "WorkersReplaced", "DomainBack", "MachinesReturned"));
         assertThat(kubectl("get", "machinedeployment", prod.pool(), "-o", "jsonpath={.spec.replicas}"))
                 .isEqualTo("9");
     }
 
     @Test
     void machinesThatAreStuckInDeletionAreReportedAndThenReplaced() {
-        WorkloadCluster prod =
-                cluster().healthCheck(Duration.ofSeconds(5), NEVER).create().expectSettled("1/1/1");
+        WorkloadCluster prod = cluster()
+                .workers(6)
+                .healthCheck(Duration.ofSeconds(5), NEVER)
+                .create()
+                .expectSettled("2/2/2");
         zone("b", DARK);
         await(() -> assertThat(events("DomainOut"))
-                .anyMatch(said -> said.contains("1 worker short")
+                .anyMatch(said -> said.contains("2 workers short")
                         && said.contains("Stuck in deletion")
                         && said.contains("outage.action: Replace")));
         assertThat(Condition.find(prod.get(), "SufficientNodes").orElseThrow().reason())
                 .isIn("NodesUnavailable", "MachineDeploymentUnhealthy");
 
         prod.policy(REPLACE);
+        prod.expectReady("3/0/3");
 
-        await(() -> assertThat(prod.readyWorkers()).isIn("2/0/1", "1/0/2"));
         zone("b", OK);
-        await(() -> assertThat(prod.workers()).hasSize(3));
-        expectClean(prod);
+        expectClean(prod.expectSettled("2/2/2"));
     }
 
     @Test
@@ -99,17 +103,6 @@ class OutageScenario extends Scenario {
                 Duration.ofSeconds(40),
                 () -> assertThat(prod.stayingWorkerNames()).isEqualTo(originals));
         await(() -> assertThat(prod.readyWorkers()).isIn("2/0/1", "1/0/2"));
-        Predicate<SeenMachine> memberInB =
-                machine -> !machine.isWorker() && machine.domain().equals(zone("b"));
-        expectClean(prod, memberInB.negate());
-        assertThat(prod.machines().stream().filter(memberInB))
-                .singleElement()
-                .satisfies(member -> assertThat(marks(member))
-                        .contains("hold-expired")
-                        .doesNotContain("detached", "skip-remediation", "delete-machine"));
-
-        zone("b", OK);
-
         expectClean(prod);
     }
 
@@ -131,17 +124,27 @@ class OutageScenario extends Scenario {
     }
 
     @Test
-    void deletingThePolicyInMidOutageLeavesNoMark() {
-        WorkloadCluster prod = cluster().policy(REPLACE).create().expectSettled("1/1/1");
+    void deletingThePolicyInMidOutageDestroysNothing() {
+        WorkloadCluster prod = cluster()
+                .workers(6)
+                .healthCheck(Duration.ofSeconds(15), NEVER)
+                .policy(REPLACE)
+                .create()
+                .expectSettled("2/2/2");
+        List<String> originals = prod.stayingWorkerNames();
         zone("b", DOWN);
-        await(() -> assertThat(prod.readyWorkers()).isIn("2/0/1", "1/0/2"));
+        prod.expectReady("3/0/3");
         IntSupplier lowest = prod.lowestReady();
 
         kubectl("delete", "placementpolicy", "prod");
+        holds(
+                Duration.ofSeconds(25),
+                () -> assertThat(prod.stayingWorkerNames()).containsAll(originals));
 
-        await(() -> assertThat(prod.workers()).hasSize(3));
-        expectClean(prod);
-        assertThat(lowest.getAsInt()).isEqualTo(3);
+        zone("b", OK);
+        expectClean(prod.expectSettled("2/2/2"));
+        assertThat(prod.stayingWorkerNames()).isEqualTo(originals);
+        assertThat(lowest.getAsInt()).isEqualTo(6);
     }
 
     @ParameterizedTest
@@ -223,12 +226,11 @@ class OutageScenario extends Scenario {
     }
 
     static void expectClean(WorkloadCluster cluster) {
-        expectClean(cluster, machine -> true);
-    }
 
-    private static void expectClean(WorkloadCluster cluster, Predicate<SeenMachine> which) {
-        await(() -> assertThat(cluster.machines().stream().filter(which)).allSatisfy(machine -> {
-            assertThat(marks(machine)).doesNotContain("detached", "skip-remediation", "delete-machine", "hold-expired");
+        await(() -> assertThat(cluster.machines()).allSatisfy(machine -> {
+            assertThat(marks(machine))
+                    .doesNotContain(
+                            "detached", "skip-remediation", "delete-machine", "hold-expired", "/held", "/recheck");
             assertThat(Json.text(machine.json().at("/metadata/ownerReferences/0/kind")))
                     .isNotEqualTo("Cluster");
         }));

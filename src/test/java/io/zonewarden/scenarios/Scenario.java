@@ -99,8 +99,13 @@ abstract class Scenario {
             zonewarden().requireAlone();
         }
         changedZones.add(letter);
+        fail(zone(letter), state);
+    }
+
+    /** @param name of a zone as the rig knows it, or of one Machine */
+    void fail(String name, ZoneState state) {
         ObjectNode patch = Json.object();
-        patch.putObject("data").put(zone(letter), state.name().toLowerCase(Locale.ROOT));
+        patch.putObject("data").put(name, state.name().toLowerCase(Locale.ROOT));
         api().mergePatch(Resource.CONFIG_MAPS.at(new Key("kube-system", "zones")), patch);
     }
 

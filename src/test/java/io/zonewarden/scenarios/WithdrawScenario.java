@@ -17,12 +17,15 @@ class WithdrawScenario extends Scenario {
 
     @Test
     void anUninstallInMidOutageKeepsEveryWorkingMachineAndLeavesNoTrace() throws IOException {
-        WorkloadCluster prod = cluster().policy(REPLACE).create();
-        WorkloadCluster zonal = cluster("zonal").workers(0).policy(REPLACE).create();
+        WorkloadCluster prod = cluster().controlPlane(3).policy(REPLACE).create();
+        WorkloadCluster zonal =
+                cluster("zonal").controlPlane(3).workers(0).policy(REPLACE).create();
         zonal.createPool("p", "");
         forgetTheScenariosOwnWrites();
         List<WorkloadCluster> both = List.of(prod, zonal);
         both.forEach(cluster -> cluster.expectSettled("1/1/1"));
+        both.forEach(cluster ->
+                await(() -> assertThat(cluster.spread(SeenMachine::isReady)).isEqualTo("2/2/2")));
         zone("b", DARK);
         both.forEach(cluster -> await(() -> assertThat(cluster.readyWorkers()).isIn("2/0/1", "1/0/2")));
         List<IntSupplier> lowest =
@@ -33,24 +36,24 @@ class WithdrawScenario extends Scenario {
         String said = Uninstall.run(server());
         zonewarden().uninstall();
 
-        await(() -> assertThat(prod.spread(SeenMachine::isDeleting)).isEqualTo("0/1/0"));
         SeenMachine dead = prod.workers().stream()
-                .filter(SeenMachine::isDeleting)
+                .filter(worker -> !worker.isReady())
                 .findFirst()
                 .orElseThrow();
-        assertThat(said).contains("deletes its surplus: " + dead.name(), "Health checks see p-");
+        assertThat(said).contains(dead.name() + " (not Ready) may yet come back", "Health checks see p-");
         holds(
                 Duration.ofSeconds(10),
                 () -> assertThat(zonal.workers())
                         .noneMatch(SeenMachine::isDeleting)
                         .map(SeenMachine::name)
                         .isEqualTo(children));
+        assertThat(prod.workers()).hasSize(4).noneMatch(SeenMachine::isDeleting);
         assertThat(Uninstall.traces(server(), namespace::equals)).isEmpty();
         assertThat(cli("withdraw").orThrow()).contains("nothing to withdraw");
         assertThat(lowest).map(IntSupplier::getAsInt).containsExactly(3, 3);
 
         zone("b", OK);
-        await(() -> assertThat(prod.workers()).hasSize(3).allMatch(SeenMachine::isReady));
+        await(() -> assertThat(prod.workers()).hasSize(4).allMatch(SeenMachine::isReady));
         both.forEach(WorkloadCluster::delete);
         assertThat(kubectl("get", "machines,machinesets,machinedeployments", "-o", "name"))
                 .isEmpty();

@@ -8,5 +8,7 @@ enum ZoneState {
     /** As full, and its Nodes are unreachable. */
     DOWN,
     /** As down, and deleting a Machine there hangs. */
-    DARK
+    DARK,
+    /** As down, and its Nodes are then deleted for good. */
+    GONE
 }

@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -150,7 +151,7 @@ class AnswersTest {
 
     private NodeScorer zones(String domains, BackOff... backOffs) {
         PlacementPolicy policy = PlacementPolicy.of(yaml("{spec: {domains: [%s]}}", domains));
-        return new NodeScorer(DOMAINS, policy, List.of(backOffs), machines, NOW);
+        return new NodeScorer(DOMAINS, policy, List.of(backOffs), Set.of(), machines, NOW);
     }
 
     private static JsonNode filter(byte[] args, NodeScorer zones) {

@@ -10,7 +10,6 @@ import io.zonewarden.testing.FakeClock;
 import io.zonewarden.testing.Machines;
 import io.zonewarden.testing.PoolObjects;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -35,12 +34,13 @@ public final class SimulatedCluster {
     /** Health checks select by it. */
     public static final String TOPOLOGY_POOL = "topology.cluster.x-k8s.io/deployment-name";
 
-    /** When FULL, new Machines never boot. When DOWN, its Nodes are unreachable too. When DARK, deletions also hang. */
+    /** When FULL, new Machines never boot. When DOWN, its Nodes are unreachable too. When DARK, deletions also hang. When GONE, its Nodes are deleted. */
     public enum Zone {
         OK,
         FULL,
         DOWN,
-        DARK
+        DARK,
+        GONE
     }
 
     interface Webhooks {
@@ -60,6 +60,14 @@ public final class SimulatedCluster {
     public boolean preflightBlocks;
     public boolean nodesUnseen;
 
+    /** Cluster API's controllers do nothing, so every status stays as it is. */
+    public boolean frozen;
+
+    /** So many of the next Machines are created without us, and so in {@link #defaultZone}. */
+    public int missedWebhooks;
+
+    public String defaultZone = "b";
+
     /** The pools whose new Machines never boot. */
     public final Set<String> brokenTemplates = new HashSet<>();
 
@@ -68,10 +76,12 @@ public final class SimulatedCluster {
     Webhooks webhooks;
 
     private final Random random;
+    private final MachineControllers machineControllers;
     private int serial;
 
     SimulatedCluster(Random random, List<String> domains) {
         this.random = random;
+        machineControllers = new MachineControllers(this, random);
         cluster = server.add(Capi.LATEST.cluster(KEY, domains.toArray(String[]::new)));
         domains.stream()
                 .limit(3)
@@ -144,13 +154,13 @@ public final class SimulatedCluster {
 
     /** In truth, whatever Cluster API can see. */
     public boolean nodeIsUp(SimulatedMachine machine) {
-        return machine.hasNode() && !machine.terminated && zoneOf(machine).compareTo(Zone.FULL) <= 0;
+        return machineControllers.nodeIsUp(machine);
     }
 
     /** As {@code clusterctl move} does: every UID and creation time changes, and our records stay behind. */
     void move() {
         server.all("configmaps").forEach(server::remove);
-        for (String plural : List.of("clusters", "machinedeployments", "machinesets", "machines")) {
+        for (String plural : List.of("clusters", "machinedeployments", "machinesets", "machines", "outages")) {
             for (StoredObject object : server.all(plural)) {
                 object.edit("/metadata")
                         .put("uid", object.uid() + "m")
@@ -164,51 +174,19 @@ public final class SimulatedCluster {
     /** Every controller and Machine gets a chance to take a step, and may miss it. */
     void tick() {
         clock.advance(TICK);
-        machines().forEach(this::live);
-        pools().forEach(this::reconcile);
+        machines().forEach(machineControllers::followNode);
+        if (!frozen && !cluster.json.at("/spec/paused").asBoolean()) {
+            machineControllers.publish();
+            machines().forEach(machineControllers::reconcile);
+            pools().forEach(this::reconcile);
+        }
     }
 
     /** Lets one pool's controllers and Machines work until it is whole or gone. No time passes. */
     public void catchUp(StoredObject pool) {
         for (int step = 0; step < 200 && pools().contains(pool) && (pool.deleting() || !isWhole(pool)); step++) {
-            workersOf(pool).forEach(this::live);
+            workersOf(pool).forEach(machineControllers::reconcile);
             reconcile(pool);
-        }
-    }
-
-    private Zone zoneOf(SimulatedMachine machine) {
-        return zones.getOrDefault(machine.zone(), Zone.OK);
-    }
-
-    private void live(SimulatedMachine machine) {
-        Instant now = clock.instant();
-        if (machine.deleting() && zoneOf(machine) != Zone.DARK && random.nextBoolean()) {
-            server.remove(machine);
-            return;
-        }
-        if (!machine.hasNode()
-                && !machine.deleting()
-                && zoneOf(machine) == Zone.OK
-                && !brokenTemplates.contains(machine.view().deployment())
-                && random.nextBoolean()) {
-            machine.edit("/status/nodeRef").put("name", machine.name());
-        }
-        if (machine.hasNode()) {
-            machine.set(
-                    "NodeReady",
-                    nodeIsUp(machine) && !nodesUnseen ? "True" : "Unknown",
-                    nodesUnseen ? "ConnectionDown" : "Node",
-                    now);
-        }
-        if (healthCheck
-                && !nodesUnseen
-                && machine.json.path("metadata").path("labels").has(TOPOLOGY_POOL)
-                && !machine.has(Names.SKIP_REMEDIATION)) {
-            Instant deadline = machine.hasNode()
-                    ? machine.view().node().since().plus(healthCheckTimeout)
-                    : machine.view().created().plus(healthCheckTimeout.multipliedBy(3));
-            boolean failed = !machine.status("NodeReady").equals("True") && now.isAfter(deadline);
-            machine.set("HealthCheckSucceeded", failed ? "False" : "True", "", now);
         }
     }
 
@@ -321,7 +299,12 @@ public final class SimulatedCluster {
                         remediates && machine.status("HealthCheckSucceeded").equals("False"))
                 .forEach(server::beginDeletion);
         for (int count = members.size(); count < set.replicas() && !preflightBlocks; count++) {
-            webhooks.createMachine(nextMachine(pool, set)).ifPresent(this::launch);
+            if (missedWebhooks > 0) {
+                missedWebhooks--;
+                launch(nextMachine(pool, set));
+            } else {
+                webhooks.createMachine(nextMachine(pool, set)).ifPresent(this::launch);
+            }
         }
         if (members.size() > set.replicas()) {
             List<SimulatedMachine> order = new ArrayList<>(members);
@@ -350,10 +333,10 @@ public final class SimulatedCluster {
         return Capi.LATEST.ownedBy("MachineSet", set.name(), set.uid(), machine);
     }
 
-    private void launch(ObjectNode machine) {
+    public void launch(ObjectNode machine) {
         machine.withObject("/spec/bootstrap").put("dataSecretName", "data");
         created += machine.at("/metadata/labels").has(Names.CONTROL_PLANE) ? 0 : 1;
-        server.add(machine);
+        ((SimulatedMachine) server.add(machine)).defaultZone = defaultZone;
     }
 
     private int staysReady(StoredObject set) {
@@ -362,7 +345,7 @@ public final class SimulatedCluster {
                 members(set).stream().filter(SimulatedMachine::ready).count());
     }
 
-    private List<StoredObject> setsOf(StoredObject pool) {
+    List<StoredObject> setsOf(StoredObject pool) {
         return sets().stream().filter(set -> set.isControlledBy(pool)).toList();
     }
 

@@ -6,11 +6,25 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.platform.json.Json;
 import java.time.Instant;
+import java.util.Optional;
 
 /** A stored Machine, with the projection that the product makes of it. */
 public final class SimulatedMachine extends StoredObject {
     /** Its Node is down whatever its zone does. */
     public boolean terminated;
+
+    public boolean deletionHangs;
+
+    /** Its cloud has deleted its Node, for good. */
+    public boolean nodeDeleted;
+
+    /** Where its provider put it, if it has no domain. */
+    String defaultZone = "";
+
+    /** In truth, whatever Cluster API can see. */
+    Optional<Instant> downSince = Optional.empty();
+
+    Instant lastDown = Instant.EPOCH;
 
     private Machine projection;
 
@@ -26,7 +40,7 @@ public final class SimulatedMachine extends StoredObject {
     }
 
     public String zone() {
-        return view().domain();
+        return view().domain().isEmpty() ? defaultZone : view().domain();
     }
 
     public boolean hasNode() {
@@ -59,6 +73,13 @@ public final class SimulatedMachine extends StoredObject {
         }
     }
 
+    /** Its controller has seen its latest spec. */
+    void observe() {
+        if (json.at("/status/observedGeneration").asLong() != generation()) {
+            edit("/status").put("observedGeneration", generation());
+        }
+    }
+
     String status(String condition) {
         return Json.text(find(condition), "status");
     }
@@ -82,5 +103,16 @@ public final class SimulatedMachine extends StoredObject {
             }
         }
         return MissingNode.getInstance();
+    }
+
+    @Override
+    public String toString() {
+        return "%n%s in %s: %s, %s, %s"
+                .formatted(
+                        name(),
+                        zone(),
+                        deleting() ? "deleting" : view().membership(),
+                        view().node(),
+                        view().annotations());
     }
 }

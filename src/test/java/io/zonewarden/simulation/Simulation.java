@@ -8,12 +8,14 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
-import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.Holds;
+import io.zonewarden.cluster.records.Outage;
+import io.zonewarden.cluster.records.OutageFormat;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Json;
-import io.zonewarden.resilience.disruption.Detachment;
+import io.zonewarden.platform.json.Key;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -35,7 +37,13 @@ import java.util.function.Consumer;
  */
 public final class Simulation {
     private static final List<String> MARKS = List.of(
-            Marks.DETACHED, Names.SKIP_REMEDIATION, Names.DELETE_MACHINE, Marks.HOLD_EXPIRED, Marks.MOVE_FAILED);
+            Marks.DETACHED,
+            Names.SKIP_REMEDIATION,
+            Names.DELETE_MACHINE,
+            Marks.HELD,
+            Marks.HOLD_EXPIRED,
+            Marks.RECHECK,
+            Marks.MOVE_FAILED);
 
     public enum Verb {
         ANNOTATE,
@@ -68,12 +76,13 @@ public final class Simulation {
     public int lagsOneIn;
 
     /** Checks each deletion by the service. */
-    public Consumer<SimulatedMachine> beforeDeletion = this::requireSpare;
+    public Consumer<SimulatedMachine> beforeDeletion;
 
     /** Runs in each tick, before the service acts. */
     public Runnable afterClusterApi = () -> {};
 
     private final long seed;
+    private final Promises promises;
     private final Environment environment;
     private final Set<String> markedSinceDisturbance = new HashSet<>();
     private SimulatedService service;
@@ -96,9 +105,11 @@ public final class Simulation {
         // Neighbouring seeds give Random nearly the same first values.
         random = new Random(new SplittableRandom(seed).nextLong());
         world = new SimulatedCluster(random, domains);
+        promises = new Promises(world, () -> "history " + seed + ": " + String.join("\n", said));
+        beforeDeletion = promises::requireSpare;
         world.beforeScaleDown = victim -> {
             if (markedSinceDisturbance.contains(victim.name())) {
-                requireSpare(victim);
+                promises.requireSpare(victim);
             }
         };
         ObjectNode registration = Json.object()
@@ -117,6 +128,36 @@ public final class Simulation {
                 spec);
         world.server.add(policy);
         return this;
+    }
+
+    public Simulation withoutPolicy() {
+        world.server.all("placementpolicies").forEach(world.server::remove);
+        return this;
+    }
+
+    /** Oldest first. */
+    public List<Outage> outages() {
+        return world.server.all("outages").stream()
+                .map(stored -> OutageFormat.read(stored.json))
+                .toList();
+    }
+
+    /** As {@code outages end} does. */
+    public Simulation end(Outage outage) {
+        world.server
+                .find("outages", outage.key())
+                .orElseThrow()
+                .edit("/metadata/annotations")
+                .put(Outage.END, "now");
+        return this;
+    }
+
+    /** Those for which an Event has given the command. */
+    public void endOutagesAsAdvised() {
+        outages().stream()
+                .filter(outage -> outage.isOut()
+                        && said.stream().anyMatch(text -> text.contains("outages end prod " + outage.domain())))
+                .forEach(this::end);
     }
 
     public Simulation zone(String name, SimulatedCluster.Zone state) {
@@ -189,10 +230,7 @@ public final class Simulation {
     public Simulation settle(BooleanSupplier also) {
         for (int ticks = 0, quiet = 0; quiet < 3; ticks++) {
             assertThat(ticks)
-                    .as(() -> "history " + seed + " never ends clean: "
-                            + world.machines().stream()
-                                    .map(machine -> machine.json.toString())
-                                    .toList() + said)
+                    .as(() -> "history " + seed + " never ends clean: " + world.machines() + outages() + said)
                     .isLessThan(2_000);
             int before = writes.size();
             tick();
@@ -245,7 +283,7 @@ public final class Simulation {
         return world.spread(machine -> machine.view().detached());
     }
 
-    private void restart() {
+    public void restart() {
         service = new SimulatedService(
                 world.server, world.clock, environment, plural -> !stalled.contains(plural) && !oneIn(lagsOneIn));
         world.webhooks = service;
@@ -255,12 +293,9 @@ public final class Simulation {
         return odds > 0 && random.nextInt(odds) == 0;
     }
 
-    /** It has no MachineSet to go back to, its policy has gone, and an Event has said so. */
+    /** Its policy has gone, so we may not delete it, and an Event has said so. */
     private boolean isLeftToTheOperator(SimulatedMachine machine) {
-        return Detachment.of(machine.view())
-                        .filter(mark -> world.sets().stream()
-                                .noneMatch(set -> set.name().equals(mark.machineSet())))
-                        .isPresent()
+        return machine.view().detached()
                 && said.stream()
                         .anyMatch(text -> text.matches("RemovalRefused: .*no policy.*\\b" + machine.name() + "\\b.*"));
     }
@@ -268,6 +303,11 @@ public final class Simulation {
     private void check(FakeApiServer.Write write) {
         if (write.plural().equals("events")) {
             said.add(Json.text(write.after(), "reason") + ": " + Json.text(write.after(), "message"));
+        }
+        if (write.plural().equals("outages")
+                && write.target() == null
+                && world.server.find("outages", Key.of(write.after())).isEmpty()) {
+            promises.requireNoOpenOutage(Json.text(write.after().at("/spec/domain")));
         }
         if (!(write.target() instanceof SimulatedMachine machine)) {
             return;
@@ -280,12 +320,14 @@ public final class Simulation {
         Verb verb = write.after() == null ? Verb.DELETE : verbOf(before, after);
         writes.add(new MachineWrite(verb, before));
         assertThat(before.controlPlane()
-                        && (verb != Verb.ANNOTATE || !after.owner().equals(before.owner())))
+                        && (verb != Verb.ANNOTATE
+                                || !after.owner().equals(before.owner())
+                                || Holds.since(after).isPresent()))
                 .as("history %d: %s of %s", seed, verb, machine.name())
                 .isFalse();
         switch (verb) {
-            case DELETE -> beforeDeletion.accept(machine);
-            case DETACH -> requireBudget();
+            case DELETE -> beforeDeletion.andThen(promises::requireReason).accept(machine);
+            case DETACH -> promises.requireBudget();
             case GIVE_BACK ->
                 assertThat(Json.stringMap(write.after().at("/metadata/labels")))
                         .containsEntry(
@@ -303,33 +345,9 @@ public final class Simulation {
     }
 
     private static Verb verbOf(Machine before, Machine after) {
-        if (before.detached() == after.detached()) {
+        if (before.detached() == after.detached() || before.membership() == Machine.Membership.ORPHANED) {
             return Verb.ANNOTATE;
         }
         return after.detached() ? Verb.DETACH : Verb.GIVE_BACK;
-    }
-
-    private void requireBudget() {
-        PlacementPolicy policy =
-                PlacementPolicy.of(world.server.all("placementpolicies").get(0).json);
-        assertThat(world.machines().stream()
-                        .filter(machine -> machine.view().detached())
-                        .count())
-                .as("history %d: detached Machines before another", seed)
-                .isLessThan(policy.outage()
-                        .maxDetachedOf(world.pools().stream()
-                                .mapToInt(StoredObject::replicas)
-                                .sum()));
-    }
-
-    private void requireSpare(SimulatedMachine victim) {
-        if (victim.ready()) {
-            StoredObject pool = world.pool(victim.view().deployment());
-            assertThat(world.workersOf(pool).stream()
-                            .filter(SimulatedMachine::ready)
-                            .count())
-                    .as(() -> "history " + seed + ": ready workers before " + victim.name() + " is removed; " + said)
-                    .isGreaterThan(pool.replicas());
-        }
     }
 }

@@ -21,13 +21,13 @@ public final class Values {
 
     private Values() {}
 
-    /** Of the whole Cluster, in a domain that is not out. */
+    /** Of the whole Cluster. */
     public static BackOff backOff(String domain, Instant until, int strikes, String reason) {
-        return new BackOff(domain, until, strikes, reason, BackOff.Scope.CLUSTER, false);
+        return new BackOff(domain, until, strikes, reason, BackOff.Scope.CLUSTER);
     }
 
     public static PlacementConstraints constraints(Cluster cluster, PlacementPolicy policy, List<BackOff> backOffs) {
-        return new PlacementConstraints(cluster, policy, backOffs, Map.of(), Set.of(), Map.of());
+        return new PlacementConstraints(cluster, policy, backOffs, Map.of(), Map.of(), Map.of(), Set.of(), Map.of());
     }
 
     /** As the service has stored them. */

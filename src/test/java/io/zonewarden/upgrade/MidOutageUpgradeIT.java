@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Names;
+import io.zonewarden.cluster.records.Holds;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
@@ -15,6 +16,8 @@ import io.zonewarden.testing.PoolObjects;
 import io.zonewarden.testing.Prerequisites;
 import io.zonewarden.testing.Service;
 import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -68,13 +71,18 @@ class MidOutageUpgradeIT {
         eventually(() -> assertThat(plane.kubectl("get", "placementpolicies,zonalpools", OWNERS))
                 .isEmpty());
         assertThat(machines.of(pool.key)).filteredOn(Machine::detached).hasSize(1);
+        eventually(() -> assertThat(
+                        plane.kubectl("get", "outages", "-o=jsonpath={..domain} {..phase} {..originals..state}"))
+                .isEqualTo("b Out Detached"));
+        eventually(() -> assertThat(Holds.since(Machine.of(machines.get(pool.key.sibling("cp")))))
+                .isEmpty());
         Stream.of("prod-b2", "cp")
-                .forEach(
-                        name -> Capi.patchStatus(
-                                plane.api(),
-                                machines.get(pool.key.sibling(name)),
-                                yaml(
-                                        "conditions: [{type: NodeReady, status: 'True', reason: Up, message: Up, lastTransitionTime: '2026-01-02T00:00:00Z'}]")));
+                .forEach(name -> Capi.patchStatus(
+                        plane.api(),
+                        machines.get(pool.key.sibling(name)),
+                        yaml(
+                                "conditions: [{type: NodeReady, status: 'True', reason: Up, message: Up, lastTransitionTime: '%s'}]",
+                                Instant.now().truncatedTo(ChronoUnit.SECONDS))));
         eventually(() -> assertThat(machines.of(pool.key))
                 .noneMatch(Machine::detached)
                 .noneMatch(machine -> machine.annotations().containsKey(Names.SKIP_REMEDIATION)));

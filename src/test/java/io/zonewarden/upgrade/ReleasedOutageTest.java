@@ -11,11 +11,13 @@ import io.zonewarden.cluster.policy.Cordon;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.cluster.records.ClusterRecords;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.cluster.state.Dump;
 import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.placement.rule.PlacementConstraints;
-import io.zonewarden.resilience.disruption.Detachment;
+import io.zonewarden.resilience.outage.OutageDecision;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -33,7 +35,7 @@ class ReleasedOutageTest {
 
     @Test
     void theFleetPolicyHolds() {
-        assertThat(prod.policy().outage().action()).isEqualTo(PlacementPolicy.Outage.Action.REPLACE);
+        assertThat(prod.policy().outage().action()).isEqualTo(PlacementPolicy.OutageSpec.Action.REPLACE);
         assertThat(prod.policy().balancedScaleDown()).isTrue();
         assertThat(prod.policy().cordons())
                 .containsExactly(new Cordon(
@@ -53,8 +55,17 @@ class ReleasedOutageTest {
     @Test
     void theBackOffsKeepTheirPools() {
         assertThat(prod.context().backOffs())
-                .extracting(BackOff::domain, backOff -> backOff.scope().pool(), BackOff::out)
-                .containsExactly(tuple("a", "MachineDeployment/gpu", false), tuple("b", "", true));
+                .extracting(BackOff::domain, backOff -> backOff.scope().pool())
+                .containsExactly(tuple("a", "MachineDeployment/gpu"));
+    }
+
+    @Test
+    void theBackOffForDeadNodesBecomesAnOutage() {
+        assertThat(new OutageDecision(prod, DomainHealth.of(prod)).changes())
+                .singleElement()
+                .matches(change ->
+                        change.outage().domain().equals("b") && change.outage().isOut());
+        assertThat(PlacementConstraints.of(prod.context()).out()).containsOnlyKeys("b");
     }
 
     @Test
@@ -72,7 +83,7 @@ class ReleasedOutageTest {
         Machine original =
                 prod.machines().stream().filter(Machine::detached).findFirst().orElseThrow();
 
-        assertThat(Detachment.of(original)).contains(new Detachment(Detachment.Cause.OUTAGE, WRITTEN, "prod"));
+        assertThat(Detachment.of(original)).contains(new Detachment(Detachment.Cause.OUTAGE, WRITTEN, "prod", ""));
         assertThat(Detachment.labels(original)).isEqualTo(Map.of("machine-template-hash", "hash"));
     }
 

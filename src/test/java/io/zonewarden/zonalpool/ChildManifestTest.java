@@ -65,7 +65,11 @@ class ChildManifestTest {
         assertThat(Stream.of(PoolDomain.State.values())
                         .filter(state ->
                                 new PoolDomain("a", "a", 1, state, PoolDomain.Memory.NONE).barsRollout(occupied)))
-                .containsExactly(PoolDomain.State.DRAINED, PoolDomain.State.OUT, PoolDomain.State.ABANDONED);
+                .containsExactly(
+                        PoolDomain.State.DRAINED,
+                        PoolDomain.State.OUT,
+                        PoolDomain.State.ABANDONED,
+                        PoolDomain.State.PROBING);
     }
 
     @Test

@@ -4,7 +4,6 @@ import static io.zonewarden.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Installation;
@@ -54,7 +53,7 @@ class RemovalIT {
 
         bench.kubectl("delete crd placementpolicies.zonewarden.io");
         bench.awaitState("p", "CrdMissing");
-        eventually(() -> assertThat(bench.each(Resource.EVENTS, "/reason")).contains("CrdMissing"));
+
         bench.kubectl("delete crd fleetpolicies.zonewarden.io zonalpools.zonewarden.io");
 
         assertThat(bench.kubectl(CHILDREN)).isEqualTo(children);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.text.Text;
 import io.zonewarden.resilience.disruption.MarkedMachine;
+import io.zonewarden.resilience.disruption.OutageOutlook;
 import io.zonewarden.resilience.disruption.Preview;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,9 +16,11 @@ import java.util.TreeMap;
  *
  * @param warnings what the service says of it in Events, such as what the policy does and what it cannot
  */
-public record OutageReport(List<MarkedMachine> marked, List<String> warnings) {
+public record OutageReport(
+        List<MarkedMachine> marked, List<OutageOutlook> outages, List<String> warnings, List<String> brief) {
     public static OutageReport of(ClusterState state, Preview preview) {
-        return new OutageReport(MarkedMachine.in(state), preview.warnings());
+        return new OutageReport(
+                MarkedMachine.in(state), preview.outages(), preview.warnings(), preview.briefWarnings());
     }
 
     public List<String> lines() {
@@ -28,13 +31,20 @@ public record OutageReport(List<MarkedMachine> marked, List<String> warnings) {
             groups.computeIfAbsent(heading, first -> new ArrayList<>())
                     .add(one.machine().name() + (one.machine().deleting() ? " (being deleted)" : ""));
         }
-        List<String> lines = new ArrayList<>(warnings);
+        List<String> lines =
+                new ArrayList<>(outages.stream().map(OutageOutlook::line).toList());
+        lines.addAll(brief);
         groups.forEach((heading, names) -> lines.add(heading + ": " + Text.list(names)));
         return lines;
     }
 
     public void addTo(ObjectNode json) {
         warnings.forEach(warning -> json.withArrayProperty("warnings").add(warning));
+        outages.forEach(outage -> json.withArrayProperty("outages")
+                .addObject()
+                .put("domain", outage.domain())
+                .put("since", outage.since().toString())
+                .put("next", outage.next()));
         marked.forEach(one -> json.withArrayProperty(one.state())
                 .addObject()
                 .put("name", one.machine().name())

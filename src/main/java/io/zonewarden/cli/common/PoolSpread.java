@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -92,10 +93,9 @@ public record PoolSpread(String pool, int skew, List<Row> rows) {
         if (settings.cordoned()) {
             notes.add(settings.drain() ? "draining" : "cordoned");
         }
+        Optional.ofNullable(constraints.out().get(domain))
+                .ifPresent(unfit -> notes.add(unfit.loneNode() ? "its only Node is dead" : "out"));
         constraints.backOffs(pool, domain).stream().findFirst().ifPresent(backOff -> {
-            if (backOff.out()) {
-                notes.add("out");
-            }
             notes.add(
                     now.isBefore(backOff.until())
                             ? "backs off for " + Text.duration(Duration.between(now, backOff.until()))

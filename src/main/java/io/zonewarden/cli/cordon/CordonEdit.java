@@ -7,22 +7,19 @@ import io.zonewarden.cli.common.CommandFailure;
 import io.zonewarden.cluster.policy.Cordon;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.policy.PolicySource;
-import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.text.Text;
-import io.zonewarden.resilience.health.DomainHealth;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /**
@@ -92,9 +89,7 @@ record CordonEdit(String domain, Action action, Optional<Instant> until, Optiona
     void requireWorkingDomain(List<ClusterState> states) {
         List<String> stranded = new ArrayList<>();
         for (ClusterState state : states) {
-            Set<String> out = new TreeSet<>();
-            state.context().backOffs().stream().filter(BackOff::out).forEach(backOff -> out.add(backOff.domain()));
-            DomainHealth.of(state).outages(Duration.ZERO).forEach(outage -> out.add(outage.domain()));
+            Set<String> out = DomainHealth.of(state).unfit().keySet();
             List<String> open = new ArrayList<>(state.cluster().domainNames());
             open.removeIf(name -> state.policy().domain(name).cordoned());
             if (open.remove(domain) && !out.contains(domain) && !open.isEmpty() && out.containsAll(open)) {

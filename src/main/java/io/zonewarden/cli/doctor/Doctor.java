@@ -1,5 +1,6 @@
 package io.zonewarden.cli.doctor;
 
+import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.platform.config.ConfigurationException;
 import io.zonewarden.platform.controller.LeaderLease;
 import io.zonewarden.platform.kube.ApiException;
@@ -43,6 +44,7 @@ final class Doctor {
                 ofInstall("service", install -> ServiceCheck.run(evidence, install)),
                 ofInstall("permissions", install -> new PermissionsCheck(evidence, install).run()),
                 run("cluster-api", () -> ManagersCheck.run(evidence.api())),
+                run("outages", this::outages),
                 run("namespaces", () -> NamespacesCheck.run(evidence)),
                 run("mutating-dry-run", () -> DryRunCheck.run(evidence, Phase.MUTATING)),
                 run("validating-dry-run", () -> DryRunCheck.run(evidence, Phase.VALIDATING)),
@@ -57,6 +59,16 @@ final class Doctor {
                         "no replica leads: " + lease.detail(),
                         "if replicas run, look for \"leader election failed\" in `" + install.logCommand()
                                 + "`. Until one leads, no health is judged and no Machine is moved");
+    }
+
+    private Diagnosis outages() {
+        String kind = Outage.RESOURCE.qualifiedName();
+        return evidence.api().firstServed(List.of(Outage.RESOURCE)).isPresent()
+                ? Diagnosis.ok("the CRD " + kind + " is served")
+                : Diagnosis.fault(
+                        "the CRD " + kind
+                                + " is missing. Placement works, but an outage has no record, and is forgotten once its dead Machines have gone",
+                        "apply k8s/crds, or upgrade the chart");
     }
 
     private Result ofInstall(String name, Function<ServiceDeployment, Diagnosis> check) {

@@ -6,6 +6,7 @@ import io.zonewarden.cluster.capi.Kinds;
 import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.policy.FleetPolicy;
 import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.platform.controller.LeaderLease;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
@@ -66,8 +67,12 @@ final class PermissionsCheck {
         Stream.of(PlacementPolicy.RESOURCE, Resource.NAMESPACES).forEach(kind -> require(kind, WATCH, everywhere));
         require(Kinds.MACHINES.get(0), List.of("patch"), everywhere);
         require(ApiVersion.V1BETA2.resource("clusters/status"), List.of("patch"), everywhere);
-        // An install of the first release has neither the kind nor the permission.
+        // An install of an earlier release has neither these kinds nor the permissions.
         evidence.api().firstServed(List.of(FleetPolicy.RESOURCE)).ifPresent(kind -> require(kind, WATCH, everywhere));
+        evidence.api().firstServed(List.of(Outage.RESOURCE)).ifPresent(kind -> {
+            require(kind, List.of("get", "list", "watch", "create", "patch", "delete"), everywhere);
+            require(Kinds.HEALTH_CHECKS.get(0), WATCH, everywhere);
+        });
         require(Resource.CRDS, GET, everywhere);
         Key records = new Key(install.recordsNamespace(), "");
         require(Resource.CONFIG_MAPS, List.of("get", "list", "watch", "create", "update"), records);

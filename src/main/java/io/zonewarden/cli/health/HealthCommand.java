@@ -96,7 +96,7 @@ public final class HealthCommand implements Callable<Integer> {
     /** The check itself needs no permission for policies and MachineSets, so without them this part is left out. */
     private Optional<OutageReport> outage(LiveClusters live, Key key) {
         try {
-            return live.context(key, ClusterRecords.NONE)
+            return live.context(key, new ClusterRecords(List.of(), live.outages(key)))
                     .map(live::complete)
                     .map(state -> OutageReport.of(state, new Preview(state, Replacements.unchecked())));
         } catch (ApiException e) {

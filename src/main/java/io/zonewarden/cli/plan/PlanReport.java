@@ -72,7 +72,7 @@ public record PlanReport(
                 .filter(question::covers)
                 .map(pool -> plan(state, constraints, pool, question, moves, rebalancing))
                 .toList();
-        List<String> notes = notes(state, Quorum.of(before), question);
+        List<String> notes = notes(state, Quorum.of(state.machines()), question);
         if (state.cluster().domainNames().contains(question.lost())) {
             notes.addAll(preview.ifLost(question.lost()));
         }

@@ -39,7 +39,7 @@ public record StatusReport(
                                         ? spread
                                         : spread.notMeantToSpread())
                         .toList(),
-                Quorum.of(counts),
+                Quorum.of(state.machines()),
                 OutageReport.of(state, preview),
                 false);
     }
@@ -117,11 +117,17 @@ public record StatusReport(
                 .filter(backOff -> backOff.domain().equals(name))
                 .findFirst()
                 .ifPresent(backOff -> json.putObject("backOff")
-                        .put("out", backOff.out())
+                        .put("out", false)
                         .put("pool", backOff.scope().pool())
                         .put("until", backOff.until().toString())
                         .put("strikes", backOff.strikes())
                         .put("reason", backOff.reason()));
+        outage.outages().stream()
+                .filter(out -> out.domain().equals(name))
+                .forEach(out -> json.putObject("backOff")
+                        .put("out", true)
+                        .put("pool", "")
+                        .put("reason", out.line()));
         return json;
     }
 

@@ -5,13 +5,13 @@ import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.cluster.capi.NodeStatus;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.json.MergePatch;
 import io.zonewarden.platform.text.Text;
 import io.zonewarden.resilience.disruption.Action;
-import io.zonewarden.resilience.disruption.Detachment;
 import io.zonewarden.resilience.disruption.Reattachment;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -36,14 +36,19 @@ final class HandBack {
     record Step(Key machine, Edit edit) {}
 
     private final ClusterState state;
+    private final boolean deleteDead;
     private final List<Step> steps = new ArrayList<>();
     private final List<String> consequences = new ArrayList<>();
     private final List<Machine> surplus = new ArrayList<>();
     private final List<Machine> spared = new ArrayList<>();
 
-    HandBack(ClusterState state) {
+    HandBack(ClusterState state, boolean deleteDead) {
         this.state = state;
+        this.deleteDead = deleteDead;
         state.sets().all().stream().filter(set -> !set.deleting()).forEach(this::settle);
+        explain(
+                machine -> isLeftOut(machine) && home(machine).isPresent(),
+                "%s may yet come back with its disks, and its MachineSet would delete it. So each stays a Machine of the Cluster, in no pool, until you delete it or the Cluster. To have Cluster API delete them, pass --delete-dead.");
         explain(
                 spared::contains,
                 "The annotation " + Marks.STAY
@@ -62,7 +67,8 @@ final class HandBack {
                 machine -> MarkRemoval.isOurs(machine.annotation(Names.SKIP_REMEDIATION))
                         && !machine.deleting()
                         && !machine.isReady()
-                        && !surplus.contains(machine),
+                        && !surplus.contains(machine)
+                        && !isLeftOut(machine),
                 "Health checks see %s again, and may delete what is not Ready. While its zone is dark such a deletion"
                         + " can hang, and no replacement is created until it ends.");
     }
@@ -82,8 +88,9 @@ final class HandBack {
     }
 
     private void settle(MachineSet set) {
-        List<Machine> originals = machines(machine ->
-                !machine.deleting() && home(machine).filter(set::equals).isPresent());
+        List<Machine> originals = machines(machine -> !machine.deleting()
+                && !isLeftOut(machine)
+                && home(machine).filter(set::equals).isPresent());
         List<Machine> members = machines(machine -> set.owns(machine) && !machine.deleting());
         if (originals.isEmpty() && members.stream().noneMatch(HandBack::markedByUs)) {
             return;
@@ -118,6 +125,15 @@ final class HandBack {
                         returning.stream().sorted(order))
                 .forEach(machine -> steps.add(step(machine, set, going.contains(machine))));
         consequences.add(describe(set, returning, going));
+    }
+
+    private boolean isLeftOut(Machine machine) {
+        return !deleteDead
+                && !machine.deleting()
+                && !machine.node().up()
+                && Detachment.of(machine)
+                        .filter(mark -> mark.cause() != Detachment.Cause.FAILED_LAUNCH)
+                        .isPresent();
     }
 
     private Step step(Machine machine, MachineSet set, boolean goes) {

@@ -21,7 +21,9 @@ final class MarkRemoval {
             Marks.RESERVATION,
             Marks.OBSERVED_ZONE,
             Marks.DETACHED,
+            Marks.HELD,
             Marks.HOLD_EXPIRED,
+            Marks.RECHECK,
             Marks.MOVE_FAILED);
     static final List<String> CHILD_ANNOTATIONS = List.of("zonewarden.io/domain", "zonewarden.io/template-hash");
     static final List<String> CHILD_LABELS = List.of(POOL, "zonewarden.io/domain");

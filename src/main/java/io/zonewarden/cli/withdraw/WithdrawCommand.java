@@ -23,8 +23,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "withdraw",
         description = "Take all of our marks off other people's objects, in every namespace, before an uninstall.",
-        footer = "%nStop the service first. Held and detached Machines go back to Cluster API, which may then delete"
-                + " some: --dry-run names them. Exits 0 when nothing is left, and 2 otherwise.")
+        footer = "%nStop the service first. Held Machines, and detached ones that work, go back to Cluster API, which"
+                + " may then delete some: --dry-run names them. Exits 0 when nothing is left, and 2 otherwise.")
 public final class WithdrawCommand implements Callable<Integer> {
     @Option(names = "--dry-run", description = "Say what would be done, and change nothing.")
     private boolean dryRun;
@@ -33,6 +33,11 @@ public final class WithdrawCommand implements Callable<Integer> {
             names = "--only-finalizers",
             description = "Only let ZonalPools be deleted, while the service is switched off for a time.")
     private boolean onlyFinalizers;
+
+    @Option(
+            names = "--delete-dead",
+            description = "Give dead originals back too, so that Cluster API deletes them, with their disks.")
+    private boolean deleteDead;
 
     @Mixin
     private ConnectionOptions connection = new ConnectionOptions();
@@ -54,7 +59,7 @@ public final class WithdrawCommand implements Callable<Integer> {
         requireOff(running, service.registrations());
         Withdrawal withdrawal = new Withdrawal(connection.api(), dryRun);
         WithdrawalReport report =
-                onlyFinalizers ? withdrawal.finalizers() : withdrawal.everything(serviceNamespace.name());
+                onlyFinalizers ? withdrawal.finalizers() : withdrawal.everything(serviceNamespace.name(), deleteDead);
 
         if (output.json()) {
             output.print(json(report, running.isPresent()));

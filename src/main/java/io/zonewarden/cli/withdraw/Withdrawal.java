@@ -5,6 +5,7 @@ import io.zonewarden.cli.withdraw.Editor.Kind;
 import io.zonewarden.cluster.capi.Kinds;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.records.ClusterRecords;
+import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.certs.SecretFormat;
@@ -37,11 +38,14 @@ public final class Withdrawal {
         this.editor = new Editor(api, dryRun);
     }
 
-    /** @param serviceNamespace where to look for our Secret, beside the namespace of our Lease */
-    public WithdrawalReport everything(String serviceNamespace) {
+    /**
+     * @param serviceNamespace where to look for our Secret, beside the namespace of our Lease
+     * @param deleteDead dead originals go back to their MachineSets too, which delete them
+     */
+    public WithdrawalReport everything(String serviceNamespace, boolean deleteDead) {
         PoolRelease pools = new PoolRelease(api, editor);
         pools.releaseChildren();
-        editor.served("Machine", Kinds.MACHINES).ifPresent(this::machines);
+        editor.served("Machine", Kinds.MACHINES).ifPresent(kind -> machines(kind, deleteDead));
         editor.served("Cluster", Kinds.CLUSTERS).ifPresent(this::clusters);
         pools.cleanSets();
         ownObjects(serviceNamespace);
@@ -54,7 +58,7 @@ public final class Withdrawal {
         return editor.report();
     }
 
-    private void machines(Kind machines) {
+    private void machines(Kind machines, boolean deleteDead) {
         Set<Key> concerned = new TreeSet<>();
         boolean listed = editor.attempt(() -> api.forEach(machines.resource(), Selection.ALL, object -> {
             Machine machine = Machine.of(object);
@@ -68,7 +72,7 @@ public final class Withdrawal {
         Set<Key> unfinished = new HashSet<>();
         for (Key cluster : concerned) {
             int failures = editor.failures();
-            editor.attempt(() -> handBack(machines, cluster));
+            editor.attempt(() -> handBack(machines, cluster, deleteDead));
             if (editor.failures() > failures) {
                 unfinished.add(cluster);
             }
@@ -81,11 +85,11 @@ public final class Withdrawal {
                 MarkRemoval::offMachine);
     }
 
-    private void handBack(Kind machines, Key cluster) {
+    private void handBack(Kind machines, Key cluster, boolean deleteDead) {
         LiveClusters live = new LiveClusters(api, "", Settings.DEFAULT, Clock.systemUTC());
-        live.context(cluster, ClusterRecords.NONE)
+        live.context(cluster, new ClusterRecords(List.of(), live.outages(cluster)))
                 .map(live::complete)
-                .map(HandBack::new)
+                .map(state -> new HandBack(state, deleteDead))
                 .ifPresent(plan -> {
                     for (HandBack.Step step : plan.steps()) {
                         if (!editor.edit(machines, step.machine(), step.edit())) {
@@ -117,6 +121,10 @@ public final class Withdrawal {
                 new Kind("Event", Resource.EVENTS),
                 new Selection("", "", "source=zonewarden", false),
                 event -> Json.text(event.at("/source/component")).equals("zonewarden"));
+        // After a failure, the next run needs them to tell which Machines are replacements.
+        editor.served(Outage.KIND, List.of(Outage.RESOURCE))
+                .filter(kind -> editor.failures() == 0)
+                .ifPresent(kind -> editor.deleteAll(kind, Selection.ALL.onlyMetadata(), any -> true));
         for (String label : RECORD_LABELS) {
             editor.deleteAll(
                     new Kind("ConfigMap", Resource.CONFIG_MAPS),

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.platform.controller.EventRecorder;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import java.util.Optional;
  *
  * @param domains sorted by name
  * @param unreachable Cluster API cannot reach its API server, so what its Machines say of their Nodes is out of date
+ * @param probeChanged when that last changed; the epoch if nobody says
  */
 public record Cluster(
         Key key,
@@ -26,6 +28,7 @@ public record Cluster(
         boolean infrastructureProvisioned,
         Optional<Condition> sufficientNodes,
         boolean unreachable,
+        Instant probeChanged,
         Map<String, String> labels) {
 
     public static Cluster of(JsonNode object) {
@@ -45,6 +48,9 @@ public record Cluster(
                                 .booleanValue(),
                 Condition.find(object, "SufficientNodes").map(Condition::abridged),
                 Condition.is(object, "RemoteConnectionProbe", "False"),
+                Condition.find(object, "RemoteConnectionProbe")
+                        .map(Condition::since)
+                        .orElse(Instant.EPOCH),
                 Json.stringMap(metadata.path("labels")));
     }
 
@@ -73,6 +79,7 @@ public record Cluster(
                 infrastructureProvisioned,
                 sufficientNodes,
                 unreachable,
+                probeChanged,
                 labels);
     }
 

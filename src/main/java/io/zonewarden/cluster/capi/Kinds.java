@@ -11,6 +11,8 @@ public final class Kinds {
     public static final List<Resource> MACHINE_SETS = versionsOf("machinesets");
     public static final List<Resource> MACHINE_DEPLOYMENTS = versionsOf("machinedeployments");
 
+    public static final List<Resource> HEALTH_CHECKS = versionsOf("machinehealthchecks");
+
     private Kinds() {}
 
     private static List<Resource> versionsOf(String plural) {

@@ -17,7 +17,7 @@ import java.util.Optional;
  * @param annotations only those that we read, and those cut to a bounded length
  * @param zone where it really is, or is about to be: its domain, else what its status, its providerID or its Node's
  *     label tells. "" when nothing does
- * @param detached we have taken it out of its MachineSet, so it counts in no pool
+ *
  */
 public record Machine(
         Key key,
@@ -36,7 +36,7 @@ public record Machine(
         MachineHealth health,
         Map<String, String> annotations,
         String zone,
-        boolean detached) {
+        Membership membership) {
 
     static final String IN_PLACE_UPDATE = "in-place-updates.internal.cluster.x-k8s.io/update-in-progress";
     static final String PENDING_MOVE = "in-place-updates.internal.cluster.x-k8s.io/pending-acknowledge-move";
@@ -49,6 +49,14 @@ public record Machine(
         WORKER,
         /** Its MachinePool decides where it runs. */
         MACHINE_POOL
+    }
+
+    public enum Membership {
+        MEMBER,
+        /** We have taken it out of its MachineSet. */
+        DETACHED,
+        /** It was detached, and has lost its owner, as in a restore from a backup. */
+        ORPHANED
     }
 
     public static Machine of(JsonNode object) {
@@ -79,7 +87,7 @@ public record Machine(
                 MachineHealth.of(object),
                 MachineFields.annotations(metadata.path("annotations")),
                 MachineFields.zone(object),
-                MachineFields.isDetached(object));
+                MachineFields.membership(object));
     }
 
     /** The same Machine, by what is known of it from elsewhere or is only supposed. */
@@ -100,7 +108,7 @@ public record Machine(
                 otherHealth,
                 annotations,
                 otherZone,
-                detached);
+                membership);
     }
 
     public Machine withNode(NodeStatus node) {
@@ -113,6 +121,11 @@ public record Machine(
 
     public NodeStatus node() {
         return health.node();
+    }
+
+    /** It counts in no pool. */
+    public boolean detached() {
+        return membership == Membership.DETACHED;
     }
 
     public boolean deleting() {
@@ -191,12 +204,21 @@ public record Machine(
 
     /** Its Node is down, and not just because the Machine is being deleted. */
     public boolean isDead(Instant now) {
-        boolean stuck =
-                node().state() == NodeStatus.State.NOT_READY && node().since().isBefore(now.minus(ORDINARY_DELETION));
-        return node().down()
-                && health.deletionBegan()
-                        .map(began -> stuck || !node().since().isAfter(began))
-                        .orElse(true);
+        Instant began = health.deletionBegan().orElse(null);
+        if (!node().down() || began == null) {
+            return node().down();
+        }
+        // Times are whole seconds, and a quick deletion takes its Node along within the same one.
+        if (node().state() == NodeStatus.State.MISSING) {
+            return node().since().isBefore(began)
+                    || (health.checkFailed() && node().since().equals(began));
+        }
+        return !node().since().isAfter(began) || node().since().isBefore(now.minus(ORDINARY_DELETION));
+    }
+
+    /** Its Node has been down for so long. */
+    public boolean isDownFor(Duration time, Instant now) {
+        return node().down() && !node().since().plus(time).isAfter(now);
     }
 
     /** It is being deleted while its Node is dead, so nothing should wait for it to go. */

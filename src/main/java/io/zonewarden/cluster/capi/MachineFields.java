@@ -23,7 +23,9 @@ final class MachineFields {
             Marks.DETACHED,
             Marks.OBSERVED_ZONE,
             Marks.DOMAINS,
+            Marks.HELD,
             Marks.HOLD_EXPIRED,
+            Marks.RECHECK,
             Marks.MODE,
             Marks.MOVE_FAILED,
             Marks.RESERVATION,
@@ -39,14 +41,21 @@ final class MachineFields {
      * Whoever may patch a Machine can write our label, so it is only a claim. We detach nothing but workers, and make
      * their Cluster their controller, which takes the right to delete them.
      */
-    static boolean isDetached(JsonNode object) {
+    static Machine.Membership membership(JsonNode object) {
         JsonNode metadata = object.path("metadata");
-        return Json.text(metadata.path("labels"), Marks.DETACHED).equals("true")
-                && role(metadata) == Machine.Role.WORKER
-                && Owner.of(metadata)
+        if (!Json.text(metadata.path("labels"), Marks.DETACHED).equals("true")
+                || role(metadata) != Machine.Role.WORKER) {
+            return Machine.Membership.MEMBER;
+        }
+        if (metadata.path("ownerReferences").isEmpty()) {
+            return Machine.Membership.ORPHANED;
+        }
+        return Owner.of(metadata)
                         .filter(owner -> owner.kind().equals("Cluster")
                                 && owner.name().equals(Json.text(object.at("/spec/clusterName"))))
-                        .isPresent();
+                        .isPresent()
+                ? Machine.Membership.DETACHED
+                : Machine.Membership.MEMBER;
     }
 
     static String zone(JsonNode object) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.platform.json.Json;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What a Machine's status says of it and its Node.
@@ -13,6 +14,7 @@ import java.util.Optional;
  * @param checkFailed a MachineHealthCheck has found it unhealthy
  * @param bootstrapped when its bootstrap data became ready, if it says
  * @param nodeFaulty its condition NodeHealthy is False, which is more than Unknown, and includes a Node under pressure
+ * @param current Cluster API has looked at its Node since its spec last changed
  */
 public record MachineHealth(
         String nodeName,
@@ -22,7 +24,8 @@ public record MachineHealth(
         NodeStatus node,
         Optional<Instant> bootstrapped,
         Optional<Instant> deletionBegan,
-        LaunchFailure launchFailure) {
+        LaunchFailure launchFailure,
+        boolean current) {
 
     static MachineHealth of(JsonNode machine) {
         JsonNode status = machine.path("status");
@@ -46,7 +49,21 @@ public record MachineHealth(
                 Optional.of(machine.at("/metadata/deletionTimestamp"))
                         .filter(Json::isSet)
                         .map(time -> Json.instant(time).orElse(Instant.EPOCH)),
-                node.state() == NodeStatus.State.AWAITED ? LaunchFailure.of(machine) : LaunchFailure.NONE);
+                node.state() == NodeStatus.State.AWAITED ? LaunchFailure.of(machine) : LaunchFailure.NONE,
+                isCurrent(machine));
+    }
+
+    private static boolean isCurrent(JsonNode machine) {
+        JsonNode status = machine.path("status");
+        long generation = machine.at("/metadata/generation").asLong();
+        // Cluster API leaves the condition untouched while it has no connection to the workload cluster.
+        JsonNode observer = Stream.of(status, status.path("v1beta2"))
+                .flatMap(holder -> holder.path("conditions").valueStream())
+                .filter(condition ->
+                        Json.text(condition, "type").equals("NodeReady") && condition.has("observedGeneration"))
+                .findFirst()
+                .orElse(status);
+        return !status.isEmpty() && observer.path("observedGeneration").asLong(generation) >= generation;
     }
 
     public boolean hasNode() {
@@ -68,6 +85,7 @@ public record MachineHealth(
     }
 
     public MachineHealth with(boolean hasFailed, NodeStatus other, Optional<Instant> deleted, LaunchFailure failure) {
-        return new MachineHealth(nodeName, hasFailed, checkFailed, nodeFaulty, other, bootstrapped, deleted, failure);
+        return new MachineHealth(
+                nodeName, hasFailed, checkFailed, nodeFaulty, other, bootstrapped, deleted, failure, current);
     }
 }

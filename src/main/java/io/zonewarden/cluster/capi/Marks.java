@@ -14,6 +14,9 @@ public final class Marks {
     /** A pool's only domains, separated by commas. */
     public static final String DOMAINS = "zonewarden.io/domains";
 
+    /** Why we hold it. It outlasts a hold that somebody takes off, so that we do not put that on again. */
+    public static final String HELD = "zonewarden.io/held";
+
     /** Its hold has run out, so the same outage does not hold it again. */
     public static final String HOLD_EXPIRED = "zonewarden.io/hold-expired";
 
@@ -24,6 +27,10 @@ public final class Marks {
 
     public static final String OBSERVED_ZONE = "zonewarden.io/observed-zone";
     public static final String REASON = "zonewarden.io/reason";
+
+    /** How far we are in making sure that its status is current. */
+    public static final String RECHECK = "zonewarden.io/recheck";
+
     public static final String RESERVATION = "zonewarden.io/reservation";
 
     /** With any value but "false": never moved, and the last of its domain to be scaled away. */

@@ -25,7 +25,7 @@ public record PlacementPolicy(
         boolean balancedScaleDown,
         boolean rebalance,
         Duration rebalanceInterval,
-        Outage outage,
+        OutageSpec outage,
         boolean steersControlPlane,
         Surge surge,
         List<Cordon> cordons,
@@ -55,7 +55,7 @@ public record PlacementPolicy(
      * @param after how long it must be out before we act, and back before we undo that
      * @param maxDetached a number, or with {@code percent} a share of the Cluster's desired workers
      */
-    public record Outage(Action action, Duration after, Duration keepFor, int maxDetached, boolean percent) {
+    public record OutageSpec(Action action, Duration after, Duration keepFor, int maxDetached, boolean percent) {
         public enum Action {
             REPORT,
             HOLD,

@@ -65,16 +65,16 @@ record PolicyMerge(List<PolicySource> sources, Instant now) {
                 sources);
     }
 
-    private PlacementPolicy.Outage outage() {
-        PlacementPolicy.Outage.Action action = switch (Json.text(field("/outage/action"))) {
-            case "Hold" -> PlacementPolicy.Outage.Action.HOLD;
-            case "Replace" -> PlacementPolicy.Outage.Action.REPLACE;
-            default -> PlacementPolicy.Outage.Action.REPORT;
+    private PlacementPolicy.OutageSpec outage() {
+        PlacementPolicy.OutageSpec.Action action = switch (Json.text(field("/outage/action"))) {
+            case "Hold" -> PlacementPolicy.OutageSpec.Action.HOLD;
+            case "Replace" -> PlacementPolicy.OutageSpec.Action.REPLACE;
+            default -> PlacementPolicy.OutageSpec.Action.REPORT;
         };
         String max = Optional.of(field("/outage/maxDetached").asText())
                 .filter(text -> text.matches("\\d{1,7}%?"))
                 .orElse("50%");
-        return new PlacementPolicy.Outage(
+        return new PlacementPolicy.OutageSpec(
                 action,
                 duration("/outage/after", Duration.ofMinutes(2)),
                 duration("/outage/keepFor", Duration.ofHours(4)),

@@ -1,19 +1,18 @@
 package io.zonewarden.cluster.records;
 
-import io.zonewarden.resilience.health.DomainHealth;
 import java.time.Instant;
 import java.util.Set;
 
 /**
- * A domain that has been failing one Cluster. Placement avoids it before {@code until}. From then on it is on trial:
+ * A domain where new Machines have been failing. Placement avoids it before {@code until}. From then on it is on trial:
  * placement lets one Machine try it, and avoids it again until the back-off is lifted or renewed.
  *
  * @param strikes how often in a row it has backed off, from 1
- * @param out most of its Nodes are down at present, as {@link DomainHealth} judges it
+ *
  */
-public record BackOff(String domain, Instant until, int strikes, String reason, Scope scope, boolean out) {
+public record BackOff(String domain, Instant until, int strikes, String reason, Scope scope) {
     /**
-     * Whom a back-off binds. Dead Nodes bind the whole Cluster, and failed launches their own pool.
+     * Whom a back-off binds.
      *
      * @param pool "" for all
      * @param shared nothing has launched in the domain lately, so other pools heed it too

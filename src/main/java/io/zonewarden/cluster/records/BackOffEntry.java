@@ -13,7 +13,7 @@ public record BackOffEntry(BackOff backOff, Cause cause, Instant began, Optional
     public enum Cause {
         /** New Machines failed, or got no Node in time. */
         LAUNCHES,
-        /** Most Nodes are not ready. */
+        /** Most Nodes were not ready. Only an earlier release wrote this, and an {@link Outage} takes it over. */
         NODES
     }
 
@@ -26,9 +26,9 @@ public record BackOffEntry(BackOff backOff, Cause cause, Instant began, Optional
     }
 
     /** The same back-off, with what holds at present. */
-    public BackOffEntry with(BackOff.Scope scope, boolean out) {
+    public BackOffEntry with(BackOff.Scope scope) {
         return new BackOffEntry(
-                new BackOff(domain(), backOff.until(), backOff.strikes(), backOff.reason(), scope, out),
+                new BackOff(domain(), backOff.until(), backOff.strikes(), backOff.reason(), scope),
                 cause,
                 began,
                 ended);

@@ -31,7 +31,7 @@ public final class BackOffFormat {
             BackOff.Scope scope = entry.backOff().scope();
             stored.put("pool", scope.pool())
                     .put("shared", scope.shared())
-                    .put("out", entry.backOff().out());
+                    .put("out", entry.cause() == BackOffEntry.Cause.NODES);
             new TreeSet<>(scope.spared()).forEach(stored.putArray("spared")::add);
             entry.ended().ifPresent(ended -> stored.put("ended", ended.toString()));
         }
@@ -53,8 +53,7 @@ public final class BackOffFormat {
                                 new BackOff.Scope(
                                         Json.text(entry, "pool"),
                                         entry.path("shared").booleanValue(),
-                                        Set.copyOf(Json.strings(entry.path("spared")))),
-                                entry.path("out").booleanValue()),
+                                        Set.copyOf(Json.strings(entry.path("spared"))))),
                         Json.text(entry, "cause").equals(BackOffEntry.Cause.NODES.name())
                                 ? BackOffEntry.Cause.NODES
                                 : BackOffEntry.Cause.LAUNCHES,

@@ -9,15 +9,20 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The records of one Cluster, as they were read. Any may be damaged, or left over from a Cluster of the same name. */
-public record ClusterRecords(List<ClusterRecord<?>> all) {
-    public static final ClusterRecords NONE = new ClusterRecords(List.of());
+public record ClusterRecords(List<ClusterRecord<?>> all, List<Outage> outages) {
+    public static final ClusterRecords NONE = new ClusterRecords(List.of(), List.of());
 
     /** What an Event last said of each cordoned domain. */
     public static final RecordKind<Map<String, String>> CORDONS =
             RecordKind.ofJson("cordons", "announced", Map.of(), Json::stringMap, Json.MAPPER::valueToTree);
 
-    public static final List<RecordKind<?>> KINDS =
-            List.of(BackOffFormat.RECORDS, CORDONS, PoolOrigin.RECORDS, MoveFormat.RECORDS, VanishedDomain.RECORDS);
+    public static final List<RecordKind<?>> KINDS = List.of(
+            BackOffFormat.RECORDS,
+            CORDONS,
+            LostSpread.RECORDS,
+            PoolOrigin.RECORDS,
+            MoveFormat.RECORDS,
+            VanishedDomain.RECORDS);
 
     public static Selection allIn(String namespace) {
         return Selection.in(namespace).withLabels("app.kubernetes.io/managed-by=zonewarden");

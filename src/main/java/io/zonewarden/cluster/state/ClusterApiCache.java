@@ -2,6 +2,7 @@ package io.zonewarden.cluster.state;
 
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.FailureDomain;
+import io.zonewarden.cluster.capi.HealthCheck;
 import io.zonewarden.cluster.capi.Kinds;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
@@ -11,6 +12,7 @@ import io.zonewarden.platform.controller.Manager;
 import io.zonewarden.platform.controller.SizeLimit;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.Selection;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -25,7 +27,14 @@ public final class ClusterApiCache {
     private final Cache.Index<MachineSet> setsByCluster = sets.indexBy(MachineSet::cluster);
     private final Cache.Index<MachineDeployment> deploymentsByCluster = deployments.indexBy(MachineDeployment::cluster);
 
-    public ClusterApiCache(Manager manager) {
+    private final Cache<HealthCheck> healthChecks = new Cache<>(HealthCheck::of);
+    private final Cache.Index<HealthCheck> healthChecksByCluster = healthChecks.indexBy(HealthCheck::cluster);
+    private final TroubledMachines troubled;
+
+    public ClusterApiCache(Manager manager, Clock clock) {
+        troubled = new TroubledMachines(clock);
+        machines.listen(troubled);
+        manager.informOptionally(Kinds.HEALTH_CHECKS, Selection.ALL, healthChecks);
         manager.inform(Kinds.CLUSTERS, Selection.ALL, clusters);
         manager.inform(Kinds.MACHINES, Selection.ALL, machines);
         manager.inform(Kinds.MACHINE_SETS, Selection.ALL, sets);
@@ -52,10 +61,26 @@ public final class ClusterApiCache {
         return deploymentsByCluster.get(cluster);
     }
 
+    /** Whether a Machine of the Cluster is down or detached, or lately was. It costs the same at any size. */
+    public boolean isTroubled(Key cluster) {
+        return troubled.anyIn(cluster);
+    }
+
+    /** See {@link ClusterObjects#lost}. */
+    public List<Machine> lostOf(Key cluster) {
+        return troubled.lostIn(cluster);
+    }
+
     ClusterObjects objectsOf(Key cluster) {
         boolean fresh = clusters.fresh() && machines.fresh() && sets.fresh() && deployments.fresh();
         return new ClusterObjects(
-                deploymentsOf(cluster), setsOf(cluster), machinesOf(cluster), Optional.empty(), fresh);
+                deploymentsOf(cluster),
+                setsOf(cluster),
+                machinesOf(cluster),
+                lostOf(cluster),
+                healthChecksByCluster.get(cluster),
+                Optional.empty(),
+                fresh);
     }
 
     /** Tells of the Cluster of each Machine, MachineSet or MachineDeployment that changes. */

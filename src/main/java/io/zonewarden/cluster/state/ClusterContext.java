@@ -10,12 +10,17 @@ import io.zonewarden.cluster.records.BackOffFormat;
 import io.zonewarden.cluster.records.ClusterRecords;
 import io.zonewarden.cluster.records.LastMove;
 import io.zonewarden.cluster.records.MoveFormat;
+import io.zonewarden.cluster.records.Outage;
+import io.zonewarden.cluster.records.OutageStatus;
 import io.zonewarden.cluster.records.RecordKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * A {@link ClusterState} without its Machines and pools. Admission needs no more, since it keeps its own counts.
@@ -47,9 +52,53 @@ public record ClusterContext(
     /** Those that are avoided or on trial, sorted by domain. */
     public List<BackOff> backOffs() {
         return recorded(BackOffFormat.RECORDS).stream()
-                .filter(BackOffEntry::active)
+                .filter(entry -> entry.active() && entry.cause() == BackOffEntry.Cause.LAUNCHES)
                 .map(BackOffEntry::backOff)
                 .toList();
+    }
+
+    /** The latest Outage of each domain, by domain. An earlier release's back-off for dead Nodes counts as one. */
+    public Map<String, Outage> outages() {
+        Map<String, Outage> latest = new TreeMap<>();
+        records.outages().stream()
+                .filter(outage -> outage.isAbout(cluster))
+                .sorted(Comparator.comparing(Outage::since)
+                        .thenComparing(Outage::isOpen)
+                        .thenComparing(Outage::key))
+                .forEach(outage -> latest.put(outage.domain(), outage));
+        for (BackOffEntry entry : recorded(BackOffFormat.RECORDS)) {
+            Outage last = latest.get(entry.domain());
+            if (entry.active()
+                    && entry.cause() == BackOffEntry.Cause.NODES
+                    && (last == null
+                            || (!last.isOpen() && last.status().phaseSince().isBefore(entry.began())))) {
+                latest.put(
+                        entry.domain(),
+                        Outage.open(
+                                cluster,
+                                entry.domain(),
+                                entry.began(),
+                                last == null ? "" : last.key().name(),
+                                entry.backOff().reason()));
+            }
+        }
+        return latest;
+    }
+
+    /** The policy's terms. While a policy under which we acted is missing, nothing is kept for less long than it said. */
+    public OutageStatus.Terms termsIn(String domain) {
+        OutageStatus.Terms current = OutageStatus.Terms.of(policy);
+        OutageStatus.Terms recorded = recordedTerms(domain).orElse(current);
+        boolean keepsLonger =
+                !recorded.sourcesRemainIn(policy) && recorded.keepFor().compareTo(current.keepFor()) > 0;
+        return !policy.outage().holds() || keepsLonger ? recorded : current;
+    }
+
+    /** Those under which we have acted in the domain's open Outage. */
+    public Optional<OutageStatus.Terms> recordedTerms(String domain) {
+        return Optional.ofNullable(outages().get(domain))
+                .filter(Outage::isOpen)
+                .flatMap(outage -> outage.status().terms());
     }
 
     /** How long Nodes must be down before their domain is out. A policy that asks us to act sooner shortens it. */

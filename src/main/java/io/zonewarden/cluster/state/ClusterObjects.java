@@ -1,6 +1,7 @@
 package io.zonewarden.cluster.state;
 
 import io.zonewarden.cluster.capi.ControlPlaneVersions;
+import io.zonewarden.cluster.capi.HealthCheck;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineSet;
@@ -13,6 +14,7 @@ import java.util.Optional;
  * What Cluster API keeps for one Cluster. Each list is sorted by name, so that no decision depends on the order in which
  * the objects were read.
  *
+ * @param lost Machines that were dead when they went, a short while ago. Only the caches know them
  * @param controlPlane only from a dump that holds the control plane's object; otherwise it is read just before a move
  * @param fresh false if they come from a cache that may lag by more than {@link Informer#MAX_LAG}
  */
@@ -20,6 +22,8 @@ public record ClusterObjects(
         List<MachineDeployment> deployments,
         List<MachineSet> sets,
         List<Machine> machines,
+        List<Machine> lost,
+        List<HealthCheck> healthChecks,
         Optional<ControlPlaneVersions> controlPlane,
         boolean fresh) {
     public ClusterObjects {

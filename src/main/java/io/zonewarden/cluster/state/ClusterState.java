@@ -108,6 +108,8 @@ public final class ClusterState {
                         objects.deployments(),
                         objects.sets(),
                         machines().stream().map(change).toList(),
+                        objects.lost(),
+                        objects.healthChecks(),
                         objects.controlPlane(),
                         objects.fresh()));
     }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.capi.HealthCheck;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineSet;
@@ -12,6 +13,8 @@ import io.zonewarden.cluster.policy.ListedPolicies;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.ClusterRecord;
 import io.zonewarden.cluster.records.ClusterRecords;
+import io.zonewarden.cluster.records.Outage;
+import io.zonewarden.cluster.records.OutageFormat;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.text.Text;
@@ -32,6 +35,8 @@ public final class Dump {
     private final Map<Key, Map<Key, Machine>> machines = new HashMap<>();
     private final Map<Key, Map<Key, MachineDeployment>> deployments = new HashMap<>();
     private final Map<Key, Map<Key, MachineSet>> sets = new HashMap<>();
+    private final Map<Key, Map<Key, HealthCheck>> healthChecks = new HashMap<>();
+    private final Map<Key, Map<Key, Outage>> outages = new HashMap<>();
     private final DumpedControlPlanes controlPlanes = new DumpedControlPlanes();
     private final Consumer<String> warnings;
     private Optional<Settings> published = Optional.empty();
@@ -86,7 +91,7 @@ public final class Dump {
                         cluster,
                         policies.resolve(cluster, now),
                         settings,
-                        new ClusterRecords(membersOf(cluster.key(), records)),
+                        new ClusterRecords(membersOf(cluster.key(), records), membersOf(cluster.key(), outages)),
                         now))
                 .toList();
     }
@@ -114,6 +119,8 @@ public final class Dump {
                 membersOf(key, deployments),
                 membersOf(key, sets),
                 membersOf(key, machines),
+                List.of(),
+                membersOf(key, healthChecks),
                 controlPlanes.of(key),
                 true);
     }
@@ -128,6 +135,8 @@ public final class Dump {
             case "MachineSet" -> file(key, MachineSet.of(object), MachineSet::cluster, sets);
             case "MachineDeployment" ->
                 file(key, MachineDeployment.of(object), MachineDeployment::cluster, deployments);
+            case "MachineHealthCheck" -> file(key, HealthCheck.of(object), HealthCheck::cluster, healthChecks);
+            case Outage.KIND -> file(key, OutageFormat.read(object), Outage::cluster, outages);
             default -> {}
         }
     }

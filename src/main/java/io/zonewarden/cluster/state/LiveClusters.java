@@ -2,16 +2,20 @@ package io.zonewarden.cluster.state;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.capi.HealthCheck;
 import io.zonewarden.cluster.capi.Kinds;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineReader;
 import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.cluster.policy.FleetPolicy;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.policy.PolicyResolver;
 import io.zonewarden.cluster.records.ClusterRecord;
 import io.zonewarden.cluster.records.ClusterRecords;
+import io.zonewarden.cluster.records.Outage;
+import io.zonewarden.cluster.records.OutageFormat;
 import io.zonewarden.cluster.records.RecordKind;
 import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Key;
@@ -67,7 +71,26 @@ public record LiveClusters(KubeApi api, String serviceNamespace, Settings settin
                     .map(kind::read)
                     .ifPresent(records::add);
         }
-        return context(key, new ClusterRecords(records)).map(this::complete);
+        return context(key, new ClusterRecords(records, outages(key))).map(this::complete);
+    }
+
+    public List<Outage> outages(Key cluster) {
+        return optional(Outage.RESOURCE, cluster, OutageFormat::read);
+    }
+
+    /** One Cluster's objects of a kind that may not be installed, or that we may not list. */
+    private <T> List<T> optional(Resource kind, Key cluster, Function<JsonNode, T> projection) {
+        try {
+            return api.list(
+                    kind,
+                    Selection.in(cluster.namespace()).withLabels(Names.CLUSTER_NAME + "=" + cluster.name()),
+                    projection);
+        } catch (ApiException e) {
+            if (!e.isNotFound() && !e.isForbidden()) {
+                throw e;
+            }
+            return List.of();
+        }
     }
 
     /** Reads the Cluster and its policy, and takes the records as given. */
@@ -89,12 +112,17 @@ public record LiveClusters(KubeApi api, String serviceNamespace, Settings settin
     /** Adds the pools and Machines. The Machines are read last, so they show all that the pools' statuses tell of. */
     public ClusterState complete(ClusterContext context) {
         Cluster cluster = context.cluster();
+        List<HealthCheck> healthChecks = context.policy().outage().holds()
+                ? optional(cluster.version().resource("machinehealthchecks"), cluster.key(), HealthCheck::of)
+                : List.of();
         return new ClusterState(
                 context,
                 new ClusterObjects(
                         members(cluster, "machinedeployments", MachineDeployment::of),
                         members(cluster, "machinesets", MachineSet::of),
                         members(cluster, "machines", Machine::of),
+                        List.of(),
+                        healthChecks,
                         Optional.empty(),
                         true));
     }
@@ -122,6 +150,7 @@ public record LiveClusters(KubeApi api, String serviceNamespace, Settings settin
         ifAllowed("PlacementPolicies", warnings, () -> list(List.of(PlacementPolicy.RESOURCE), selection, dump));
         ifAllowed("FleetPolicies", warnings, () -> list(List.of(FleetPolicy.RESOURCE), Selection.ALL, dump));
         if (!serviceNamespace.isEmpty()) {
+            ifAllowed("Outages", warnings, () -> list(List.of(Outage.RESOURCE), selection, dump));
             ifAllowed(
                     "back-offs and moves",
                     warnings,

@@ -6,10 +6,13 @@ import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.records.PoolOrigin;
 import io.zonewarden.cluster.records.VanishedDomain;
 import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.DomainHealth;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -22,6 +25,8 @@ import java.util.Set;
 /**
  * Everything but the counts that decides where a Cluster's next Machine may go.
  *
+ * @param out the domains whose Nodes are dead
+ * @param restoring by pool, a worker that is being moved back to a domain which lost one
  * @param poolDomains the only domains of each pool that names its own
  * @param gone the domains that have been unpublished for long enough to count as removed
  * @param origins as recorded, by pool
@@ -30,11 +35,26 @@ public record PlacementConstraints(
         Cluster cluster,
         PlacementPolicy policy,
         List<BackOff> backOffs,
+        Map<String, DomainHealth.Unfit> out,
+        Map<String, Machine> restoring,
         Map<String, List<String>> poolDomains,
         Set<String> gone,
         Map<String, PoolOrigin> origins) {
 
+    /** By the Cluster's records alone. */
     public static PlacementConstraints of(ClusterContext context) {
+        return of(context, List.of(), List.of());
+    }
+
+    /** By its Machines too, so that a domain is avoided before its Outage is stored. */
+    public static PlacementConstraints of(ClusterContext context, List<Machine> machines, List<Machine> lost) {
+        Map<String, Machine> restoring = new HashMap<>();
+        machines.stream()
+                .filter(machine -> machine.isReady()
+                        && Detachment.of(machine)
+                                .filter(move -> !move.to().isEmpty())
+                                .isPresent())
+                .forEach(machine -> restoring.put(machine.pool(), machine));
         // A domain that no record names has only just vanished.
         Set<String> gone = new HashSet<>();
         context.recorded(VanishedDomain.RECORDS).forEach((name, domain) -> {
@@ -46,13 +66,16 @@ public record PlacementConstraints(
                 context.cluster(),
                 context.policy(),
                 context.backOffs(),
+                DomainHealth.of(context, machines, lost).unfit(),
+                restoring,
                 Map.of(),
                 gone,
                 context.recorded(PoolOrigin.RECORDS));
     }
 
     public static PlacementConstraints of(ClusterState state) {
-        return of(state.context()).withDomainsOf(state.machines(), state.sets().all());
+        return of(state.context(), state.machines(), state.objects().lost())
+                .withDomainsOf(state.machines(), state.sets().all());
     }
 
     /** The names in a value of {@link Marks#DOMAINS}. */
@@ -77,7 +100,7 @@ public record PlacementConstraints(
         Map<String, List<String>> domains = new HashMap<>();
         named.forEach((pool, annotation) -> domains.put(pool, domainsIn(annotation)));
         domains.values().removeIf(List::isEmpty);
-        return new PlacementConstraints(cluster, policy, backOffs, domains, gone, origins);
+        return new PlacementConstraints(cluster, policy, backOffs, out, restoring, domains, gone, origins);
     }
 
     /** The published domains that suit the pool, whatever their state. */
@@ -109,22 +132,37 @@ public record PlacementConstraints(
                 .toList();
     }
 
-    public boolean isOut(String pool, String domain) {
-        return backOffs(pool, domain).stream().anyMatch(BackOff::out);
+    /** Not yet on trial. */
+    public boolean isBackedOff(String pool, String domain, Instant now) {
+        return backOffs(pool, domain).stream().anyMatch(backOff -> now.isBefore(backOff.until()));
+    }
+
+    public Optional<String> whyOut(String domain) {
+        return Optional.ofNullable(out.get(domain)).map(DomainHealth.Unfit::why);
+    }
+
+    public boolean isOut(String domain) {
+        return out.containsKey(domain);
+    }
+
+    /** The move whose replacement the pool's next Machine may be. */
+    public Optional<Detachment> restoreIn(String pool) {
+        return Optional.ofNullable(restoring.get(pool)).flatMap(Detachment::of);
     }
 
     /** Why the pool's next Machine is better off elsewhere: the domain is cordoned, out or backed off. */
     public Optional<String> whyAvoided(String pool, String domain) {
-        return cordoned(domain)
-                ? Optional.of("is cordoned")
-                : backOffs(pool, domain).stream()
-                        .findFirst()
-                        .map(backOff -> backOff.out() ? "is out" : "is backed off");
+        if (cordoned(domain)) {
+            return Optional.of("is cordoned");
+        }
+        return whyOut(domain)
+                .or(() -> backOffs(pool, domain).stream().findFirst().map(backOff -> "is backed off"));
     }
 
     /** As if the Cluster did not publish this domain. */
     public PlacementConstraints without(String domain) {
-        return new PlacementConstraints(cluster.without(domain), policy, backOffs, poolDomains, gone, origins);
+        return new PlacementConstraints(
+                cluster.without(domain), policy, backOffs, out, restoring, poolDomains, gone, origins);
     }
 
     public int weight(String pool, String domain) {

@@ -2,6 +2,7 @@ package io.zonewarden.placement.rule;
 
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.platform.text.Text;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -67,6 +68,14 @@ public final class PlacementRule {
     }
 
     public Choice choose() {
+        // Its original still serves, so this Machine may try even a domain that is out.
+        Optional<Detachment> restore = constraints
+                .restoreIn(group.pool())
+                .filter(move -> open.contains(move.to())
+                        && counted.stream().noneMatch(counts -> counts.anyCreatedSince(move.to(), move.since())));
+        if (restore.isPresent()) {
+            return placed(restore.get().to(), "the pool has lost a worker there");
+        }
         List<String> eligible = eligible();
         if (eligible.isEmpty()) {
             return noDomain();
@@ -115,19 +124,21 @@ public final class PlacementRule {
         }
         return new Choice.Refused(
                 constraints.policy().closers(closed.keySet()) + " leaves no failure domain: " + describe(closed)
-                        + open.stream().map(domain -> ", " + domain + " is out").collect(Collectors.joining())
+                        + open.stream()
+                                .map(domain -> ", " + domain + " " + avoided.get(domain))
+                                .collect(Collectors.joining())
                         + ". Uncordon a domain or raise its maxMachines in spec.domains");
     }
 
     private Optional<String> backOff(String domain, Instant now) {
+        if (isOut(domain)) {
+            return constraints.whyOut(domain);
+        }
         for (BackOff backOff : constraints.backOffs(group.pool(), domain)) {
-            if (backOff.out() && constraints.policy().outage().replaces()) {
-                return Optional.of("is out");
-            }
             // A control plane waits for ever on a Machine that does not launch, so one that we steer is
             // never the trial.
             if (group.controlPlane() && constraints.policy().steersControlPlane()) {
-                return Optional.of(backOff.out() ? "is out" : "is backed off");
+                return Optional.of("is backed off");
             }
             // Creation times are whole seconds.
             Instant until = backOff.until().truncatedTo(ChronoUnit.SECONDS);
@@ -137,9 +148,9 @@ public final class PlacementRule {
             // This Machine probably replaces one that failed. As a trial it could fail again, and never reach a domain
             // that works.
             if (constraints.policy().outage().replaces()
-                    && constraints.backOffs().stream()
-                            .anyMatch(other ->
-                                    other.binds(group.pool()) && (other.out() || now.isBefore(other.until())))) {
+                    && (!constraints.out().isEmpty()
+                            || constraints.backOffs().stream()
+                                    .anyMatch(other -> other.binds(group.pool()) && now.isBefore(other.until())))) {
                 return Optional.of("is not tried while another domain backs off");
             }
             if (counted.stream().anyMatch(counts -> counts.anyCreatedSince(domain, until))) {
@@ -150,7 +161,7 @@ public final class PlacementRule {
     }
 
     private boolean isOut(String domain) {
-        return constraints.isOut(group.pool(), domain);
+        return constraints.isOut(domain);
     }
 
     private boolean ignoresBackOff() {

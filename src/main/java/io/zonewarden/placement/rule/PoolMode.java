@@ -18,12 +18,7 @@ import java.util.function.Supplier;
 public record PoolMode(Mode mode, String steeredFrom) {
     /** For a Machine of that pool, or for the template of one. */
     public static Mode of(ClusterState state, Machine machine, String pool) {
-        return of(
-                        state.context().modeOf(machine),
-                        PlacementConstraints.of(state.context()),
-                        pool,
-                        state::machines,
-                        state.now())
+        return of(state.context().modeOf(machine), PlacementConstraints.of(state), pool, state::machines, state.now())
                 .mode();
     }
 
@@ -48,7 +43,7 @@ public record PoolMode(Mode mode, String steeredFrom) {
         return origin.zones().stream()
                 .filter(zone -> mustLeave(constraints, pool, zone, now))
                 .findFirst()
-                .or(() -> lostAndUnpublished(constraints, members))
+                .or(() -> Optional.ofNullable(constraints.restoring().get(pool)).map(Machine::zone))
                 .map(zone -> new PoolMode(Mode.ASSIGN, zone))
                 .orElse(new PoolMode(Mode.OFF, ""));
     }
@@ -57,18 +52,6 @@ public record PoolMode(Mode mode, String steeredFrom) {
     private static boolean mustLeave(PlacementConstraints constraints, String pool, String zone, Instant now) {
         return constraints.policy().domain(zone).drain()
                 || (constraints.policy().outage().replaces()
-                        && constraints.backOffs(pool, zone).stream()
-                                .anyMatch(backOff -> backOff.out() || now.isBefore(backOff.until())));
-    }
-
-    /** Some providers stop publishing a domain that has failed, and it then gets no back-off. */
-    private static Optional<String> lostAndUnpublished(PlacementConstraints constraints, List<Machine> members) {
-        return members.stream()
-                .filter(machine -> constraints.policy().outage().replaces()
-                        && machine.node().down())
-                .map(Machine::zone)
-                .filter(zone ->
-                        !zone.isEmpty() && !constraints.cluster().domainNames().contains(zone))
-                .findFirst();
+                        && (constraints.isOut(zone) || constraints.isBackedOff(pool, zone, now)));
     }
 }

@@ -3,14 +3,19 @@ package io.zonewarden.resilience.disruption;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.cluster.capi.Owner;
+import io.zonewarden.cluster.records.Detachment;
+import io.zonewarden.cluster.records.Holds;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.json.Json;
+import io.zonewarden.platform.text.Durations;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -39,10 +44,46 @@ public sealed interface Action {
         }
     }
 
-    record Hold(Machine machine, Instant since) implements Patch {
+    record Hold(Machine machine, Holds.Reason reason, Instant since) implements Patch {
         @Override
         public ObjectNode patch(JsonNode stored, Cluster cluster) {
-            return annotating(Holds.holding(machine, since));
+            return annotating(Holds.holding(machine, reason, since));
+        }
+    }
+
+    /**
+     * Raises the Machine's generation, so that its status shows when Cluster API has looked at it again. Only a change to
+     * the spec does that, and one more second for the deletion of its Node is the least that can be changed.
+     */
+    record Recheck(Machine machine, String mark) implements Patch {
+        private static final int FOR_EVER = 1_000_000_000;
+
+        @Override
+        public ObjectNode patch(JsonNode stored, Cluster cluster) {
+            ObjectNode patch = annotating(Map.of(Marks.RECHECK, mark));
+            long seconds = Durations.parse(Json.text(stored.at("/spec/nodeDeletionTimeout")))
+                    .map(Duration::toSeconds)
+                    .orElse(stored.at("/spec/deletion/nodeDeletionTimeoutSeconds")
+                            .asLong(10));
+            long longer = seconds == 0 ? FOR_EVER : seconds + 1;
+            if (cluster.version() == ApiVersion.V1BETA1) {
+                patch.withObject("/spec").put("nodeDeletionTimeout", longer + "s");
+            } else {
+                patch.withObject("/spec/deletion").put("nodeDeletionTimeoutSeconds", longer);
+            }
+            return patch;
+        }
+    }
+
+    /** Without an owner it would outlive its Cluster, whose deletion waits for it. */
+    record Adopt(Machine machine) implements Patch {
+        @Override
+        public ObjectNode patch(JsonNode stored, Cluster cluster) {
+            return controlledBy(
+                    Json.object(),
+                    stored,
+                    cluster,
+                    new Owner("Cluster", cluster.key().name(), cluster.uid()));
         }
     }
 
@@ -53,7 +94,10 @@ public sealed interface Action {
     record Detach(Machine machine, Detachment detachment, Map<String, String> annotations) implements Patch {
         static Detach of(Candidate candidate, ClusterState state, Map<String, String> annotations) {
             MachineSet set = state.sets().of(candidate.machine()).orElseThrow();
-            return new Detach(candidate.machine(), Detachment.from(set, candidate.cause(), state.now()), annotations);
+            return new Detach(
+                    candidate.machine(),
+                    Detachment.from(set, candidate.cause(), candidate.to(), state.now()),
+                    annotations);
         }
 
         @Override
@@ -62,6 +106,14 @@ public sealed interface Action {
             ObjectNode taken = stored.withObject("/metadata/labels")
                     .deepCopy()
                     .retain(Names.TEMPLATE_HASH, Detachment.TOPOLOGY_POOL);
+            // A ClusterClass's health check selects by this label, and an original that nobody holds is that check's to
+            // judge.
+            if (detachment.cause().keepsOriginal()
+                    && annotations.isEmpty()
+                    && Holds.isFree(machine)
+                    && !machine.deleting()) {
+                taken.remove(Detachment.TOPOLOGY_POOL);
+            }
             patch.withObject("/metadata/annotations").put(Marks.DETACHED, detachment.write(taken));
             taken.fieldNames()
                     .forEachRemaining(patch.withObject("/metadata/labels").put(Marks.DETACHED, "true")::putNull);

@@ -1,19 +1,51 @@
 package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.placement.rule.PlacementConstraints;
-import io.zonewarden.resilience.health.DomainHealth;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 
-/** A Cluster's state with what every step of a plan derives from it, worked out once. */
-record Assessment(ClusterState state, PlacementConstraints constraints, DomainHealth health) {
+/**
+ * A Cluster's state with what every step of a plan derives from it, worked out once.
+ *
+ * @param out see {@link DomainHealth#out}
+ */
+record Assessment(ClusterState state, PlacementConstraints constraints, DomainHealth health, Map<String, Instant> out) {
     static Assessment of(ClusterState state) {
-        return new Assessment(state, PlacementConstraints.of(state), DomainHealth.of(state));
+        DomainHealth health = DomainHealth.of(state);
+        return new Assessment(state, PlacementConstraints.of(state), health, health.out(Duration.ZERO));
+    }
+
+    /** How long a Node may be dead before we step in: the policy's {@code after}, unless a health check would be first. */
+    Duration beforeHealthChecks() {
+        return state.objects().healthChecks().stream()
+                .flatMap(check -> check.timeout().stream())
+                .map(timeout -> timeout.dividedBy(2))
+                .reduce(state.policy().outage().after(), BinaryOperator.minBy(Comparator.naturalOrder()));
+    }
+
+    /** Its Node is up, its domain is not out, and either has been so for {@code after}. */
+    boolean isBack(Machine machine) {
+        Duration after = state.context().termsIn(machine.zone()).after();
+        return machine.node().up()
+                && !health.blind()
+                && !out.containsKey(machine.zone())
+                && (health.wellFor(machine.zone(), after)
+                        || !machine.node().since().plus(after).isAfter(state.now()));
+    }
+
+    boolean keepForIsUp(Machine machine, Instant since) {
+        return !since.plus(state.context().termsIn(machine.zone()).keepFor()).isAfter(state.now());
     }
 
     /** The Machines that are detached for such a cause and ours to settle, by the name of the set that they came from. */
@@ -28,23 +60,45 @@ record Assessment(ClusterState state, PlacementConstraints constraints, DomainHe
         return bySet;
     }
 
-    /** It has no Node, in a domain that has backed off since it was created. The Machine on trial is given its time. */
+    /** It has no Node, in a domain that is out or has backed off since it was created. One on trial is given its time. */
     boolean isStranded(Machine machine) {
         return !machine.health().hasNode()
-                && constraints.backOffs(machine.pool(), machine.zone()).stream()
-                        .anyMatch(backOff -> machine.created().isBefore(backOff.until()));
+                && ((out.containsKey(machine.zone()) && !isMovingBack(machine))
+                        || constraints.backOffs(machine.pool(), machine.zone()).stream()
+                                .anyMatch(backOff -> machine.created().isBefore(backOff.until())));
     }
 
-    /** The pool is backed off there, or has a Machine there that failed to launch. */
+    /** It is the replacement in a move back to a domain that lost a worker. */
+    boolean isMovingBack(Machine machine) {
+        return constraints
+                .restoreIn(machine.pool())
+                .filter(move ->
+                        move.to().equals(machine.zone()) && !machine.created().isBefore(move.since()))
+                .isPresent();
+    }
+
+    /** The domain is out, or the pool is backed off there or has a Machine there that failed to launch. */
     boolean failsIn(String pool, String domain) {
-        return !constraints.backOffs(pool, domain).isEmpty()
-                || state.pool(pool).machinesAndDetached().stream()
-                        .anyMatch(machine -> machine.zone().equals(domain) && isFailedLaunch(machine));
+        return constraints.isOut(domain)
+                || !constraints.backOffs(pool, domain).isEmpty()
+                || hasFailedLaunch(pool, domain);
+    }
+
+    /** The same for a move, which may try a domain that is on trial: its original serves until it has succeeded. */
+    boolean failsMovesIn(String pool, String domain) {
+        return constraints.isOut(domain)
+                || constraints.isBackedOff(pool, domain, state.now())
+                || hasFailedLaunch(pool, domain);
     }
 
     boolean isFailedLaunch(Machine machine) {
         return !machine.deleting()
                 && !machine.detached()
                 && machine.failedToLaunch(state.settings().provisionTimeout(), state.now());
+    }
+
+    private boolean hasFailedLaunch(String pool, String domain) {
+        return state.pool(pool).machinesAndDetached().stream()
+                .anyMatch(machine -> machine.zone().equals(domain) && isFailedLaunch(machine));
     }
 }

@@ -1,6 +1,7 @@
 package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.records.LastMove;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.Pool;
@@ -102,8 +103,10 @@ public final class Budget {
                     "outage.maxDetached allows " + Text.count(maxDetached, "detached Machine"),
                     "raise it");
         }
-        // Rebalancing has found its target already.
-        return candidate.cause() == Detachment.Cause.REBALANCE || capacity.reserveFor(candidate.machine())
+        // Rebalancing and a move back have found their targets already.
+        return candidate.cause() == Detachment.Cause.REBALANCE
+                        || !candidate.to().isEmpty()
+                        || capacity.reserveFor(candidate)
                 ? Eligibility.allowed()
                 : noRoom();
     }

@@ -10,7 +10,7 @@ import java.util.Optional;
  * @param record stored before the first action. A command that detaches needs none, as it records on the Machine itself
  * @param done announced after the last
  */
-record Command(Optional<LastMove> record, List<Action> actions, Optional<Notice> done) {
+public record Command(Optional<LastMove> record, List<Action> actions, Optional<Notice> done) {
     static Command of(Notice done, List<Action> actions) {
         return new Command(Optional.empty(), actions, Optional.of(done));
     }
@@ -29,12 +29,12 @@ record Command(Optional<LastMove> record, List<Action> actions, Optional<Notice>
         return new Command(Optional.of(record), List.of(), done);
     }
 
-    /** It only holds Machines, or detaches those of a domain that is out. So it is urgent, and deletes nothing. */
+    /** It only holds Machines, or detaches dead ones. So it is urgent, and deletes nothing. */
     boolean answersAnOutage() {
         return !actions.isEmpty()
                 && actions.stream()
                         .allMatch(action -> action instanceof Action.Hold
                                 || (action instanceof Action.Detach detach
-                                        && detach.detachment().cause() == Detachment.Cause.OUTAGE));
+                                        && detach.detachment().cause().keepsOriginal()));
     }
 }

@@ -2,7 +2,6 @@ package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Marks;
-import io.zonewarden.placement.rule.MachineCounts;
 import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.placement.rule.Quorum;
 import io.zonewarden.placement.rule.SpreadGroup;
@@ -15,11 +14,13 @@ import java.util.List;
 final class ControlPlaneAdvisor {
     private static final Duration NEW = Duration.ofMinutes(1);
 
+    private final Assessment assessment;
     private final PlacementConstraints constraints;
     private final List<Machine> members;
     private final Instant now;
 
     ControlPlaneAdvisor(Assessment assessment) {
+        this.assessment = assessment;
         constraints = assessment.constraints();
         members = assessment.state().pool(SpreadGroup.CONTROL_PLANE).machines();
         now = assessment.state().now();
@@ -36,22 +37,31 @@ final class ControlPlaneAdvisor {
                 .filter(this::isStuck)
                 .findFirst()
                 .ifPresent(machine -> proposal.add(DisruptionEvents.controlPlaneStuck(machine, steers)));
+        if (members.stream().anyMatch(Machine::joining)) {
+            proposal.recheckAfter(Duration.ofSeconds(5));
+        }
         if (steers) {
             adviseIfUneven(proposal);
         }
     }
 
+    /** A domain may have come back a moment ago, so it takes the Machine's own failure or Nodes that are dead now. */
     private boolean isStuck(Machine machine) {
+        boolean amongDead =
+                assessment.health().failure(machine.zone(), Duration.ZERO).isPresent()
+                        && machine.launchedBy(now.minus(NEW));
         return !machine.health().hasNode()
                 && !machine.deleting()
                 && (!machine.hasProviderId()
                         || members.stream().anyMatch(other -> other.health().hasNode()))
-                && !constraints.backOffs(machine.pool(), machine.zone()).isEmpty();
+                && (constraints.isOut(machine.zone())
+                        || !constraints.backOffs(machine.pool(), machine.zone()).isEmpty())
+                && (amongDead || assessment.isFailedLaunch(machine));
     }
 
     /** The control plane is whole, would not survive the loss of a domain, and a fit domain has no member. */
     private void adviseIfUneven(Proposal proposal) {
-        Quorum quorum = Quorum.of(MachineCounts.of(members));
+        Quorum quorum = Quorum.of(members);
         int fit = (int) constraints.domainsFor(SpreadGroup.CONTROL_PLANE).stream()
                 .filter(domain -> constraints
                         .whyAvoided(SpreadGroup.CONTROL_PLANE, domain)

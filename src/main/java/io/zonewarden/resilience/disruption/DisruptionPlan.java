@@ -14,7 +14,10 @@ import java.util.function.Predicate;
  * @param drains one for each Machine that a drain has still to move
  */
 record DisruptionPlan(
-        ClusterState state, List<Proposal> proposals, List<Decision> drains, RebalanceStatus rebalancing) {
+        Assessment assessment, List<Proposal> proposals, List<Decision> drains, RebalanceStatus rebalancing) {
+    ClusterState state() {
+        return assessment.state();
+    }
 
     /** Only one step acts on a state, since its writes outdate what the others saw. */
     List<Command> commands(Predicate<Command> possible) {

@@ -1,6 +1,7 @@
 package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.records.Detachment;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

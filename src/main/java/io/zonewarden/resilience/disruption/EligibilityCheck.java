@@ -7,6 +7,7 @@ import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.Pool;
 import java.time.Duration;
@@ -127,7 +128,7 @@ public final class EligibilityCheck {
         if (set.deleting() || !(set.createsMachines() || state.sets().isRolledPast(set))) {
             return placed.and(() -> MoveBlockers.mayNotCreate(set));
         }
-        return placed.and(() -> ofCreation(state, set));
+        return placed.and(() -> ofCreation(state, set)).and(() -> replacements.preflight(state, set));
     }
 
     private static Eligibility ofTemplate(MachineSet set) {

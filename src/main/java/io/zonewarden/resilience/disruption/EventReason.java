@@ -14,6 +14,8 @@ enum EventReason {
     MACHINES_KEPT("MachinesKept", false),
     DETACHED_MACHINES_DELETED("DetachedMachinesDeleted", false),
     DETACHMENT_UNREADABLE("DetachmentUnreadable", true),
+    OWNER_RESTORED("OwnerRestored", false),
+    SPREAD_NOT_RESTORED("SpreadNotRestored", true),
     MARK_IGNORED("MarkIgnored", true),
     LAUNCH_RETRIED("LaunchRetried", false),
     LAUNCH_NOT_RETRIED("LaunchNotRetried", true),

@@ -1,13 +1,16 @@
 package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.Mode;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.placement.rule.PoolMode;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
-/** Under {@code Replace}, has a worker that never got a Node, in a domain that is backed off, tried elsewhere. */
+/** Under {@code Replace}, has a worker that never got a Node, in a domain that is out or backed off, tried elsewhere. */
 final class LaunchRetryMethod implements Method {
     private final Assessment assessment;
     private final ClusterState state;
@@ -36,7 +39,8 @@ final class LaunchRetryMethod implements Method {
     public List<Candidate> candidates() {
         return nodeless.stream()
                 .filter(machine -> retries
-                        && assessment.isStranded(machine)
+                        && (assessment.isStranded(machine) || missedTheWebhook(machine))
+                        && !assessment.isMovingBack(machine)
                         && hasHadItsTime(machine)
                         && !hopelessPools.contains(machine.pool()))
                 .map(machine -> new Candidate(machine, Detachment.Cause.FAILED_LAUNCH, Candidate.Way.DETACH))
@@ -72,6 +76,15 @@ final class LaunchRetryMethod implements Method {
                 : List.of(detach, new Action.Delete(candidate.machine()));
     }
 
+    /** Its provider has chosen its zone, and that may be the one that is out. One that has a VM is given the whole timeout. */
+    private boolean missedTheWebhook(Machine machine) {
+        return machine.zone().isEmpty()
+                && assessment.out().values().stream()
+                        .anyMatch(since -> !machine.created().isBefore(since))
+                && (!machine.hasProviderId() || assessment.isFailedLaunch(machine))
+                && PoolMode.of(state, machine, machine.pool()) != Mode.OFF;
+    }
+
     /** One that has only just been launched may yet come up, and a deletion may yet go through. */
     private boolean hasHadItsTime(Machine machine) {
         Duration time = Collections.min(
@@ -83,7 +96,7 @@ final class LaunchRetryMethod implements Method {
     /** Its launches fail in two or more domains, and it has no other. */
     private boolean failsEverywhere(String pool) {
         List<String> usable = assessment.constraints().openFor(pool).stream()
-                .filter(domain -> !assessment.constraints().isOut(pool, domain))
+                .filter(domain -> !assessment.constraints().isOut(domain))
                 .toList();
         return usable.size() > 1 && usable.stream().allMatch(domain -> assessment.failsIn(pool, domain));
     }

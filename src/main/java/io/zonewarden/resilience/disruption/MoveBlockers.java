@@ -8,11 +8,12 @@ import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Owner;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.cluster.state.Pool;
 import io.zonewarden.placement.rule.PoolMode;
 import io.zonewarden.placement.rule.SpreadGroup;
-import io.zonewarden.resilience.health.DomainHealth;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -34,8 +35,8 @@ public final class MoveBlockers {
         if (health.blind()) {
             return unsettledCluster("the Cluster's Nodes cannot be seen");
         }
-        for (DomainHealth.Outage outage : health.outages(outageGrace)) {
-            if (!policy.domain(outage.domain()).drain()) {
+        for (DomainHealth.Failure outage : health.failures(outageGrace)) {
+            if (!outage.isLoneNode() && !policy.domain(outage.domain()).drain()) {
                 return unsettledCluster("domain " + outage.domain() + " is out");
             }
         }
@@ -75,7 +76,8 @@ public final class MoveBlockers {
                             : Budget.noRoom());
         }
         // NewPools places the replacements that an outage or a drain calls for, and no others.
-        if (PoolMode.of(state, set.template(), pool.name()) == Mode.OFF) {
+        if (candidate.cause() == Detachment.Cause.REBALANCE
+                && PoolMode.of(state, set.template(), pool.name()) == Mode.OFF) {
             return Eligibility.blocked(BlockReason.MODE_OFF, "the mode NewPools leaves it alone");
         }
         return surges ? atRest : atRest.and(() -> ofDeletionFirst(set));
@@ -104,7 +106,7 @@ public final class MoveBlockers {
             return unsettledCluster("its Cluster is " + (state.cluster().paused() ? "paused" : "being deleted"));
         }
         for (Machine machine : state.machines()) {
-            if (machine.deleting() && !machine.detached()) {
+            if (machine.deleting() && !machine.detached() && !machine.isDead(state.now())) {
                 return unsettledCluster("Machine " + machine.name() + " is being deleted");
             }
             // A MachineSet's preflight checks hold back new Machines meanwhile.

@@ -3,22 +3,24 @@ package io.zonewarden.resilience.disruption;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.Detachment;
+import io.zonewarden.cluster.records.Holds;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.platform.json.Key;
-import io.zonewarden.resilience.health.DomainHealth;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
-/** Tells of a domain that is out and, where the policy asks, holds its Machines and has its workers replaced. */
+/** Tells of a domain that is out and, where the policy asks, holds its dead workers and has them replaced. */
 final class OutageMethod implements Method {
-    private static final Duration BACK_OFF_IS_STORED = Duration.ofSeconds(30);
-
     private final Assessment assessment;
     private final ClusterState state;
-    private final PlacementPolicy.Outage policy;
+    private final PlacementPolicy.OutageSpec policy;
 
     OutageMethod(Assessment assessment) {
         this.assessment = assessment;
@@ -29,25 +31,27 @@ final class OutageMethod implements Method {
     /** A worker is a candidate for a hold too, in case it may not be detached. */
     @Override
     public List<Candidate> candidates() {
-        if (!policy.holds()) {
+        if (!policy.holds() || assessment.health().blind()) {
             return List.of();
         }
+        Set<String> due = assessment.health().failures(policy.after()).stream()
+                .map(DomainHealth.Failure::domain)
+                .collect(Collectors.toSet());
+        Duration holdAfter = assessment.beforeHealthChecks();
+        // With every domain down, a replacement has nowhere to go.
+        boolean replaces = policy.replaces() && assessment.health().anyMostlyUp();
         List<Candidate> candidates = new ArrayList<>();
-        for (DomainHealth.Outage outage : assessment.health().outages(policy.after())) {
-            boolean backOffIsOverdue =
-                    !state.now().isBefore(outage.since().plus(policy.after()).plus(BACK_OFF_IS_STORED));
-            for (Machine machine : deadIn(outage.domain())) {
-                // Until placement avoids the domain, the replacement could land there. Its back-off is stored within
-                // seconds, so a hold would only double the writes.
-                boolean replaces = policy.replaces() && isOursToReplace(machine);
-                if (replaces && isAvoided(machine)) {
-                    candidates.add(new Candidate(machine, Detachment.Cause.OUTAGE, Candidate.Way.DETACH));
-                } else if (replaces && !backOffIsOverdue) {
-                    continue;
-                }
-                if (!Holds.holding(machine, state.now()).isEmpty()) {
-                    candidates.add(new Candidate(machine, Detachment.Cause.OUTAGE, Candidate.Way.HOLD));
-                }
+        for (Machine machine : dead()) {
+            boolean isDue = due.contains(machine.zone()) || machine.isDownFor(policy.after(), state.now());
+            // A ZonalPool makes up for its own, by scaling its other children.
+            if (isDue && replaces && state.pool(machine.pool()).zonalPool().isEmpty()) {
+                candidates.add(new Candidate(machine, Detachment.Cause.OUTAGE, Candidate.Way.DETACH));
+            }
+            if ((isDue
+                            || machine.isDownFor(holdAfter, state.now())
+                            || Holds.since(machine).isPresent())
+                    && !holding(machine).isEmpty()) {
+                candidates.add(new Candidate(machine, Detachment.Cause.OUTAGE, Candidate.Way.HOLD));
             }
         }
         return candidates;
@@ -55,10 +59,11 @@ final class OutageMethod implements Method {
 
     @Override
     public void propose(List<Decision> decisions, Proposal proposal) {
-        List<DomainHealth.Outage> outages =
-                assessment.health().outages(state.context().outageGrace());
-        if (!outages.isEmpty()) {
-            proposal.add(DisruptionEvents.domainOut(state, outages));
+        List<String> out = List.copyOf(
+                assessment.health().out(state.context().outageGrace()).keySet());
+        if (!out.isEmpty()) {
+            proposal.add(OutageEvents.domainOut(assessment, out));
+            proposal.recheckAfter(Duration.ofMinutes(1));
         }
         if (!policy.holds()
                 || state.machines().stream().noneMatch(machine -> machine.node().down())) {
@@ -68,48 +73,41 @@ final class OutageMethod implements Method {
         for (Decision decision : decisions) {
             Machine machine = decision.machine();
             boolean blocked = decision.eligibility() instanceof Eligibility.Blocked;
+            Notice notice = OutageEvents.inOutage(decision, policy.keepFor());
             if (decision.candidate().way() == Candidate.Way.DETACH) {
                 if (!blocked) {
                     replaced.add(machine.key());
                 }
                 proposal.carryOut(
                         decision,
-                        DisruptionEvents.inOutage(decision, policy.keepFor()),
-                        () -> List.of(
-                                Action.Detach.of(decision.candidate(), state, Holds.holding(machine, state.now()))));
+                        notice,
+                        () -> List.of(Action.Detach.of(decision.candidate(), state, holding(machine))));
             } else if (!blocked && !replaced.contains(machine.key())) {
                 proposal.carryOut(
-                        decision,
-                        DisruptionEvents.inOutage(decision, policy.keepFor()),
-                        () -> List.of(new Action.Hold(machine, state.now())));
+                        decision, notice, () -> List.of(new Action.Hold(machine, Holds.Reason.OUTAGE, state.now())));
             }
         }
         if (policy.replaces() && state.machines().stream().anyMatch(Machine::detached)) {
             for (MachineSet set : state.sets().all()) {
                 if (EligibilityCheck.ofCreation(state, set) instanceof Eligibility.Blocked blocked) {
-                    proposal.add(DisruptionEvents.replacementsBlocked(blocked));
+                    proposal.add(OutageEvents.replacementsBlocked(blocked));
                 }
             }
         }
         proposal.recheckSoon();
     }
 
-    /** A control plane Machine is never detached, and a ZonalPool makes up for its own by scaling its other children. */
-    private boolean isOursToReplace(Machine machine) {
-        return !machine.controlPlane() && state.pool(machine.pool()).zonalPool().isEmpty();
+    private Map<String, String> holding(Machine machine) {
+        return Holds.holding(machine, Holds.Reason.OUTAGE, state.now());
     }
 
-    private boolean isAvoided(Machine machine) {
-        return !state.cluster().domainNames().contains(machine.zone())
-                || assessment.constraints().isOut(machine.pool(), machine.zone());
-    }
-
-    private List<Machine> deadIn(String domain) {
+    /** Those that are still held when their domain is back may have waited for the budget. */
+    private List<Machine> dead() {
         return state.machines().stream()
-                .filter(machine -> machine.zone().equals(domain)
-                        && machine.node().down()
-                        && !machine.detached()
-                        && !machine.paused())
+                .filter(machine ->
+                        machine.node().down() && !machine.controlPlane() && !machine.detached() && !machine.paused())
+                .filter(machine -> assessment.out().containsKey(machine.zone())
+                        || (Holds.since(machine).isPresent() && Holds.reason(machine) == Holds.Reason.OUTAGE))
                 .sorted(VictimOrder.LEAST_USEFUL_FIRST)
                 .toList();
     }

@@ -30,13 +30,16 @@ final class Planner {
     private DisruptionPlan plan() {
         ClusterState state = assessment.state();
         boolean active = state.cluster().active();
+        Recovery recovery = new Recovery(assessment);
+        if (!state.cluster().paused()) {
+            step(recovery::reviewMarks);
+        }
         if (active) {
             begin(new OutageMethod(assessment));
-            Recovery recovery = new Recovery(assessment);
-            // Apart from the rest of a recovery, so that one release that is refused does not hold it up.
-            step(recovery::releaseHolds);
+            begin(new UnseenMethod(assessment));
+            begin(new UnhealthyMethod(assessment));
+            step(new HoldRelease(assessment)::propose);
             step(recovery::settleDetached);
-            step(recovery::reportFalseMarks);
             LaunchRetryMethod retries = new LaunchRetryMethod(assessment);
             step(retries::finishBrokenOff);
             begin(retries);
@@ -48,9 +51,12 @@ final class Planner {
         }
         // These say of a Cluster that is paused or being deleted that it is.
         List<Decision> drains = begin(new DrainMethod(assessment));
+        if (active) {
+            begin(new RestoreMethod(assessment));
+        }
         RebalanceMethod rebalancing = new RebalanceMethod(assessment);
         begin(rebalancing);
-        return new DisruptionPlan(state, proposals, drains, rebalancing.status());
+        return new DisruptionPlan(assessment, proposals, drains, rebalancing.status());
     }
 
     private List<Decision> begin(Method method) {

@@ -71,6 +71,18 @@ public final class Preview {
                 .toList();
     }
 
+    /** The same without the long account of the domains that are out, for which {@link #outages} has a line each. */
+    public List<String> briefWarnings() {
+        return plan.notices().stream()
+                .filter(notice -> !OF_MOVES.contains(notice.reason()) && notice.reason() != EventReason.DOMAIN_OUT)
+                .map(Notice::text)
+                .toList();
+    }
+
+    public List<OutageOutlook> outages() {
+        return OutageOutlook.of(plan.assessment());
+    }
+
     public RebalanceStatus rebalancing() {
         return plan.rebalancing();
     }
@@ -96,7 +108,7 @@ public final class Preview {
                                 action instanceof Action.Hold ? "Would hold: " : "Would detach: ",
                                 first -> new ArrayList<>())
                         .add(action.machine().name()));
-        List<String> lines = new ArrayList<>(List.of(DisruptionEvents.whatThePolicyDoes(state)));
+        List<String> lines = new ArrayList<>(List.of(OutageEvents.whatThePolicyDoes(state)));
         written.forEach((what, names) -> lines.add(what + Text.list(names)));
         answer.notices().stream()
                 .filter(notice -> OF_A_LOSS.contains(notice.reason()))

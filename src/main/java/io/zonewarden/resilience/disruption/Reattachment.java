@@ -5,10 +5,15 @@ import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.cluster.capi.NodeStatus;
 import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.Detachment;
+import io.zonewarden.cluster.records.Holds;
+import io.zonewarden.cluster.records.Outage;
+import io.zonewarden.cluster.records.OutageStatus;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.placement.rule.MachineCounts;
 import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.placement.rule.SpreadGroup;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -118,7 +123,7 @@ public record Reattachment(
 
     /** Its Node may be rebooting, or be the first sign of another outage. */
     private boolean mayBeHeldSoon(Machine machine) {
-        PlacementPolicy.Outage policy = state.policy().outage();
+        PlacementPolicy.OutageSpec policy = state.policy().outage();
         NodeStatus node = machine.node();
         return policy.holds()
                 && node.down()
@@ -142,8 +147,32 @@ public record Reattachment(
                 .thenComparing(machine -> !isMarked(machine))
                 .thenComparing(machine -> machine.stays() || machine.paused())
                 .thenComparing(machine -> !state.policy().domain(machine.zone()).drain()
-                        && !constraints.excludes(set.pool(), machine.zone()));
+                        && !constraints.excludes(set.pool(), machine.zone()))
+                .thenComparing(replacementsFirst());
         return new VictimOrder(constraints, counts, group, true)
                 .take(candidates.size() - set.desired(), candidates, urgency);
+    }
+
+    /**
+     * Those that an Outage names, then those that are younger than the originals' absence. A pool that has shrunk
+     * meanwhile is better left even.
+     */
+    private Comparator<Machine> replacementsFirst() {
+        List<OutageStatus> outages = state.context().outages().values().stream()
+                .filter(Outage::isOpen)
+                .map(Outage::status)
+                .toList();
+        if (outages.stream().anyMatch(outage -> outage.pools().getOrDefault(set.pool(), 0) > set.desired())) {
+            return (one, other) -> 0;
+        }
+        Instant left = originals.stream()
+                .flatMap(original -> Detachment.of(original).stream())
+                .map(Detachment::since)
+                .min(Comparator.naturalOrder())
+                .orElse(Instant.MAX);
+        return Comparator.comparing((Machine machine) -> outages.stream()
+                        .noneMatch(outage -> outage.replacements().containsKey(machine.name())))
+                .thenComparing(
+                        machine -> machine.detached() || machine.created().isBefore(left));
     }
 }

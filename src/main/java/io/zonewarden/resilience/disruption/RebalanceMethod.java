@@ -1,6 +1,7 @@
 package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.records.LastMove;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.text.Text;
@@ -145,10 +146,11 @@ final class RebalanceMethod implements Method {
         return reasons;
     }
 
-    /** A Machine that we did not place is never deleted first: its pool has never had a replacement placed by us. */
+    /** Never delete first for a pool that has never had a replacement placed by us, or for a domain that is on trial. */
     private boolean surges(RebalanceMove move) {
         return state.policy().surge().forRebalancing()
-                || move.machine().domain().isEmpty();
+                || move.machine().domain().isEmpty()
+                || !assessment.constraints().backOffs(move.pool(), move.to()).isEmpty();
     }
 
     private Optional<Duration> intervalLeft() {

@@ -132,9 +132,9 @@ public final class RebalanceMoves {
                 .collect(Collectors.joining(" "));
     }
 
-    /** A domain on trial counts: a working Machine is too much to stake on it. */
+    /** A domain on trial is not. A move there creates the replacement first, and so stakes nothing. */
     private boolean troubled(String pool, String domain) {
-        return sick.contains(domain) || !constraints.backOffs(pool, domain).isEmpty();
+        return sick.contains(domain) || constraints.isOut(domain) || constraints.isBackedOff(pool, domain, now);
     }
 
     /** A Machine that has no domain moves only if the policy asks, and if its zone is known. */

@@ -3,47 +3,32 @@ package io.zonewarden.resilience.disruption;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Marks;
-import io.zonewarden.cluster.capi.Names;
-import io.zonewarden.cluster.capi.NodeStatus;
-import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.records.Detachment;
+import io.zonewarden.cluster.records.Holds;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.Pool;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Undoes what an outage made us do: when the domain is back, when {@code keepFor} is up, or when the policy is turned off. */
+/** Decides what becomes of detached originals. One goes back when it works, and is deleted only for a positive, fresh reason. */
 final class Recovery {
     /** A reattachment must fit into one reconciliation's deadline. The rest follow in the next. */
     private static final int BATCH = 20;
 
     private final Assessment assessment;
     private final ClusterState state;
-    private final PlacementPolicy.Outage policy;
 
     Recovery(Assessment assessment) {
         this.assessment = assessment;
         this.state = assessment.state();
-        this.policy = state.policy().outage();
-    }
-
-    void releaseHolds(Proposal proposal) {
-        for (Machine machine : state.machines()) {
-            if (!machine.paused()
-                    && !machine.detached()
-                    && !Holds.releasing(machine).isEmpty()) {
-                release(machine, proposal);
-                proposal.recheckSoon();
-            }
-        }
     }
 
     void settleDetached(Proposal proposal) {
         if (!assessment.health().blind()) {
             assessment
-                    .detached(Detachment.Cause.OUTAGE::equals)
+                    .detached(Detachment.Cause::keepsOriginal)
                     .forEach((set, originals) -> settle(set, originals, proposal));
         }
         for (Machine machine : state.machines()) {
@@ -54,65 +39,55 @@ final class Recovery {
         }
     }
 
-    /** Tells of the Machines that bear our mark and are not as we leave a detached one. Nothing is done to them. */
-    void reportFalseMarks(Proposal proposal) {
-        state.machines().stream()
-                .filter(machine -> !machine.detached() && machine.annotations().containsKey(Marks.DETACHED))
-                .forEach(machine -> proposal.add(DisruptionEvents.markIgnored().about(machine)));
+    /** For the Machines that bear our mark and are not as we leave a detached one. */
+    void reviewMarks(Proposal proposal) {
+        for (Machine machine : state.machines()) {
+            if (machine.membership() == Machine.Membership.ORPHANED && !machine.paused()) {
+                proposal.add(Command.of(OutageEvents.adopted(), new Action.Adopt(machine)));
+            } else if (!machine.detached() && machine.annotations().containsKey(Marks.DETACHED)) {
+                proposal.add(OutageEvents.markIgnored().about(machine));
+            }
+        }
     }
 
     private Optional<Notice> whyStuck(Machine machine) {
         Optional<Detachment> detachment = Detachment.of(machine);
         if (detachment.isEmpty()) {
-            return Optional.of(DisruptionEvents.detachmentUnreadable());
+            return Optional.of(OutageEvents.detachmentUnreadable());
         }
         Optional<MachineSet> set = state.sets().current(detachment.get().machineSet());
         if (set.isPresent() && machine.node().up()) {
             return new Reattachment(assessment.constraints(), state, set.get(), List.of(machine))
                     .waitsFor()
-                    .map(DisruptionEvents::keptFor);
+                    .map(OutageEvents::keptFor);
         }
-        return machine.stays() ? Optional.of(DisruptionEvents.keptToStay()) : Optional.empty();
+        return machine.stays() ? Optional.of(OutageEvents.keptToStay()) : Optional.empty();
     }
 
-    private void release(Machine machine, Proposal proposal) {
-        Optional<Instant> since = Holds.since(machine);
-        boolean off = isOff(machine);
-        if (off || isBack(machine, since.orElse(Instant.EPOCH))) {
-            Action release = new Action.Annotate(machine, Holds.releasing(machine));
-            String why = off ? "The policy no longer holds Machines" : "Domain " + machine.zone() + " is back";
-            proposal.add(
-                    since.isEmpty() ? Command.silent(release) : Command.of(DisruptionEvents.released(why), release));
-        } else if (since.filter(this::hasExpired).isPresent()) {
-            proposal.add(Command.of(
-                    DisruptionEvents.released("outage.keepFor is up"),
-                    new Action.Annotate(machine, Map.of(Names.SKIP_REMEDIATION, "", Marks.HOLD_EXPIRED, "true"))));
-        }
-    }
-
-    /** What becomes of the Machines that one set lost to an outage. */
+    /** What becomes of the Machines that one set has lost. */
     private void settle(String setName, List<Machine> originals, Proposal proposal) {
         Optional<MachineSet> set = state.sets().current(setName);
         List<Machine> returning = new ArrayList<>();
         for (Machine machine : originals) {
             Detachment detachment = Detachment.of(machine).orElseThrow();
             Pool pool = state.pool(detachment.poolOf(machine));
-            boolean off = isOff(machine);
-            boolean expired = hasExpired(detachment.since());
-            boolean poolIsGone = set.isEmpty() && pool.desired() == 0;
-            if (!off && !expired && !poolIsGone && !isBack(machine, detachment.since())) {
-                continue;
-            }
-            boolean up = machine.node().up();
-            if (set.isPresent() && (machine.isReady() || (off && !up && !machine.stays()))) {
+            boolean expired = assessment.keepForIsUp(machine, detachment.since());
+            boolean back = machine.node().up() && (expired || assessment.isBack(machine));
+            boolean lifted = Holds.isFree(machine) && machine.annotations().containsKey(Marks.HELD);
+            if (set.isEmpty() && (back || pool.desired() == 0)) {
+                delete(machine, pool, OutageEvents.deletedWithoutSet(), false, proposal);
+            } else if (back && machine.isReady()) {
                 returning.add(machine);
-            } else if (set.isPresent() && up && !expired) {
-                // Its health check had given up on it before the hold, and must see it again before its set does.
-                Holds.since(machine).ifPresent(held -> proposal.add(Command.silent(new Action.Release(machine))));
-            } else if (!machine.stays() && (!up || pool.shortfall() == 0)) {
-                proposal.add(Command.of(
-                        set.isEmpty() ? DisruptionEvents.deletedWithoutSet() : DisruptionEvents.deletedAsDead(expired),
-                        new Action.Delete(machine)));
+            } else if (lifted || (back && Holds.since(machine).isPresent())) {
+                // Its health check is to judge it again: somebody has asked for that, or it had given up before the
+                // hold.
+                proposal.add(Command.silent(new Action.Release(machine)));
+            } else if (Holds.isFree(machine)
+                    && machine.health().checkFailed()
+                    && (machine.node().down() || expired)) {
+                delete(machine, pool, OutageEvents.deletedAsUnhealthy(), true, proposal);
+            } else if (expired && wasDeadThroughout(machine)) {
+                delete(machine, pool, OutageEvents.deletedAsDead(), true, proposal);
             }
         }
         if (!returning.isEmpty()) {
@@ -121,28 +96,29 @@ final class Recovery {
                             state,
                             set.orElseThrow(),
                             returning.stream().limit(BATCH).toList())
-                    .command(
-                            member -> member.detached() && !member.isReady(),
-                            Map.of(),
-                            DisruptionEvents.returned(setName))
+                    .command(member -> false, Map.of(), OutageEvents.returned(setName))
                     .ifPresent(proposal::add);
         }
     }
 
-    /** One that is down is given up only if its domain has really recovered since we stepped in, and it is no reboot. */
-    private boolean isBack(Machine machine, Instant since) {
-        NodeStatus node = machine.node();
-        return node.up()
-                ? assessment.health().wellFor(machine.zone(), policy.after())
-                : assessment.health().backSince(machine.zone(), since, policy.after())
-                        && !node.since().plus(policy.after()).isAfter(state.now());
+    /** By its status, since the time in our mark can be forged. After a move, one whose Node has gone never shows a Node. */
+    private boolean wasDeadThroughout(Machine machine) {
+        return machine.health().hasNode()
+                ? machine.node().down()
+                        && assessment.keepForIsUp(machine, machine.node().since())
+                : assessment.keepForIsUp(machine, machine.created());
     }
 
-    private boolean hasExpired(Instant since) {
-        return !since.plus(policy.keepFor()).isAfter(state.now());
-    }
-
-    private boolean isOff(Machine machine) {
-        return !policy.holds() || !state.context().modeOf(machine).assigns();
+    private void delete(Machine machine, Pool pool, Notice done, boolean forItsStatus, Proposal proposal) {
+        if (machine.stays()) {
+            return;
+        }
+        if (new RemovalGuard(state).ofDeleting(machine) instanceof Eligibility.Blocked blocked) {
+            proposal.add(DisruptionEvents.removalRefused(blocked).about(machine));
+        } else if (pool.shortfall() > 0) {
+            proposal.add(OutageEvents.keptWhileShort().about(machine));
+        } else if (!forItsStatus || FreshStatus.confirm(machine, state.now(), proposal)) {
+            proposal.add(Command.of(done, new Action.Delete(machine)));
+        }
     }
 }

@@ -1,6 +1,8 @@
 package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.records.Detachment;
+import io.zonewarden.cluster.records.LostSpread;
 import io.zonewarden.cluster.state.ClusterState;
 import java.util.Optional;
 
@@ -22,10 +24,25 @@ record RemovalGuard(ClusterState state) {
         }
     }
 
+    /** A move back needs our own record of the loss too, since a policy that says Replace asks for no other move. */
+    static boolean isAskedFor(ClusterState state, Detachment.Cause cause, Machine machine) {
+        return cause.isAskedFor(state.policy(), machine)
+                && (cause != Detachment.Cause.RESTORE
+                        || state.context().recorded(LostSpread.RECORDS).stream()
+                                .anyMatch(lost -> lost.isMadeUpBy(machine)));
+    }
+
+    Eligibility ofDeleting(Machine machine) {
+        Action delete = new Action.Delete(machine);
+        return check(delete, Command.silent(delete));
+    }
+
     private Eligibility check(Action action, Command command) {
         Machine machine = action.machine();
         if (action instanceof Action.Hold
                 || action instanceof Action.Release
+                || action instanceof Action.Recheck
+                || action instanceof Action.Adopt
                 || (action instanceof Action.Annotate annotate && !annotate.marksForDeletion())) {
             return Eligibility.allowed();
         }
@@ -48,7 +65,7 @@ record RemovalGuard(ClusterState state) {
         if (!state.context().modeOf(machine).assigns()) {
             return Eligibility.blocked(BlockReason.MODE_OFF, "the mode is Audit or Off");
         }
-        if (!causeOf(machine, command).isAskedFor(state.policy(), machine)) {
+        if (!isAskedFor(state, causeOf(machine, command), machine)) {
             return Eligibility.blocked(BlockReason.MODE_OFF, "no policy asks for their removal");
         }
         return Eligibility.allowed();

@@ -1,6 +1,7 @@
 package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.placement.rule.CreationOrder;
 import io.zonewarden.placement.rule.MachineCounts;
 import io.zonewarden.placement.rule.PlacementConstraints;
@@ -20,13 +21,16 @@ final class ReplacementCapacity {
     }
 
     /** Takes a place for the Machine's replacement, if a domain that works has one. */
-    boolean reserveFor(Machine machine) {
+    boolean reserveFor(Candidate candidate) {
+        Machine machine = candidate.machine();
         String pool = machine.pool();
         PlacementConstraints constraints = assessment.constraints();
         Optional<String> found = constraints.openFor(pool).stream()
-                .filter(domain -> !domain.equals(machine.zone())
+                .filter(domain -> (!domain.equals(machine.zone()) || candidate.cause() == Detachment.Cause.UNHEALTHY)
                         && !constraints.full(pool, domain, counts.workersIn(domain))
-                        && !assessment.failsIn(pool, domain))
+                        && !(candidate.cause().isMove()
+                                ? assessment.failsMovesIn(pool, domain)
+                                : assessment.failsIn(pool, domain)))
                 .min(Comparator.comparing(domain -> counts.inPool(pool, domain)));
         found.ifPresent(
                 domain -> counts.add(SpreadGroup.of(machine), domain, new CreationOrder(Instant.MAX, machine.name())));

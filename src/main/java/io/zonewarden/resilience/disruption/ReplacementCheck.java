@@ -5,6 +5,7 @@ import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.ControlPlaneVersions;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.capi.Preflight;
 import io.zonewarden.cluster.capi.ProviderKinds;
 import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.state.ClusterState;
@@ -65,6 +66,38 @@ final class ReplacementCheck implements Replacements {
         return recall(set, "the control plane's version", () -> ofControlPlane(state, set));
     }
 
+    /** In an outage, what cannot be read must not hold up a replacement. */
+    @Override
+    public Eligibility preflight(ClusterState state, MachineSet set) {
+        return recall(set, "its preflight checks", () -> {
+            try {
+                JsonNode cluster = stored(state, "clusters", state.cluster().key());
+                return Reference.controlPlaneOf(cluster)
+                        .flatMap(reference -> providerKinds
+                                .resolve(api, reference)
+                                .flatMap(kind -> api.get(kind.at(reference.key()))))
+                        .filter(controlPlane -> ControlPlaneVersions.of(cluster, controlPlane)
+                                .mismatch(set.template().version())
+                                .isPresent())
+                        .flatMap(controlPlane ->
+                                Preflight.failing(cluster, controlPlane, stored(state, "machinesets", set.key())))
+                        .map(check -> Eligibility.blocked(
+                                BlockReason.VERSION_SKEW,
+                                "Cluster API's preflight check " + check + " would refuse a new Machine of MachineSet "
+                                        + set.key().name(),
+                                "finish the upgrade, or name that check in the annotation " + Preflight.SKIP
+                                        + " of its MachineDeployment"))
+                        .orElse(Eligibility.allowed());
+            } catch (ApiException unreadable) {
+                return Eligibility.allowed();
+            }
+        });
+    }
+
+    private JsonNode stored(ClusterState state, String plural, Key key) {
+        return api.get(state.cluster().version().resource(plural).at(key)).orElseGet(Json::object);
+    }
+
     private Eligibility recall(MachineSet set, String about, Supplier<Eligibility> check) {
         return answers.get(new Question(set.uid(), set.generation(), about), () -> {
             try {
@@ -90,11 +123,7 @@ final class ReplacementCheck implements Replacements {
 
     /** Without permission for the control plane's kind, its Machines have told its version, if it has any. */
     private Eligibility ofControlPlane(ClusterState state, MachineSet set) {
-        JsonNode cluster = api.get(state.cluster()
-                        .version()
-                        .resource("clusters")
-                        .at(state.cluster().key()))
-                .orElseGet(Json::object);
+        JsonNode cluster = stored(state, "clusters", state.cluster().key());
         boolean hosted = state.pool(SpreadGroup.CONTROL_PLANE).machines().isEmpty();
         return Reference.controlPlaneOf(cluster)
                 .map(reference -> judge(

@@ -19,6 +19,11 @@ public interface Replacements {
                 .flatMap(versions -> versions.mismatch(set.template().version())));
     }
 
+    /** Whether one of the set's preflight checks is known to refuse it. */
+    default Eligibility preflight(ClusterState state, MachineSet set) {
+        return Eligibility.allowed();
+    }
+
     /** For a dump, which shows neither providers' templates nor our webhook's registration. */
     static Replacements unchecked() {
         return (state, machine, set) -> Eligibility.allowed();

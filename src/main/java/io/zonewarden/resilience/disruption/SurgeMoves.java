@@ -3,6 +3,7 @@ package io.zonewarden.resilience.disruption;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Marks;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.Pool;
 import io.zonewarden.platform.text.Text;
@@ -39,12 +40,13 @@ final class SurgeMoves {
     }
 
     void endPauses(Proposal proposal) {
-        state.machines().stream()
-                .filter(machine -> machine.annotations().containsKey(Marks.MOVE_FAILED)
-                        && !machine.paused()
-                        && pausedUntil(machine).filter(state.now()::isBefore).isEmpty())
-                .forEach(machine ->
-                        proposal.add(Command.silent(new Action.Annotate(machine, Map.of(Marks.MOVE_FAILED, "")))));
+        for (Machine machine : state.machines()) {
+            if (pausedUntil(machine).filter(state.now()::isBefore).isPresent()) {
+                proposal.recheckAfter(Duration.ofMinutes(1));
+            } else if (machine.annotations().containsKey(Marks.MOVE_FAILED) && !machine.paused()) {
+                proposal.add(Command.silent(new Action.Annotate(machine, Map.of(Marks.MOVE_FAILED, ""))));
+            }
+        }
     }
 
     void seeThrough(Proposal proposal) {
@@ -70,12 +72,19 @@ final class SurgeMoves {
         if (set != null && !calledOff.isEmpty()) {
             return giveBack(set, calledOff, member -> false, Map.of(), DisruptionEvents.moveCancelled(setName));
         }
-        Predicate<Machine> misplaced = member -> isMisplaced(member, originals, first.since());
+        // A replica whose cache did not show the move yet has placed its replacement like any other.
+        boolean missedItsDomain = !first.to().isEmpty()
+                && set != null
+                && state.sets().members(set).stream()
+                        .noneMatch(member -> member.zone().equals(first.to())
+                                && !member.created().isBefore(first.since()));
+        Predicate<Machine> misplaced = member -> isMisplaced(member, originals, first.since())
+                || (missedItsDomain && member.joining() && !member.created().isBefore(first.since()));
         if (set != null && state.sets().members(set).stream().anyMatch(misplaced)) {
             return failAndPause(set, originals, misplaced, "Zonewarden was not asked to place the replacement");
         }
         long spare = spare(originals, state.pool(first.poolOf(originals.get(0))));
-        if (spare > 0) {
+        if (spare > 0 && !missedItsDomain) {
             // One that is called off and has no set to go back to comes here too, and the guard tells of it.
             return originals.stream()
                     .filter(machine -> !machine.stays())
@@ -98,7 +107,13 @@ final class SurgeMoves {
                         assessment::isStranded,
                         Map.of(),
                         DisruptionEvents.moveFailed(
-                                "The replacement has no Node, and " + member.zone() + " is backed off",
+                                "The replacement has no Node, and " + member.zone()
+                                        + (assessment
+                                                        .constraints()
+                                                        .backOffs(member.pool(), member.zone())
+                                                        .isEmpty()
+                                                ? " is out"
+                                                : " is backed off"),
                                 Optional.empty()));
             }
         }
@@ -143,7 +158,7 @@ final class SurgeMoves {
     }
 
     private boolean isWanted(Machine machine) {
-        return causeOf(machine).isAskedFor(state.policy(), machine)
+        return RemovalGuard.isAskedFor(state, causeOf(machine), machine)
                 && state.context().modeOf(machine).assigns()
                 && !machine.stays();
     }

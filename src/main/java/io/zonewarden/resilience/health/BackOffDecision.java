@@ -6,7 +6,9 @@ import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.cluster.records.BackOffEntry;
 import io.zonewarden.cluster.records.BackOffFormat;
+import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.text.Text;
 import java.time.Duration;
@@ -25,21 +27,22 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Which of a Cluster's domains back off now. One that is out does so for the whole Cluster. One where a pool's launches
- * fail does so for that pool, while another domain is healthy for it: a failure that all share is the pool's own, and
- * avoiding domains would not mend it.
+ * Which of a Cluster's domains back off now. One where a pool's launches fail does so for that pool, while another domain
+ * is healthy for it: a failure that all share is the pool's own, and avoiding domains would not mend it.
  */
 final class BackOffDecision {
     private static final int MAX_DOUBLINGS = 20;
     private static final String ALIKE = "every domain fails alike";
 
-    /** @param imposed the cause of a back-off that begins or is renewed; empty for one that is lifted */
-    record Change(Optional<BackOffEntry.Cause> imposed, String message) {}
+    /** @param imposed it begins or is renewed, as opposed to being lifted */
+    record Change(boolean imposed, String message) {}
 
     private final List<String> domains;
     private final Map<String, List<Machine>> byDomain;
     private final List<BackOffEntry> before;
     private final DomainHealth health;
+    private final Map<String, Outage> outages;
+    private final Set<String> out;
     private final Settings settings;
     private final Instant now;
     private final List<BackOffEntry> entries = new ArrayList<>();
@@ -48,13 +51,13 @@ final class BackOffDecision {
     /**
      * @param domains those that the Cluster publishes; any other is forgotten
      * @param machines with what {@link LaunchTracker} knows of them
-     * @param grace how long a domain must have been out
+     * @param outages the latest of each domain
      */
     BackOffDecision(
             List<String> domains,
             List<Machine> machines,
             DomainHealth health,
-            Duration grace,
+            Map<String, Outage> outages,
             List<BackOffEntry> before,
             Settings settings,
             Instant now) {
@@ -62,9 +65,11 @@ final class BackOffDecision {
         this.byDomain = machines.stream().collect(groupingBy(Machine::zone));
         this.before = before;
         this.health = health;
+        this.outages = outages;
+        this.out = health.out(Duration.ZERO).keySet();
         this.settings = settings;
         this.now = now;
-        domains.forEach(domain -> judgeNodes(domain, health.outage(domain, grace)));
+        domains.forEach(this::judgeInherited);
         Stream.concat(
                         machines.stream()
                                 .filter(machine -> machine.failedToLaunch(settings.provisionTimeout(), now))
@@ -88,30 +93,20 @@ final class BackOffDecision {
         return List.copyOf(changes);
     }
 
-    private void judgeNodes(String domain, Optional<DomainHealth.Outage> outage) {
+    /** Earlier releases backed a domain off for the whole Cluster, and their replicas read that until the upgrade is over. */
+    private void judgeInherited(String domain) {
         LaunchEvidence trials = evidence(domain, "");
         BackOffEntry entry = trials.entry().filter(BackOffEntry::active).orElse(null);
         if (entry == null) {
-            Optional<BackOffEntry> recent = trials.entry().filter(this::isRecent);
-            outage.ifPresentOrElse(
-                    out -> impose(domain, "", out.describe(), recent), () -> recent.ifPresent(entries::add));
             return;
         }
-        boolean over = !now.isBefore(entry.backOff().until());
-        boolean idle =
-                !trials.trialPending() && !now.isBefore(entry.backOff().until().plus(settings.maxBackOff()));
-        if (outage.isPresent() && over && (trials.trialFault().isPresent() || idle)) {
-            impose(domain, "", outage.get().describe(), Optional.of(entry));
-        } else if (outage.isPresent() || health.blind()) {
-            entries.add(entry.with(
-                    BackOff.Scope.CLUSTER, outage.isPresent() || entry.backOff().out()));
-        } else if (failAlike(other -> evidence(other, "").occupied(), health::mostlyDown)) {
-            announceLifting(entry, ALIKE);
-        } else if (over && trials.trialFault().isPresent()) {
-            // Failed launches are their own pool's concern, and that pool's back-off takes over.
-            entries.add(entry.endedAt(now));
-        } else {
-            review(entry.with(BackOff.Scope.CLUSTER, false), trials);
+        if (entry.cause() == BackOffEntry.Cause.NODES) {
+            if (out.contains(domain) && !health.backSince(domain, entry.began(), settings.notReadyGrace())) {
+                entries.add(entry);
+            }
+        } else if (trials.trialFault().isEmpty()) {
+            // After a failed trial, the back-off of that Machine's pool takes over.
+            review(entry, trials);
         }
     }
 
@@ -125,6 +120,7 @@ final class BackOffDecision {
         boolean confirmed = evidence.values().stream().anyMatch(LaunchEvidence::confirmed);
         boolean anotherIsHealthy = domains.stream()
                 .anyMatch(domain -> Objects.requireNonNull(evidence.get(domain)).healthy()
+                        && !out.contains(domain)
                         && !isClosed(domain, "")
                         && (confirmed ? !health.mostlyDown(domain) : health.mostlyUp(domain)));
         // While there is a domain to turn to, lifting a back-off would only have it imposed again at once.
@@ -151,9 +147,9 @@ final class BackOffDecision {
                 impose(domain, pool, its.trialFault().get(), Optional.of(entry));
             } else if (failsInItsLastDomain && its.trialSuccess().isEmpty()) {
                 // Lifting it as untried would send the pool round its domains again.
-                entries.add(entry.with(scope(domain, pool), false));
+                entries.add(entry.with(scope(domain, pool)));
             } else {
-                review(entry.with(scope(domain, pool), false), its);
+                review(entry.with(scope(domain, pool)), its);
             }
         });
         leaveADomain(pool);
@@ -163,12 +159,16 @@ final class BackOffDecision {
     private void review(BackOffEntry entry, LaunchEvidence evidence) {
         Instant until = entry.backOff().until();
         Optional<Machine> success = evidence.trialSuccess();
-        if (now.isBefore(until) || (success.isEmpty() && evidence.trialPending())) {
+        Optional<Instant> back = Optional.ofNullable(outages.get(entry.domain()))
+                .filter(outage -> !outage.isOut())
+                .flatMap(outage -> outage.status().back());
+        if (back.filter(entry.began()::isBefore).isPresent()) {
+            lift(entry, "its outage is over");
+        } else if (now.isBefore(until) || (success.isEmpty() && evidence.trialPending())) {
             entries.add(entry);
         } else if (success.isPresent()) {
             lift(entry, "the Machine " + success.get().name() + " has a ready Node");
-        } else if (entry.cause() == BackOffEntry.Cause.NODES && health.recoveredSince(entry.domain(), entry.began())) {
-            lift(entry, "its Nodes are ready again");
+
         } else if (now.isBefore(until.plus(settings.maxBackOff()))) {
             entries.add(entry);
         } else {
@@ -178,10 +178,11 @@ final class BackOffDecision {
 
     /** When an outage closes the last domain that a pool had left, those that are not out must do. */
     private void leaveADomain(String pool) {
-        if (domains.stream().allMatch(domain -> isClosed(domain, "") || isClosed(domain, pool))) {
+        if (domains.stream()
+                .allMatch(domain -> out.contains(domain) || isClosed(domain, "") || isClosed(domain, pool))) {
             List<BackOffEntry> lesser = entries.stream()
                     .filter(entry -> entry.active()
-                            && !entry.backOff().out()
+                            && !out.contains(entry.domain())
                             && (entry.pool().isEmpty() || entry.pool().equals(pool)))
                     .toList();
             entries.removeAll(lesser);
@@ -235,7 +236,6 @@ final class BackOffDecision {
                         : working.stream().map(Machine::pool).collect(Collectors.toUnmodifiableSet()));
     }
 
-    /** @param pool "" for an outage */
     private void impose(String domain, String pool, String reason, Optional<BackOffEntry> previous) {
         int repeats = previous.map(last -> last.backOff().strikes()).orElse(0);
         Duration doubled = settings.firstBackOff().multipliedBy(1L << Math.min(repeats, MAX_DOUBLINGS));
@@ -243,15 +243,14 @@ final class BackOffDecision {
         // Whole seconds, like the creation times that it is compared with; rounded up, so no older Machine is a trial.
         Instant began = now.truncatedTo(ChronoUnit.SECONDS);
         Instant until = began.plus(length).plusMillis(999).truncatedTo(ChronoUnit.SECONDS);
-        boolean out = pool.isEmpty();
         BackOffEntry entry = new BackOffEntry(
-                new BackOff(domain, until, repeats + 1, reason, out ? BackOff.Scope.CLUSTER : scope(domain, pool), out),
-                out ? BackOffEntry.Cause.NODES : BackOffEntry.Cause.LAUNCHES,
+                new BackOff(domain, until, repeats + 1, reason, scope(domain, pool)),
+                BackOffEntry.Cause.LAUNCHES,
                 began,
                 Optional.empty());
         entries.add(entry);
         changes.add(new Change(
-                Optional.of(entry.cause()),
+                true,
                 "Domain " + domain + " backs off for " + Text.duration(length) + ": " + reason + "." + whose(entry)));
     }
 
@@ -261,8 +260,7 @@ final class BackOffDecision {
     }
 
     private void announceLifting(BackOffEntry entry, String why) {
-        changes.add(new Change(
-                Optional.empty(), "Domain " + entry.domain() + " is in use again: " + why + "." + whose(entry)));
+        changes.add(new Change(false, "Domain " + entry.domain() + " is in use again: " + why + "." + whose(entry)));
     }
 
     private static String whose(BackOffEntry entry) {
@@ -273,14 +271,13 @@ final class BackOffDecision {
     static BackOffDecision of(ClusterState state, NodeObservation observation, LaunchTracker launches) {
         boolean active = state.cluster().active();
         List<Machine> machines = active ? launches.observe(state, observation) : List.of();
-        DomainHealth health = active
-                ? DomainHealth.of(state.cluster(), state.machines(), observation, state.now())
-                : new DomainHealth(List.of(), false, state.now());
+        DomainHealth health =
+                active ? observation.healthOf(state) : DomainHealth.of(state.context(), List.of(), List.of());
         return new BackOffDecision(
                 state.cluster().domainNames(),
                 machines,
                 health,
-                state.context().outageGrace(),
+                state.context().outages(),
                 state.context().recorded(BackOffFormat.RECORDS),
                 state.settings(),
                 state.now());
@@ -289,8 +286,6 @@ final class BackOffDecision {
     /** Whether time alone may change the decision. */
     boolean waits() {
         return entries.stream().anyMatch(BackOffEntry::active)
-                || byDomain.values().stream()
-                        .flatMap(List::stream)
-                        .anyMatch(machine -> machine.joining() || machine.node().down());
+                || byDomain.values().stream().flatMap(List::stream).anyMatch(Machine::joining);
     }
 }

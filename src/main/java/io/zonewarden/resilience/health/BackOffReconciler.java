@@ -1,6 +1,7 @@
 package io.zonewarden.resilience.health;
 
 import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.records.BackOffEntry;
 import io.zonewarden.cluster.records.BackOffFormat;
 import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.cluster.state.ClusterReconciler;
@@ -38,10 +39,9 @@ final class BackOffReconciler extends ClusterReconciler {
         this.metrics = metrics;
     }
 
-    /** No Machine is replaced until its domain's back-off is stored. */
     @Override
     public int workers() {
-        return 16;
+        return 4;
     }
 
     @Override
@@ -73,8 +73,8 @@ final class BackOffReconciler extends ClusterReconciler {
     }
 
     private void announce(Cluster cluster, BackOffDecision.Change change) {
-        if (change.imposed().isPresent()) {
-            metrics.backOffs(change.imposed().get()).increment();
+        if (change.imposed()) {
+            metrics.backOffs(BackOffEntry.Cause.LAUNCHES).increment();
             events.warning(cluster.subject(), "DomainBackOff", change.message());
         } else {
             events.normal(cluster.subject(), "DomainBackOffLifted", change.message());

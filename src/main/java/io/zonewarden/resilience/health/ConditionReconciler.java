@@ -89,7 +89,9 @@ final class ConditionReconciler extends ClusterReconciler {
             return Result.UNCHANGED;
         }
         justWritten.put(cluster.key(), true);
-        if (change == ClusterConditions.Change.VERDICT) {
+        // Ordinary scaling is no news.
+        boolean wasUnhealthy = HealthState.of(published) == HealthState.UNHEALTHY;
+        if (change == ClusterConditions.Change.VERDICT && (!fine || wasUnhealthy)) {
             events.record(cluster.subject(), new EventRecorder.Event(!fine, reason, report.detail()));
         }
         return Result.UPDATED;

@@ -36,7 +36,7 @@ final class HealthMetrics {
         out = new ClusterGauge(
                 registry,
                 "zonewarden.domain.out",
-                "1 while most of a domain's Nodes are down, and another domain is well");
+                "1 from when most of a domain's Nodes are down until it is known to work");
         for (BackOffEntry.Cause cause : BackOffEntry.Cause.values()) {
             backOffs(cause);
         }
@@ -63,20 +63,21 @@ final class HealthMetrics {
     void backingOff(Key cluster, List<BackOffEntry> entries) {
         Map<Tags, Integer> strikes = new HashMap<>();
         entries.stream()
-                .filter(BackOffEntry::active)
+                .filter(entry -> entry.active() && entry.cause() == BackOffEntry.Cause.LAUNCHES)
                 .forEach(entry -> strikes.merge(
                         Tags.of("domain", entry.domain()), entry.backOff().strikes(), Math::max));
         backOffs.set(cluster, strikes);
-        out.set(
-                cluster,
-                entries.stream()
-                        .filter(entry -> entry.active() && entry.backOff().out())
-                        .collect(Collectors.toMap(entry -> Tags.of("domain", entry.domain()), entry -> 1)));
+    }
+
+    /** @param begun how many of them have only just gone out */
+    void out(Key cluster, List<String> domains, int begun) {
+        out.set(cluster, domains.stream().collect(Collectors.toMap(domain -> Tags.of("domain", domain), domain -> 1)));
+        backOffs(BackOffEntry.Cause.NODES).increment(begun);
     }
 
     Counter backOffs(BackOffEntry.Cause cause) {
         return Counter.builder("zonewarden.backoffs")
-                .description("Back-offs that were imposed or renewed")
+                .description("Back-offs that were imposed or renewed, and outages that began")
                 .tag("cause", cause.name().toLowerCase(Locale.ROOT))
                 .register(registry);
     }

@@ -53,6 +53,7 @@ public class HealthWiring {
         LaunchTracker launches =
                 new LaunchTracker(clusters.clusterApi(), clusters.settings().provisionTimeout(), live.clock());
         clusters.clusterApi().machines().listen(launches);
+        reconcilers.add(new OutageReconciler(clusters, live, observations, events, metrics));
         reconcilers.add(new BackOffReconciler(clusters, live, observations, launches, events, metrics));
         reconcilers.add(new ConditionReconciler(clusters, live, observations, events, metrics));
         reconcilers.forEach(manager::register);

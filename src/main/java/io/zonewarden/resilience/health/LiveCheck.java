@@ -11,6 +11,7 @@ import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.kube.Selection;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,14 +39,13 @@ public record LiveCheck(LiveClusters live, Environment environment) {
                 .orElseGet(() -> new WorkloadReader(
                                 live.api(), PollSettings.of(environment).timeout())
                         .look(key, domains, machines));
-        return SufficientNodes.judge(
-                cluster,
-                deployments,
-                machines,
-                observation,
-                live.settings().notReadyGrace(),
-                live.settings().progressDeadline(),
-                live.clock().instant());
+        Instant now = live.clock().instant();
+        Map<String, Instant> out = observation
+                .healthOf(cluster, machines, List.of(), Map.of(), now)
+                .out(live.settings().notReadyGrace());
+        return new SufficientNodes(
+                        WorkerCounts.of(deployments, machines, observation), observation, List.copyOf(out.keySet()))
+                .judge(cluster.sufficientNodes(), live.settings().progressDeadline(), now);
     }
 
     /** @param namespace a shoot's namespace in its seed */

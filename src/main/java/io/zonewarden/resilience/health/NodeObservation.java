@@ -1,14 +1,39 @@
 package io.zonewarden.resilience.health;
 
+import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.NodeStatus;
+import io.zonewarden.cluster.records.Outage;
+import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.DomainHealth;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 
 /** What is known of a workload cluster's Nodes. */
-sealed interface NodeObservation {
+public sealed interface NodeObservation {
     /** The Machine with what was seen of its Node. Otherwise its conditions, which mirror its Node's, must do. */
     default Machine applyTo(Machine machine) {
         return machine;
+    }
+
+    default DomainHealth healthOf(ClusterState state) {
+        return healthOf(
+                state.cluster(),
+                state.machines(),
+                state.objects().lost(),
+                state.context().outages(),
+                state.now());
+    }
+
+    default DomainHealth healthOf(
+            Cluster cluster, List<Machine> machines, List<Machine> lost, Map<String, Outage> outages, Instant now) {
+        return new DomainHealth(
+                machines.stream().map(this::applyTo).toList(),
+                lost,
+                outages,
+                cluster.unreachable() && !(this instanceof Listed),
+                now);
     }
 
     /** The workload cluster is not read. */

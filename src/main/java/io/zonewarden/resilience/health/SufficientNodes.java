@@ -1,11 +1,11 @@
 package io.zonewarden.resilience.health;
 
-import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Condition;
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.NodeStatus;
+import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.platform.text.Text;
 import io.zonewarden.resilience.health.WorkerCounts.Group;
 import java.time.Duration;
@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -33,9 +34,9 @@ final class SufficientNodes {
     private final SortedMap<String, Group> domains;
     private final NodeObservation observation;
 
-    private final List<DomainHealth.Outage> outages;
+    private final List<String> outages;
 
-    SufficientNodes(WorkerCounts counted, NodeObservation observation, List<DomainHealth.Outage> outages) {
+    SufficientNodes(WorkerCounts counted, NodeObservation observation, List<String> outages) {
         this.outages = outages;
 
         this.counted = counted;
@@ -44,30 +45,21 @@ final class SufficientNodes {
         this.observation = observation;
     }
 
-    /** It takes no {@link ClusterState}, so that the command's user needs no permission for policies and MachineSets. */
-    static HealthReport judge(
-            Cluster cluster,
-            List<MachineDeployment> deployments,
-            List<Machine> machines,
-            NodeObservation observation,
-            Duration outageGrace,
-            Duration deadline,
-            Instant now) {
-        List<DomainHealth.Outage> outages =
-                DomainHealth.of(cluster, machines, observation, now).outages(outageGrace);
-        return new SufficientNodes(WorkerCounts.of(deployments, machines, observation), observation, outages)
-                .judge(cluster.sufficientNodes(), deadline, now);
-    }
-
+    /** A domain that stays out after its workers were replaced is no fault of a pool that is scaling. */
     static HealthReport judge(ClusterState state, NodeObservation observation) {
-        return judge(
-                state.cluster(),
-                state.objects().deployments(),
-                state.machines(),
-                observation,
-                state.context().outageGrace(),
-                state.settings().progressDeadline(),
-                state.now());
+        DomainHealth health = observation.healthOf(state);
+        Map<String, Outage> recorded = state.context().outages();
+        List<String> out = health.out(state.context().outageGrace()).keySet().stream()
+                .filter(domain -> health.failure(domain, Duration.ZERO).isPresent()
+                        || Objects.requireNonNull(recorded.get(domain))
+                                        .status()
+                                        .shortage()
+                                        .workers()
+                                > 0)
+                .toList();
+        return new SufficientNodes(
+                        WorkerCounts.of(state.objects().deployments(), state.machines(), observation), observation, out)
+                .judge(state.cluster().sufficientNodes(), state.settings().progressDeadline(), state.now());
     }
 
     /** @param published the Cluster's condition, which remembers since when it has not been healthy */
@@ -95,6 +87,7 @@ final class SufficientNodes {
         boolean stalled = stalled(published, now.minus(deadline));
         return report(broken.or(this::outage)
                 .or(() -> lostNodes(now))
+                .or(this::unseenNodes)
                 .or(() -> change().map(change -> stalled
                         ? new Finding(
                                 HealthReason.DEADLINE_EXCEEDED,
@@ -117,11 +110,17 @@ final class SufficientNodes {
         if (observation instanceof NodeObservation.Failed failed) {
             return Optional.of(failed);
         }
+        return unseenNodes()
+                .filter(any -> DomainHealth.mostlyUnseen(counted.workers()))
+                .map(unseen -> new NodeObservation.Failed(unseen.reason(), unseen.text()));
+    }
+
+    private Optional<Finding> unseenNodes() {
         List<String> unseen =
                 names(worker -> !worker.deleting() && worker.node().state() == NodeStatus.State.UNSEEN);
         return unseen.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new NodeObservation.Failed(
+                : Optional.of(new Finding(
                         HealthReason.UNREACHABLE,
                         "Cluster API cannot inspect the Nodes of " + Text.list(unseen) + "."));
     }
@@ -163,7 +162,7 @@ final class SufficientNodes {
     private Optional<Finding> outage() {
         boolean lacking = groups.values().stream().anyMatch(Group::lacking);
         return outages.stream()
-                .filter(outage -> lacking || domains.containsKey(outage.domain()))
+                .filter(outage -> lacking || domains.containsKey(outage))
                 .findAny()
                 .map(outage -> new Finding(HealthReason.NODES_UNAVAILABLE, ""));
     }
@@ -238,9 +237,7 @@ final class SufficientNodes {
                 .toList();
         Stream<String> sentences = Stream.of(
                 finding.text(),
-                sentence(
-                        "Domains that are out",
-                        outages.stream().map(DomainHealth.Outage::domain).toList()),
+                sentence("Domains that are out", outages),
                 all.available() + " of " + all.desired() + " desired workers available, " + all.registered()
                         + " registered.",
                 sentence("Domains short of Nodes", lacking),

@@ -2,6 +2,7 @@ package io.zonewarden.resilience.policystatus;
 
 import io.zonewarden.cluster.policy.Cordon;
 import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.cluster.state.ClusterState;
@@ -66,8 +67,17 @@ record DomainState(String domain, Kind kind, String message, int workersLeft) {
         });
 
         for (BackOff backOff : context.backOffs()) {
-            states.add(
-                    new DomainState(backOff.domain(), backOff.out() ? Kind.OUT : Kind.BACKED_OFF, backOff.reason(), 0));
+            states.add(new DomainState(backOff.domain(), Kind.BACKED_OFF, backOff.reason(), 0));
+        }
+        for (Outage outage : context.outages().values()) {
+            if (outage.isOut()) {
+                states.add(new DomainState(
+                        outage.domain(),
+                        Kind.OUT,
+                        "since " + outage.since() + "; see the Outage "
+                                + outage.key().name(),
+                        0));
+            }
         }
         return states;
     }

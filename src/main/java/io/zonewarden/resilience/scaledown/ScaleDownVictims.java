@@ -78,7 +78,7 @@ public final class ScaleDownVictims {
         // Marks that stand are kept: Cluster API may be acting on them this moment.
         Comparator<Machine> urgency = Comparator.comparing((Machine machine) -> !machine.markedByUs())
                 // Cluster API takes an unreachable Node for healthy, and might keep it in the place of one that works.
-                .thenComparing(machine -> !(machine.node().down() && constraints.isOut(machine.pool(), machine.zone())))
+                .thenComparing(machine -> !(machine.node().down() && constraints.isOut(machine.zone())))
                 .thenComparing(machine -> isWelcome(machine, constraints))
                 .thenComparing(machine -> machine.zone().isEmpty());
         return new VictimOrder(constraints, counts, SpreadGroup.of(among.get(0)), set.deletesNewestFirst())

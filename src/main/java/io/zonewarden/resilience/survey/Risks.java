@@ -16,11 +16,16 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * Finds a Cluster's risks from where its Machines are. Their health and back-offs play no part, as those pass.
+ * Finds a Cluster's risks from where its Machines are. Back-offs play no part, as those pass.
  *
  * @param enforced whether placement heeds the policy's cordons and caps, which it does not in Audit mode or when off
  */
-record Risks(PlacementConstraints constraints, MachineCounts counts, List<SurveyedPool> pools, boolean enforced) {
+record Risks(
+        PlacementConstraints constraints,
+        MachineCounts counts,
+        Quorum quorum,
+        List<SurveyedPool> pools,
+        boolean enforced) {
     private static final String PLACE_THEM = "roll out with placement on";
 
     /** Worst first. */
@@ -39,7 +44,7 @@ record Risks(PlacementConstraints constraints, MachineCounts counts, List<Survey
     }
 
     private List<Risk> ofControlPlane() {
-        Quorum quorum = Quorum.of(counts);
+
         int members = quorum.members();
         if (members == 1) {
             String domain = quorum.spread().keySet().iterator().next();
@@ -56,6 +61,10 @@ record Risks(PlacementConstraints constraints, MachineCounts counts, List<Survey
     }
 
     private String quorumRemedy(int members, String domain) {
+        if (!quorum.dead().isEmpty()) {
+            return "replace the dead member in "
+                    + Text.list(List.copyOf(quorum.dead().keySet()));
+        }
         if (constraints.domainsFor(SpreadGroup.CONTROL_PLANE).size() < 3) {
             return "give control planes 3 domains";
         }

@@ -3,6 +3,7 @@ package io.zonewarden.resilience.survey;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.placement.rule.MachineCounts;
 import io.zonewarden.placement.rule.PlacementConstraints;
+import io.zonewarden.placement.rule.Quorum;
 import io.zonewarden.placement.rule.SpreadGroup;
 import io.zonewarden.platform.json.Key;
 import java.util.ArrayList;
@@ -68,8 +69,13 @@ public record Survey(
         if (pools.removeIf(pool -> !SpreadGroup.isPlacedByUs(pool.key()) && pool.in("") > 0)) {
             unjudged.add("MachinePools");
         }
-        List<Risk> risks =
-                new Risks(constraints, counts, pools, state.context().mode().assigns()).find();
+        List<Risk> risks = new Risks(
+                        constraints,
+                        counts,
+                        Quorum.of(state.machines()),
+                        pools,
+                        state.context().mode().assigns())
+                .find();
         return new Survey(key, risks, largestLoss(pools), domains(constraints, counts, pools), List.copyOf(unjudged));
     }
 

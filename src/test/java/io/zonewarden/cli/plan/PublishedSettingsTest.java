@@ -39,7 +39,8 @@ class PublishedSettingsTest {
     @Test
     void nothingIsPredictedForAPausedCluster() throws IOException {
         PoolObjects.silence(pool.machines.get(1));
-        assertThat(run("status")).contains("The policy has its workers replaced elsewhere");
+        pool.machines.add(PoolObjects.silence(Capi.in("b", pool.worker("second"))));
+        assertThat(run("status")).contains("b is out since", "Next, its workers are replaced");
 
         pool.cluster.withObject("/spec").put("paused", true);
 

@@ -20,6 +20,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class HandBackTest {
+
     private PoolObjects pool;
 
     @Test
@@ -156,8 +157,22 @@ class HandBackTest {
         return pool.machines.get(index);
     }
 
+    @Test
+    void aDeadOriginalStaysInNoPoolUnlessAsked() {
+        PoolObjects pool = new PoolObjects(Capi.LATEST, "p", "{}", "ac");
+        pool.machines.add(PoolObjects.silence(PoolObjects.detach(Capi.in("b", pool.worker("dead")), "p")));
+
+        HandBack plan = new HandBack(pool.state(Instant.EPOCH), false);
+
+        assertThat(plan.steps()).isEmpty();
+        assertThat(plan.consequences())
+                .singleElement()
+                .asString()
+                .contains("dead (not Ready)", "in no pool", "--delete-dead");
+    }
+
     private HandBack plan() {
-        return new HandBack(pool.state(Instant.EPOCH));
+        return new HandBack(pool.state(Instant.EPOCH), true);
     }
 
     private String run() {

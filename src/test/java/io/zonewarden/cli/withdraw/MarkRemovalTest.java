@@ -25,7 +25,7 @@ class MarkRemovalTest {
 
     private static final Set<String> WRITTEN_BY_USERS =
             Set.of("mode", "domains", "stay", "allow-network-change", "cluster-spec", "no-hosts", "pod-defaults");
-    private static final Set<String> ON_OUR_OWN_OBJECTS = Set.of("ledger", "format", "maintenance");
+    private static final Set<String> ON_OUR_OWN_OBJECTS = Set.of("end", "ledger", "format", "maintenance");
     private static final Set<String> NOT_KEYS = Set.of("swap", "v1alpha1");
 
     /** The packages that write to the API server, and what they leave there. */
@@ -34,9 +34,10 @@ class MarkRemovalTest {
             Map.entry("cluster.state", "records and the settings"),
             Map.entry("platform.kube", "what its caller asks"),
             Map.entry("cli.cordon", "policies"),
+            Map.entry("cli.outages", "a mark on an Outage"),
             Map.entry("resilience.disruption", "holds, detachments and a swap's marks"),
             Map.entry("cluster.domains", "a Cluster's domains, which stay"),
-            Map.entry("resilience.health", "the observed zone"),
+            Map.entry("resilience.health", "Outages, and the observed zone"),
             Map.entry("platform.controller", "Events"),
             Map.entry("platform.certs", "our Secret and registrations"),
             Map.entry("placement", "a late placement"),

@@ -88,12 +88,14 @@ class WithdrawIT {
             String said = Uninstall.run(plane);
 
             assertThat(Uninstall.run(plane)).as("a second time").contains("There is nothing to withdraw.");
-            assertThat(said).contains("gets back prod-b1", "ZonalPool default/p: its children run on");
+            assertThat(said)
+                    .contains("prod-b1 (not Ready) may yet come back", "ZonalPool default/p: its children run on");
             assertThat(Uninstall.traces(plane, any -> true)).isEmpty();
             List<Machine> machines = api.list(capi.resource("machines"), Selection.ALL, Machine::of);
             assertThat(machines).map(Machine::domain).containsExactly("a", "b", "c", domain);
             assertThat(machines)
-                    .allMatch(machine -> machine.owner().orElseThrow().kind().equals("MachineSet"));
+                    .map(machine -> machine.owner().orElseThrow().kind())
+                    .containsExactly("MachineSet", "Cluster", "MachineSet", "MachineSet");
             assertThat(plane.kubectl(
                             "get", "machinedeployments,deployments,replicasets", "-l", MarkRemoval.POOL, "-o", "name"))
                     .hasLineCount(9);
@@ -136,8 +138,8 @@ class WithdrawIT {
                     .as("held, and not renewed")
                     .isEmpty();
 
-            WithdrawalReport planned = new Withdrawal(reader, true).everything("ours");
-            WithdrawalReport refused = new Withdrawal(reader, false).everything("ours");
+            WithdrawalReport planned = new Withdrawal(reader, true).everything("ours", true);
+            WithdrawalReport refused = new Withdrawal(reader, false).everything("ours", true);
             assertThat(refused.changes()).isEmpty();
             assertThat(refused.failures())
                     .filteredOn(failure -> failure.contains("/machines/"))
@@ -146,7 +148,7 @@ class WithdrawIT {
                     .asString()
                     .contains("prod-a3", "403");
 
-            assertThat(new Withdrawal(api, false).everything("ours")).isEqualTo(planned);
+            assertThat(new Withdrawal(api, false).everything("ours", true)).isEqualTo(planned);
 
             assertThat(plane.kubectl(
                             "get",
@@ -161,7 +163,8 @@ class WithdrawIT {
                     .filteredOn(Machine::markedForDeletion)
                     .map(machine -> machine.key().name())
                     .containsExactly("prod-a3");
-            assertThat(new Withdrawal(api, false).everything("ours").changes()).isEmpty();
+            assertThat(new Withdrawal(api, false).everything("ours", true).changes())
+                    .isEmpty();
         }
     }
 
@@ -177,9 +180,9 @@ class WithdrawIT {
         plane.kubectl(
                 "create", "clusterrolebinding", "reader", "--clusterrole=reader", "--serviceaccount=default:reader");
         KubeApi reader = plane.apiAs(plane.kubectl("create", "token", "reader").strip());
-        eventually(
-                () -> assertThat(new Withdrawal(reader, true).everything("ours").failures())
-                        .isEmpty());
+        eventually(() -> assertThat(
+                        new Withdrawal(reader, true).everything("ours", true).failures())
+                .isEmpty());
         return reader;
     }
 

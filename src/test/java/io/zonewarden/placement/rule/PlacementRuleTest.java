@@ -8,6 +8,7 @@ import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.BackOff;
+import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.Values;
@@ -16,17 +17,24 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PlacementRuleTest {
     @Test
     void aMachineIsDeniedRatherThanSentToADeadDomainWhileOneThatWorksIsCordoned() {
-        PlacementConstraints constraints = Values.constraints(
+        PlacementConstraints constraints = new PlacementConstraints(
                 Cluster.of(Capi.LATEST.cluster(new Key("default", "c"), "a", "b", "c")),
                 PlacementPolicy.of(yaml("spec: {domains: [{name: a, cordoned: true}, {name: c, cordoned: true}]}")),
-                List.of(new BackOff("b", Instant.EPOCH, 1, "down", BackOff.Scope.CLUSTER, true)));
+                List.of(),
+                Map.of("b", new DomainHealth.Unfit(Instant.EPOCH, false)),
+                Map.of(),
+                Map.of(),
+                Set.of(),
+                Map.of());
 
         Choice choice = new PlacementRule(
                         constraints, new SpreadGroup("workers", ""), List.of(new MachineCounts()), Instant.EPOCH)
@@ -160,13 +168,15 @@ class PlacementRuleTest {
     }
 
     @Test
-    void quorumNeedsAMajorityOutsideEveryDomain() {
-        add(CONTROL_PLANE, "a", "b", "c");
-        assertThat(Quorum.of(counts).dependsOn()).isEmpty();
-        add(CONTROL_PLANE, "a");
-        assertThat(Quorum.of(counts).dependsOn()).containsExactly("a");
-        add(CONTROL_PLANE, "b");
-        assertThat(Quorum.of(counts).dependsOn()).isEmpty();
+    void quorumNeedsALivingMajorityOutsideEveryDomain() {
+        assertThat(new Quorum(Map.of("a", 1, "b", 1, "c", 1), Map.of()).dependsOn())
+                .isEmpty();
+        assertThat(new Quorum(Map.of("a", 2, "b", 1, "c", 1), Map.of()).dependsOn())
+                .containsExactly("a");
+        assertThat(new Quorum(Map.of("a", 2, "b", 2, "c", 1), Map.of()).dependsOn())
+                .isEmpty();
+        assertThat(new Quorum(Map.of("a", 1, "b", 1, "c", 1), Map.of("b", 1)).dependsOn())
+                .containsExactlyInAnyOrder("a", "c");
     }
 
     @Test

@@ -10,6 +10,8 @@ import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
+import io.zonewarden.cluster.records.Holds;
+import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
@@ -64,13 +66,17 @@ class OutageIT {
             assertThat(detached.path("ownerReferences").findValuesAsText("kind"))
                     .containsExactly("Cluster");
             assertThat(detached.path("labels").has(Names.TEMPLATE_HASH)).isFalse();
-            eventually(() -> assertThat(service.metric("zonewarden_marked_machines", "state=held"))
+            eventually(() -> assertThat(service.metric("zonewarden_marked_machines", "state=detached"))
                     .isEqualTo(1));
-            assertThat(service.metric("zonewarden_domain_out", "domain=b")).isEqualTo(1);
+            eventually(() -> assertThat(service.metric("zonewarden_domain_out", "domain=b"))
+                    .isEqualTo(1));
+            eventually(() ->
+                    assertThat(InProcess.run(plane, "outages", "-A").exitCode()).isEqualTo(1));
+            assertThat(plane.kubectl("get", "outages")).containsPattern("prod +b +Detected +Out +1");
             assertThat(machines.create(pool.worker("replacement"))).isIn("a", "c");
 
             assertThat(InProcess.run(plane, "status", "prod").orThrow())
-                    .contains("Domain b is out", "Detached (Outage) in b: prod-b1", "Held (Outage) in b: cp");
+                    .contains("b is out since", "Detached (Outage) in b: prod-b1");
             assertThat(Json.parse(InProcess.run(plane, "health", "prod", "-o", "json")
                                     .out())
                             .path("detached")
@@ -88,10 +94,30 @@ class OutageIT {
                     .extracting(machine -> machine.key().name())
                     .containsExactly("replacement");
 
+            eventually(() -> assertThat(InProcess.run(plane, "outages", "prod").orThrow())
+                    .containsSubsequence("Over", "Detected", "DomainBack"));
+
+            deletesOnlyOnAFreshStatus(plane, capi, machines);
             if (version == Capi.LATEST.version()) {
                 holdsWhatItMayNotDetach(plane, machines);
             }
         }
+    }
+
+    private static void deletesOnlyOnAFreshStatus(ControlPlane plane, Capi capi, Machines machines) {
+        PoolObjects pool = new PoolObjects(capi, "brief", "{outage: {action: Replace, after: 1s, keepFor: 1s}}", "ac");
+        Key dead = pool.key.sibling("dead");
+        pool.machines.add(PoolObjects.silence(PoolObjects.detach(Capi.in("b", pool.worker("dead")), "brief")));
+        pool.machines.get(2).withObject("/status").put("observedGeneration", 1);
+        pool.create(plane.api());
+
+        eventually(
+                () -> assertThat(machines.get(dead).at("/metadata/generation").asInt())
+                        .isEqualTo(2));
+        assertThat(Machine.of(machines.get(dead)).annotation(Marks.RECHECK)).startsWith("asked");
+
+        Capi.patchStatus(plane.api(), machines.get(dead), yaml("observedGeneration: 2"));
+        eventually(() -> assertThat(machines.of(pool.key)).hasSize(2));
     }
 
     private static void holdsWhatItMayNotDetach(ControlPlane plane, Machines machines) {
@@ -116,10 +142,40 @@ class OutageIT {
                         .err())
                 .contains("owners"));
 
-        setNode(plane.api(), Capi.LATEST.version(), machines.get(dead), "Unknown");
+        JsonNode member =
+                Capi.create(plane.api(), Capi.in("b", Capi.LATEST.controlPlane(pool.key, "strict-cp", "v1.34.0")));
+        Stream.of(machines.get(dead), member)
+                .forEach(machine -> setNode(plane.api(), Capi.LATEST.version(), machine, "Unknown"));
 
         eventually(() -> assertThat(Holds.since(Machine.of(machines.get(dead)))).isPresent());
         assertThat(Machine.of(machines.get(dead)).detached()).isFalse();
+
+        assertThat(InProcess.run(plane, "outages", "end", "strict", "a").err()).contains("a is not out");
+        eventually(() -> assertThat(
+                        InProcess.run(plane, "outages", "end", "strict", "b").exitCode())
+                .isZero());
+        eventually(() -> assertThat(
+                        Json.parse(InProcess.run(plane, "outages", "-o", "json").out())
+                                .at("/outages/0/phase")
+                                .asText())
+                .isEqualTo("Recovering"));
+        assertThat(InProcess.run(plane, "outages", "typo").err()).contains("no Cluster \"typo\"");
+
+        worksWithoutTheCrd(plane, machines);
+    }
+
+    private static void worksWithoutTheCrd(ControlPlane plane, Machines machines) {
+        plane.kubectl("delete", "crd", Outage.RESOURCE.qualifiedName());
+        PoolObjects pool = new PoolObjects(Capi.LATEST, "bare", "{}", "aaabbccc");
+        pool.machines.subList(3, 5).forEach(PoolObjects::silence);
+        pool.create(plane.api());
+
+        eventually(() -> assertThat(
+                        plane.kubectl("get", "events", "--field-selector=reason=CrdMissing,involvedObject.name=bare"))
+                .contains("outages.zonewarden.io is missing"));
+        assertThat(machines.create(pool.worker("bare-next"))).isIn("a", "c");
+        assertThat(InProcess.run(plane, "doctor").out()).contains("outages.zonewarden.io is missing");
+        assertThat(InProcess.run(plane, "outages").err()).contains("apply k8s/crds");
     }
 
     private static void setNode(KubeApi api, ApiVersion version, JsonNode machine, String ready) {

@@ -17,7 +17,6 @@ import io.zonewarden.simulation.Simulation;
 import io.zonewarden.simulation.Simulation.Verb;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.PoolObjects;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -114,21 +113,11 @@ class OutageTest {
         prod.policy("{outage: {action: Replace, keepFor: 1h}}").zone("b", DOWN).run(60);
         assertThat(prod.detached()).isEqualTo("0/3/0");
 
-        assertThat(prod.run(10).detached()).isEqualTo("0/0/0");
+        assertThat(prod.run(10).workersIn("b")).noneMatch(SimulatedMachine::hasNode);
     }
 
     static Stream<Arguments> standstills() {
         return Stream.of(
-                standstill("", prod -> prod.world.nodesUnseen = true),
-                standstill(
-                        "",
-                        prod -> prod.world
-                                .cluster
-                                .edit("/status")
-                                .withArray("/conditions")
-                                .addObject()
-                                .put("type", "RemoteConnectionProbe")
-                                .put("status", "False")),
                 standstill("", prod -> prod.zone("a", DOWN).zone("c", DOWN)),
                 standstill("", prod -> prod.world.cluster.edit("/spec").put("paused", true)),
                 standstill("WouldDetach: Audit mode", prod -> prod.policy("{mode: Audit, outage: {action: Replace}}")),
@@ -233,12 +222,17 @@ class OutageTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"{}", "{mode: Audit, outage: {action: Replace}}"})
-    void turningItOffInMidOutageLeavesNothingHeldOrDetached(String policy) {
-        prod.policy(REPLACE).zone("b", DARK).run(10).policy(policy).run(3);
+    void turningItOffInMidOutageEndsTheHoldsAndDeletesNoOriginal(String policy) {
+        prod.policy("{outage: {action: Replace, maxDetached: 2}}")
+                .zone("b", DARK)
+                .run(10)
+                .policy(policy)
+                .run(600);
 
-        assertThat(prod.world.ready()).isEqualTo(9);
+        assertThat(prod.detached()).isEqualTo("0/2/0");
         assertThat(prod.world.machines())
-                .noneMatch(machine -> machine.view().detached() || machine.has(Names.SKIP_REMEDIATION));
+                .noneMatch(machine -> !machine.view().detached() && machine.has(Names.SKIP_REMEDIATION));
+        assertThat(prod.zone("b", OK).settle().names()).isEqualTo(originals);
     }
 
     @ParameterizedTest
@@ -246,8 +240,10 @@ class OutageTest {
     void aFailedLaunchIsTriedElsewhereEvenIfItsDeletionHangs(SimulatedCluster.Zone state) {
         Simulation small = new Simulation(2, 1)
                 .policy("{outage: {action: Replace, maxDetached: 5}}")
-                .zone("b", state)
+                .zone("b", FULL)
                 .scale(3)
+                .run(2)
+                .zone("b", state)
                 .run(20);
 
         assertThat(small.ready()).isIn("2/0/1", "1/0/2");
@@ -272,7 +268,7 @@ class OutageTest {
                 .contains(
                         "Would detach: " + prod.workersIn("b").get(0).name() + ", "
                                 + prod.workersIn("b").get(1).name() + "\n",
-                        "Would hold: cp-b, " + prod.workersIn("b").get(2).name(),
+                        "Would hold: " + prod.workersIn("b").get(2).name(),
                         "outage.maxDetached allows 2");
     }
 
@@ -312,21 +308,16 @@ class OutageTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"140, 0", "160, 3"})
-    void workersToReplaceAreHeldOnlyOnceTheirBackOffIsOverdue(int secondsOut, int held) {
+    @ValueSource(strings = {"configmaps", "outages"})
+    void workersAreReplacedThoughNoRecordCanBeStored(String refused) {
         prod.world.server.admission.add(write -> {
-            if (write.plural().equals("configmaps")) {
+            if (write.plural().equals(refused)) {
                 throw new ApiException(403, "over quota");
             }
         });
-        prod.policy("{outage: {action: Replace, after: 2m}}").zone("b", DARK).tick();
 
-        prod.run(Duration.ofSeconds(secondsOut));
-
-        assertThat(prod.writes)
-                .filteredOn(write -> !write.machine().controlPlane())
-                .hasSize(held)
-                .allMatch(write -> write.verb() == Verb.ANNOTATE);
+        assertThat(prod.policy(REPLACE).zone("b", DARK).run(3).detached()).isEqualTo("0/3/0");
+        assertThat(prod.run(5).ready()).isIn("5/0/4", "4/0/5");
     }
 
     private static Arguments standstill(String words, Consumer<Simulation> bend) {

@@ -1,10 +1,12 @@
 package io.zonewarden.resilience.disruption;
 
+import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.placement.rule.MachineCounts;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.Capi;
@@ -51,7 +53,7 @@ class RemovalGuardTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "RESTORE")
     void aDetachedWorkerIsDeletedOnlyInAModeAndUnderAPolicyThatAskForIt(Detachment.Cause cause) {
         assertThat(writes(withDetachedWorker("{" + EVERYTHING + "}", cause)))
                 .singleElement()
@@ -66,6 +68,12 @@ class RemovalGuardTest {
             assertThat(notices(withDetachedWorker(policy, cause)))
                     .anyMatch(notice -> notice.startsWith("RemovalRefused"));
         }
+    }
+
+    @Test
+    void aMoveBackThatWeHaveNoRecordOfDeletesNothing() {
+        assertThat(writes(withDetachedWorker("{" + EVERYTHING + "}", Detachment.Cause.RESTORE)))
+                .isEmpty();
     }
 
     @Test
@@ -102,7 +110,8 @@ class RemovalGuardTest {
     private static PoolObjects withDetachedWorker(String policy, Detachment.Cause cause) {
         PoolObjects pool = new PoolObjects(Capi.LATEST, "p", policy, "bc");
         ObjectNode worker = PoolObjects.detach(Capi.in("a", pool.worker("old")), "gone");
-        worker.remove("status");
+        worker.set("status", yaml("phase: Provisioning"));
+        PoolObjects.annotate(worker, Marks.RECHECK, "answered " + NOW.minusSeconds(10));
         pool.machines.add(forged(worker, cause, "gone"));
         return pool;
     }
@@ -112,7 +121,7 @@ class RemovalGuardTest {
         return PoolObjects.annotate(
                 machine,
                 Marks.DETACHED,
-                new Detachment(cause, NOW.minus(Duration.ofDays(1)), set).write(Json.object()));
+                new Detachment(cause, NOW.minus(Duration.ofDays(1)), set, "").write(Json.object()));
     }
 
     private static List<Action> writes(PoolObjects pool) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Marks;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.json.MergePatch;
 import io.zonewarden.simulation.SimulatedMachine;
@@ -20,12 +21,12 @@ class StayTest {
     private final Simulation prod = new Simulation(1, 9);
 
     @Test
-    void turningItOffKeepsADeadOriginalThatMustStayAndSaysSo() {
+    void aDeadOriginalThatMustStayOutlastsKeepFor() {
         prod.policy("{outage: {action: Replace}}").zone("b", DARK).run(10);
         SimulatedMachine kept = prod.workersIn("b").get(0);
         kept.annotate(Marks.STAY, "true");
 
-        prod.policy("{}").run(30);
+        prod.policy("{outage: {action: Replace, keepFor: 20m}}").run(30);
 
         assertThat(prod.workersIn("b"))
                 .filteredOn(machine -> !machine.deleting())
@@ -52,17 +53,20 @@ class StayTest {
     void aRetryThatWasBrokenOffDeletesNothingThatMustStayOrCannotBeSeen(boolean stays, boolean unseen, int deletions) {
         SimulatedMachine machine = prod.workersIn("b").get(0);
         ClusterState before = prod.state();
-        Detachment retry = Detachment.from(before.sets().all().get(0), Detachment.Cause.FAILED_LAUNCH, before.now());
+        Detachment retry =
+                Detachment.from(before.sets().all().get(0), Detachment.Cause.FAILED_LAUNCH, "", before.now());
         MergePatch.apply(
                 machine.edit(""),
                 new Action.Detach(Machine.of(machine.json), retry, Map.of(Marks.STAY, String.valueOf(stays)))
                         .patch(machine.json, before.cluster()));
         machine.edit("/status").removeAll();
-        prod.workersIn("a").get(0).set("NodeReady", "Unknown", unseen ? "ConnectionDown" : "Node", before.now());
+        prod.world.machines().stream()
+                .filter(other -> unseen && other.hasNode())
+                .forEach(other -> other.set("NodeReady", "Unknown", "ConnectionDown", before.now()));
 
         prod.policy("{outage: {action: Replace}}").reconcile();
 
-        assertThat(prod.writes).hasSize(deletions).allMatch(write -> write.verb() == Simulation.Verb.DELETE);
+        assertThat(prod.verbs()).filteredOn(Simulation.Verb.DELETE::equals).hasSize(deletions);
     }
 
     @Test

@@ -2,6 +2,8 @@ package io.zonewarden.resilience.disruption;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zonewarden.cluster.records.Detachment;
+import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.simulation.SimulatedCluster;
 import io.zonewarden.simulation.SimulatedMachine;
 import io.zonewarden.simulation.Simulation;
@@ -67,6 +69,10 @@ class StayingEvenTest {
                 sim.run(SimulatedCluster.TICK.multipliedBy(random.nextInt(20)));
             }
             world.zones.clear();
+            sim.settle(() -> {
+                sim.endOutagesAsAdvised();
+                return sim.outages().stream().noneMatch(Outage::isOpen);
+            });
             settle();
             assertThat(sim.said).as("history %d", seed).noneMatch(said -> said.startsWith("RebalanceStopped"));
             return this;
@@ -124,7 +130,16 @@ class StayingEvenTest {
         }
 
         private void checkDeletion(SimulatedMachine victim) {
-            Instant now = world.clock.instant();
+            // A move to a domain that is on trial creates the replacement first, and began when it detached.
+            Optional<Detachment> surge = Detachment.of(victim.view());
+            // Any other began when it was recorded, which a crash can part from its deletion.
+            Instant now = surge.map(Detachment::since)
+                    .orElseGet(() -> sim.state()
+                            .context()
+                            .lastMove()
+                            .filter(move -> move.machine().equals(victim.name()))
+                            .orElseThrow()
+                            .at());
             StoredObject pool = world.pool(victim.view().deployment());
             assertThat(awaitingReplacement)
                     .as("history %d: a deletion in flight", seed)
@@ -134,8 +149,8 @@ class StayingEvenTest {
                     .isGreaterThanOrEqualTo(INTERVAL);
             assertThat(skewOf(pool))
                     .as("history %d: the skew of the pool that loses a Machine", seed)
-                    .isGreaterThan(1);
-            awaitingReplacement = Optional.of(pool);
+                    .isGreaterThan(surge.isPresent() ? 0 : 1);
+            awaitingReplacement = Optional.of(pool).filter(any -> surge.isEmpty());
             lastDeletion = now;
             deletions++;
         }

@@ -3,26 +3,35 @@ package io.zonewarden.resilience.disruption;
 import static io.zonewarden.simulation.SimulatedCluster.Zone.DARK;
 import static io.zonewarden.simulation.SimulatedCluster.Zone.DOWN;
 import static io.zonewarden.simulation.SimulatedCluster.Zone.FULL;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.GONE;
 import static io.zonewarden.simulation.SimulatedCluster.Zone.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zonewarden.cluster.capi.Marks;
+import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.simulation.Simulation;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Seeded histories of outages, flaps, drains, surges, rollouts, scaling, moves of the Cluster, dying leaders and late watches. */
+/**
+ * Seeded histories of outages, flaps, deleted Nodes, single failures, zones that return by halves, drains, surges, rollouts,
+ * scaling, moves of the Cluster, gaps in the policy, stale status, missed webhooks, dying leaders and late watches.
+ */
 class TurbulenceTest {
     private static final List<String> ZONES = List.of("a", "b", "c");
 
     @Test
     void noHistoryPassesTheBudgetOrRunsShortByOurDoingAndAllEndClean() {
         Map<String, Integer> seen = new TreeMap<>();
-        for (long seed = 0; seed < Long.getLong("histories", 200); seed++) {
+        for (long seed = Long.getLong("first", 0); seed < Long.getLong("histories", 200); seed++) {
+            long name = seed;
             Random random = new Random(new SplittableRandom(~seed).nextLong());
             Simulation history = new Simulation(seed, 1 + random.nextInt(10));
             if (random.nextInt(3) == 0) {
@@ -33,19 +42,24 @@ class TurbulenceTest {
             history.lagsOneIn = 4;
             history.world.healthCheck = random.nextBoolean();
             history.policy(policy(random, random.nextInt(3) == 0));
+            Map<String, Integer> losses = new HashMap<>();
             for (int event = 0; event < 14; event++) {
-                disturb(history, random);
+                disturb(history, random, losses);
                 history.run(random.nextInt(3) == 0 ? 1 : random.nextInt(14));
             }
-
-            ZONES.forEach(zone -> history.zone(zone, OK));
-            history.settle();
+            recover(history);
+            history.outages().stream()
+                    .collect(Collectors.groupingBy(Outage::domain, Collectors.counting()))
+                    .forEach((domain, outages) -> assertThat(outages)
+                            .as("Outages of %s in history %s", domain, name)
+                            .isLessThanOrEqualTo((long) losses.getOrDefault(domain, 0)));
             history.said.stream()
                     .map(text -> text.replaceFirst(":.*", ""))
                     .distinct()
                     .forEach(reason -> seen.merge(reason, 1, Integer::sum));
         }
         assertThat(Stream.of(
+                        "DomainBack",
                         "MachinesHeld",
                         "MachinesReleased",
                         "MachinesDetached",
@@ -60,15 +74,57 @@ class TurbulenceTest {
                 .allMatch(reason -> seen.getOrDefault(reason, 0) >= 5);
     }
 
-    private static void disturb(Simulation history, Random random) {
+    /** The operator mends what no policy would: Machines that stay dead, and Outages that nothing can close. */
+    private static void recover(Simulation history) {
+        ZONES.forEach(zone -> history.zone(zone, OK));
+        history.world.missedWebhooks = 0;
+        history.run(100);
+        history.afterClusterApi = () -> {
+            history.world.machines().stream()
+                    .filter(machine ->
+                            machine.hasNode() && !history.world.nodeIsUp(machine) && !Simulation.isMarked(machine))
+                    .forEach(history.world.server::beginDeletion);
+            history.world.machines().stream()
+                    .filter(machine -> machine.has(Marks.HOLD_EXPIRED) && !history.world.nodeIsUp(machine))
+                    .forEach(history.world.server::beginDeletion);
+            history.endOutagesAsAdvised();
+        };
+        history.settle(() -> history.outages().stream().noneMatch(Outage::isOpen));
+    }
+
+    /** @param losses how often Nodes have died in each zone */
+    private static void disturb(Simulation history, Random random, Map<String, Integer> losses) {
         String zone = ZONES.get(random.nextInt(3));
-        switch (random.nextInt(14)) {
-            case 0, 1, 2 -> history.zone(zone, List.of(DARK, DOWN, FULL).get(random.nextInt(3)));
-            case 3, 4, 5 -> ZONES.forEach(any -> history.zone(any, OK));
-            case 6, 7 -> history.scale(random.nextInt(11));
-            case 8 -> history.rollOut();
-            case 9 -> history.move();
-            case 10 -> history.policy(random.nextBoolean() ? "{}" : policy(random, false));
+        switch (random.nextInt(20)) {
+            case 0, 1, 2, 3 -> {
+                history.zone(zone, List.of(DARK, DOWN, FULL, GONE).get(random.nextInt(4)));
+                losses.merge(zone, 1, Integer::sum);
+            }
+            case 4, 5, 6 -> ZONES.forEach(any -> history.zone(any, OK));
+            case 7, 8 -> history.scale(random.nextInt(11));
+            case 9 -> history.rollOut();
+            case 10 -> history.move();
+            case 11 -> (random.nextBoolean() ? history.policy("{}") : history.withoutPolicy()).run(1);
+            case 12 -> {
+                history.disturbed().workersIn(zone).stream().limit(1).forEach(worker -> worker.terminated = true);
+                losses.merge(zone, 1, Integer::sum);
+            }
+            case 13 -> {
+                history.workersIn(zone).stream()
+                        .filter(worker -> !history.world.nodeIsUp(worker))
+                        .forEach(worker ->
+                                worker.terminated = worker.terminated || (worker.hasNode() && random.nextBoolean()));
+                history.zone(zone, OK);
+            }
+            case 14 -> {
+                history.world.frozen = true;
+                history.zone(zone, OK).run(random.nextInt(80)).world.frozen = false;
+            }
+            case 15 -> {
+                history.world.nodesUnseen = true;
+                history.disturbed().run(random.nextInt(10)).world.nodesUnseen = false;
+            }
+            case 16 -> history.world.missedWebhooks = 1;
             default -> history.policy(policy(random, random.nextBoolean()));
         }
     }

@@ -17,6 +17,7 @@ import io.zonewarden.cluster.capi.NodeStatus.State;
 import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.cluster.records.BackOffEntry;
 import io.zonewarden.cluster.records.BackOffFormat;
+import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Key;
@@ -40,7 +41,7 @@ class BackOffDecisionTest {
 
     @Test
     void aFailedMachineBacksItsDomainOffAndOutlivesItsDeletion() {
-        BackOff expected = new BackOff("b", at(5), 1, "1 Machine failed: b1", OWN, false);
+        BackOff expected = new BackOff("b", at(5), 1, "1 Machine failed: b1", OWN);
 
         assertThat(step(0, WITNESS, failed("b1", -1))).containsExactly(expected);
         assertThat(step(4, WITNESS)).containsExactly(expected);
@@ -67,7 +68,7 @@ class BackOffDecisionTest {
     void aMachineHasTenMinutesToGetANode() {
         assertThat(step(9, WITNESS, pending("b1", 0))).isEmpty();
         assertThat(step(10, WITNESS, pending("b1", 0)))
-                .containsExactly(new BackOff("b", at(15), 1, "1 Machine had no ready Node within 10m: b1", OWN, false));
+                .containsExactly(new BackOff("b", at(15), 1, "1 Machine had no ready Node within 10m: b1", OWN));
     }
 
     @Test
@@ -86,21 +87,6 @@ class BackOffDecisionTest {
 
         assertThat(step(9, WITNESS, launched)).isEmpty();
         assertThat(step(10, WITNESS, launched)).hasSize(1);
-    }
-
-    @Test
-    void mostNodesMustBeDownBeyondTheGrace() {
-        assertThat(step(5, WITNESS, down("b1", 0), ready("b2"))).isEmpty();
-        assertThat(step(5, WITNESS, down("b1", 0), down("b2", 5), ready("b3"))).isEmpty();
-        assertThat(step(6, WITNESS, down("b1", 0), down("b2", 5), ready("b3")))
-                .containsExactly(
-                        new BackOff("b", at(11), 1, "2 of 3 Nodes not ready: b1, b2", BackOff.Scope.CLUSTER, true));
-    }
-
-    @Test
-    void cordonsAndNodesOutOfSightAreNoOutage() {
-        assertThat(step(0, WITNESS, member("b1", -60, State.CORDONED, -50), member("c1", -60, State.UNSEEN, -50)))
-                .isEmpty();
     }
 
     @Test
@@ -136,33 +122,11 @@ class BackOffDecisionTest {
     }
 
     @Test
-    void aGoodTrialLiftsItThoughTheDeadNodesLinger() {
-        Machine[] dead = {WITNESS, down("b1", -1), down("b2", -1), pending("b3", 5)};
-        step(0, WITNESS, dead[1], dead[2]);
-        assertThat(step(6, dead)).extracting(BackOff::strikes).containsExactly(1);
+    void aGoodTrialLiftsIt() {
+        step(0, WITNESS, failed("b1", -1));
 
-        dead[3] = member("b3", 5, State.READY, 8);
-
-        assertThat(step(8, dead)).isEmpty();
-        assertThat(step(9, dead)).isEmpty();
-        assertThat(step(900, dead)).isEmpty();
-    }
-
-    @Test
-    void nodesThatComeBackLiftItAndARelapseLastsLonger() {
-        step(0, WITNESS, down("b1", -1));
-        Machine back = member("b1", -600, State.READY, 1);
-
-        assertThat(step(4, WITNESS, back)).hasSize(1);
-        assertThat(step(5, WITNESS, back)).isEmpty();
-        assertThat(step(20, WITNESS, down("b1", 19))).extracting(BackOff::until).containsExactly(at(30));
-    }
-
-    @Test
-    void deletingTheDeadNodesIsNoRecovery() {
-        step(0, WITNESS, down("b1", -1), down("b2", -1), ready("b3"));
-
-        assertThat(step(6, WITNESS, ready("b3"))).hasSize(1);
+        assertThat(step(6, WITNESS, pending("b2", 5))).hasSize(1);
+        assertThat(step(8, WITNESS, member("b2", 5, State.READY, 8))).isEmpty();
     }
 
     @Test
@@ -175,13 +139,6 @@ class BackOffDecisionTest {
         assertThat(step(900, WITNESS, lingering)).isEmpty();
         step(901, WITNESS);
         assertThat(entries).isEmpty();
-    }
-
-    @Test
-    void anOutageThatGoesOnIsRenewed() {
-        step(0, WITNESS, down("b1", -1));
-
-        assertThat(step(65, WITNESS, down("b1", -1))).extracting(BackOff::until).containsExactly(at(75));
     }
 
     @Test
@@ -264,8 +221,8 @@ class BackOffDecisionTest {
         return new BackOffDecision(
                 DOMAINS,
                 List.of(machines),
-                new DomainHealth(List.of(machines), false, at(minute)),
-                DEFAULTS.notReadyGrace(),
+                new DomainHealth(List.of(machines), List.of(), Map.of(), false, at(minute)),
+                Map.of(),
                 entries,
                 DEFAULTS,
                 at(minute));

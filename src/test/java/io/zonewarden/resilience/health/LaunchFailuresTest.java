@@ -10,6 +10,7 @@ import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.cluster.records.BackOffEntry;
 import io.zonewarden.cluster.state.Caches;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.cluster.state.Dump;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
@@ -18,6 +19,7 @@ import io.zonewarden.testing.Values;
 import io.zonewarden.upgrade.ReleasedRecords;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -131,9 +133,11 @@ class LaunchFailuresTest {
         List.of("a", "b", "c").forEach(domain -> caches.put(failed(machine("gpu-" + domain, "gpu", domain))));
         caches.put(condition(withNode(machine("web-b", "web", "b")), "NodeReady", "Unknown", "NodeStatusUnknown"));
 
-        assertThat(after(60))
-                .singleElement()
-                .matches(backOff -> backOff.out() && backOff.domain().equals("b") && backOff.binds(GPU));
+        caches.put(condition(withNode(machine("web-b2", "web", "b")), "NodeReady", "Unknown", "NodeStatusUnknown"));
+
+        assertThat(after(60)).isEmpty();
+        assertThat(DomainHealth.of(caches.clusters.read(PROD).orElseThrow()).out(Duration.ZERO))
+                .containsOnlyKeys("b");
     }
 
     @Test
@@ -195,15 +199,17 @@ class LaunchFailuresTest {
 
     @ParameterizedTest
     @CsvSource({
-        "-60, NodeStatusUnknown, true",
-        "10, NodeStatusUnknown, false",
-        "0, NodeDeleted, true",
-        "10, NodeDeleted, false"
+        "-60, NodeStatusUnknown, True, true",
+        "10, NodeStatusUnknown, True, false",
+        "0, NodeDeleted, False, true",
+        "0, NodeDeleted, True, false",
+        "10, NodeDeleted, False, false"
     })
-    void aMachineThatIsBeingDeletedIsLostIfItsNodeDiedFirst(int diedAfterDeletion, String reason, boolean lost) {
+    void aMachineThatIsBeingDeletedIsLostIfItsNodeDiedFirst(
+            int diedAfterDeletion, String reason, String healthCheck, boolean lost) {
         ObjectNode machine = withNode(machine("web-b", "web", "b"));
         clock.advance(Duration.ofHours(1));
-        condition(machine, "NodeReady", "Unknown", reason)
+        condition(condition(machine, "HealthCheckSucceeded", healthCheck, "Checked"), "NodeReady", "Unknown", reason)
                 .withObject("/metadata")
                 .put(
                         "deletionTimestamp",
@@ -212,7 +218,9 @@ class LaunchFailuresTest {
         ObjectNode deployment = Capi.LATEST.scalable("MachineDeployment", PROD, "web", 2);
         caches.put(deployment);
 
-        assertThat(after(60)).filteredOn(BackOff::out).hasSize(lost ? 1 : 0);
+        after(60);
+        assertThat(DomainHealth.of(caches.clusters.read(PROD).orElseThrow()).failures(Duration.ZERO))
+                .hasSize(lost ? 1 : 0);
         HealthReport report =
                 SufficientNodes.judge(caches.clusters.read(PROD).orElseThrow(), new NodeObservation.FromMachines());
         assertThat(report.reason()).isEqualTo(lost ? HealthReason.NODES_UNAVAILABLE : HealthReason.SCALING_UP);
@@ -233,7 +241,7 @@ class LaunchFailuresTest {
                         state.cluster().domainNames(),
                         tracker.observe(state, new NodeObservation.FromMachines()),
                         DomainHealth.of(state),
-                        Fixtures.DEFAULTS.notReadyGrace(),
+                        Map.of(),
                         entries,
                         Fixtures.DEFAULTS,
                         clock.instant())

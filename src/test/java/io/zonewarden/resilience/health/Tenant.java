@@ -3,26 +3,20 @@ package io.zonewarden.resilience.health;
 import static io.zonewarden.testing.Eventually.eventually;
 import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Condition;
 import io.zonewarden.cluster.records.BackOff;
-import io.zonewarden.cluster.records.BackOffFormat;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
-import io.zonewarden.platform.json.MergePatch;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.kube.Selection;
 import io.zonewarden.testing.Capi;
-import io.zonewarden.testing.Installation;
 import io.zonewarden.testing.Values;
 import java.nio.charset.StandardCharsets;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 
 /** A Cluster on a real management cluster, and what Cluster API's controllers would do for it. */
@@ -79,19 +73,6 @@ record Tenant(KubeApi api, Capi capi, Key key) {
     String nextDomain() {
         JsonNode next = api.dryRun(capi.resource("machines"), capi.worker(key, "dry", key.name()), warning -> {});
         return Json.text(next.at("/spec/failureDomain"));
-    }
-
-    /** Puts its back-offs on trial, as if their time had just run out. */
-    void endBackOffs() {
-        Resource.Target record = Resource.CONFIG_MAPS.at(BackOffFormat.RECORDS.keyOf(Installation.NAMESPACE, key));
-        JsonNode stored = api.get(record).orElseThrow();
-        JsonNode entries = Json.parse(Json.text(stored.at("/data/domains")));
-        entries.forEach(entry -> ((ObjectNode) entry)
-                .put("until", Instant.now().truncatedTo(ChronoUnit.SECONDS).toString()));
-        ObjectNode patch = Json.object();
-        patch.putObject("data").put("domains", entries.toString());
-        assertThatCode(() -> api.mergePatch(record, MergePatch.guarded(patch, stored)))
-                .doesNotThrowAnyException();
     }
 
     List<BackOff> backOffs() {

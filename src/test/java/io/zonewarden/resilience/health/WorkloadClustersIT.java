@@ -11,7 +11,6 @@ import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.cluster.capi.Condition;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Marks;
-import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.Resource;
@@ -81,8 +80,8 @@ class WorkloadClustersIT {
                 "NodesUnavailable",
                 "b (0 of 2 available)",
                 Key.of(inB.get(0)).name());
-        eventually(() -> assertThat(service.metric("zonewarden_domain_backoff_strikes", "domain=b"))
-                .isEqualTo(1));
+        eventually(() ->
+                assertThat(service.metric("zonewarden_domain_out", "domain=b")).isEqualTo(1));
 
         inB.forEach(prod::delete);
         List<JsonNode> replacements = List.of(prod.machine("prod-6", ""), prod.machine("prod-7", ""));
@@ -90,20 +89,13 @@ class WorkloadClustersIT {
         replacements.forEach(machine -> join(prod, machine));
         prod.awaitCondition("True", "NodesAvailable");
 
-        eventually(() -> assertThat(prod.backOffs()).noneMatch(BackOff::out));
-        eventually(prod::endBackOffs);
-        eventually(() -> assertThat(prod.nextDomain()).isEqualTo("b"));
-        JsonNode trial = prod.machine("prod-8", "");
-        assertThat(domain(trial)).isEqualTo("b");
-        assertThat(domain(prod.machine("prod-9", "")))
-                .as("while the trial lasts")
-                .isNotEqualTo("b");
+        assertThat(prod.nextDomain()).as("though no dead Machine is left there").isNotEqualTo("b");
 
-        join(prod, trial);
-        eventually(() -> assertThat(prod.events()).contains("Normal DomainBackOffLifted"));
-        assertThat(prod.backOffs()).isEmpty();
+        join(prod, prod.machine("prod-8", "b"));
+        eventually(() -> assertThat(prod.events()).contains("Normal DomainBack"));
+        eventually(() -> assertThat(prod.nextDomain()).isEqualTo("b"));
         assertThat(domain(prod.machine("prod-10", ""))).isEqualTo("b");
-        assertThat(prod.events()).containsOnlyOnce("Warning NodesUnavailable", "Warning DomainBackOff");
+        assertThat(prod.events()).containsOnlyOnce("Warning NodesUnavailable", "Warning DomainOut");
         assertThat(Condition.find(prod.object(), "Other")).isPresent();
     }
 

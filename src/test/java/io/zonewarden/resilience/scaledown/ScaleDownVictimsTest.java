@@ -11,7 +11,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
-import io.zonewarden.cluster.records.BackOff;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.placement.rule.MachineCounts;
 import io.zonewarden.placement.rule.PlacementConstraints;
@@ -130,16 +129,14 @@ class ScaleDownVictimsTest {
         return Stream.of(
                 row(
                         "a Node in an unknown state is not picked by itself",
-                        "aaab",
-                        3,
+                        "aaabb",
+                        4,
                         "a0",
                         pool -> pool.machines
                                 .get(3)
                                 .withArray("/status/conditions")
                                 .add(yaml("{type: NodeHealthy, status: Unknown}"))),
                 row("the dead of a domain that is out", "aabbcc", 4, "b2 b3", pool -> {
-                    pool.backOffs.add(new BackOff(
-                            "b", Instant.parse("9999-01-01T00:00:00Z"), 1, "out", BackOff.Scope.CLUSTER, true));
                     pool.machines
                             .subList(2, 4)
                             .forEach(machine -> machine.withArray("/status/conditions")

@@ -1,4 +1,4 @@
-package io.zonewarden.resilience.disruption;
+package io.zonewarden.cluster.records;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -17,16 +17,22 @@ import java.util.Optional;
 /**
  * Why a Machine is out of its MachineSet, and how to give it back. It is an annotation on the Machine, and holds names
  * and no UIDs, so that it means the same after {@code clusterctl move}.
+ *
+ * @param to the domain that its replacement must go to, or ""
  */
-public record Detachment(Cause cause, Instant since, String machineSet) {
+public record Detachment(Cause cause, Instant since, String machineSet, String to) {
     /** Cluster API holds a topology's upgrade back for every Machine of an old version that has this label, whoever owns it. */
-    static final String TOPOLOGY_POOL = "topology.cluster.x-k8s.io/deployment-name";
+    public static final String TOPOLOGY_POOL = "topology.cluster.x-k8s.io/deployment-name";
 
     public enum Cause {
         OUTAGE("Outage"),
+        /** It is dead, though its domain is not known to be. */
+        UNHEALTHY("Unhealthy"),
         FAILED_LAUNCH("FailedLaunch"),
         DRAIN("Drain"),
-        REBALANCE("Rebalance");
+        REBALANCE("Rebalance"),
+        /** A worker goes back to the domain that lost one. */
+        RESTORE("Restore");
 
         private final String text;
 
@@ -34,31 +40,37 @@ public record Detachment(Cause cause, Instant since, String machineSet) {
             this.text = text;
         }
 
-        String text() {
+        public String text() {
             return text;
         }
 
         /** A surge move, as opposed to the replacement of a Machine that does not work. */
-        boolean isMove() {
-            return this == DRAIN || this == REBALANCE;
+        public boolean isMove() {
+            return this == DRAIN || this == REBALANCE || this == RESTORE;
+        }
+
+        /** The Machine had worked, and is kept in case it comes back. */
+        public boolean keepsOriginal() {
+            return this == OUTAGE || this == UNHEALTHY;
         }
 
         /** Whether the policy asks for this of the Machine. Under Hold, what Replace began is seen through. */
-        boolean isAskedFor(PlacementPolicy policy, Machine machine) {
+        public boolean isAskedFor(PlacementPolicy policy, Machine machine) {
             return switch (this) {
-                case OUTAGE, FAILED_LAUNCH ->
+                case OUTAGE, UNHEALTHY, FAILED_LAUNCH ->
                     machine.detached()
                             ? policy.outage().holds()
                             : policy.outage().replaces();
                 case DRAIN -> policy.domain(machine.zone()).drain();
                 case REBALANCE -> policy.rebalance();
+                case RESTORE -> policy.outage().replaces();
             };
         }
     }
 
-    static Detachment from(MachineSet set, Cause cause, Instant now) {
+    public static Detachment from(MachineSet set, Cause cause, String to, Instant now) {
         return new Detachment(
-                cause, now.truncatedTo(ChronoUnit.SECONDS), set.key().name());
+                cause, now.truncatedTo(ChronoUnit.SECONDS), set.key().name(), to);
     }
 
     /** Empty for a Machine that is not detached, or whose annotation cannot be read. */
@@ -73,11 +85,12 @@ public record Detachment(Cause cause, Instant since, String machineSet) {
                 // One that has a Node did launch, whatever its mark says, and may hold data.
                 .map(cause -> cause == Cause.FAILED_LAUNCH && machine.health().hasNode() ? Cause.OUTAGE : cause)
                 .flatMap(cause -> Json.instant(stored.path("since"))
-                        .map(since -> new Detachment(cause, since, Json.text(stored, "machineSet"))));
+                        .map(since -> new Detachment(
+                                cause, since, Json.text(stored, "machineSet"), Json.text(stored, "to"))));
     }
 
     /** The pool that the Machine was in. */
-    String poolOf(Machine machine) {
+    public String poolOf(Machine machine) {
         return machine.deployment().isEmpty() ? "MachineSet/" + machineSet : machine.pool();
     }
 
@@ -86,13 +99,15 @@ public record Detachment(Cause cause, Instant since, String machineSet) {
         return Json.stringMap(stored(machine).path("labels"));
     }
 
-    String write(ObjectNode labels) {
-        return Json.object()
+    public String write(ObjectNode labels) {
+        ObjectNode mark = Json.object()
                 .put("reason", cause.text)
                 .put("since", since.toString())
-                .put("machineSet", machineSet)
-                .set("labels", labels)
-                .toString();
+                .put("machineSet", machineSet);
+        if (!to.isEmpty()) {
+            mark.put("to", to);
+        }
+        return mark.set("labels", labels).toString();
     }
 
     private static JsonNode stored(Machine machine) {

@@ -1,0 +1,76 @@
+package io.zonewarden.cluster.records;
+
+import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.Resource;
+import io.zonewarden.platform.text.Text;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+
+/**
+ * One loss of a domain by a Cluster. Others in its namespace may be able to write it, so no deletion rests on its word.
+ *
+ * @param resourceVersion "" until it is stored
+ * @param ownerUid its Cluster's; "" when it has lost its owner, as in a restore from a backup
+ * @param endAsked a person has said that the domain is back, and the service has yet to act on that
+ */
+public record Outage(
+        Key key,
+        String uid,
+        String resourceVersion,
+        String clusterName,
+        String ownerUid,
+        String domain,
+        Instant since,
+        boolean endAsked,
+        OutageStatus status) {
+    public static final String KIND = "Outage";
+    public static final Resource RESOURCE = new Resource("zonewarden.io", "v1alpha1", "outages");
+
+    /** The annotation by which a person ends it. */
+    public static final String END = "zonewarden.io/end";
+
+    private static final int READABLE_NAME = 50;
+
+    /** @param previous the name of the domain's last Outage, or "". Two leaders so choose one name, and only one stores it */
+    public static Outage open(Cluster cluster, String domain, Instant since, String previous, String evidence) {
+        String readable =
+                (cluster.key().name() + "-" + domain).toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-");
+        String name = readable.substring(0, Math.min(READABLE_NAME, readable.length()))
+                        .replaceAll("-$", "") + "-" + Text.digest(cluster.uid() + "/" + domain + "/" + previous, 6);
+        Instant began = since.truncatedTo(ChronoUnit.SECONDS);
+        return new Outage(
+                cluster.key().sibling(name),
+                "",
+                "",
+                cluster.key().name(),
+                cluster.uid(),
+                domain,
+                began,
+                false,
+                OutageStatus.detected(began, evidence));
+    }
+
+    public Key cluster() {
+        return key.sibling(clusterName);
+    }
+
+    public boolean isOut() {
+        return status.phase() == OutageStatus.Phase.OUT;
+    }
+
+    public boolean isOpen() {
+        return status.phase() != OutageStatus.Phase.OVER;
+    }
+
+    /** It is not left over from another Cluster of the same name. */
+    public boolean isAbout(Cluster cluster) {
+        return ownerUid.isEmpty() || ownerUid.equals(cluster.uid());
+    }
+
+    /** As it should be stored next. */
+    public Outage with(Cluster owner, OutageStatus next) {
+        return new Outage(key, uid, resourceVersion, clusterName, owner.uid(), domain, since, false, next);
+    }
+}

@@ -1,0 +1,112 @@
+package io.zonewarden.cluster.records;
+
+import io.zonewarden.cluster.policy.PlacementPolicy;
+import io.zonewarden.cluster.policy.PolicySource;
+import io.zonewarden.platform.text.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What has become of an {@link Outage}.
+ *
+ * @param phaseSince when it entered its phase
+ * @param back when its domain was last found to work. Nodes that died before that are no news
+ * @param terms the policy's, when it last asked us to act
+ * @param pools how many workers each pool that it hit had desired
+ * @param replacements by name, with their pools
+ */
+public record OutageStatus(
+        Phase phase,
+        Instant phaseSince,
+        Optional<Instant> back,
+        Optional<Terms> terms,
+        Map<String, Integer> pools,
+        List<Original> originals,
+        Map<String, String> replacements,
+        Shortage shortage,
+        List<Step> timeline) {
+    /** The most pools, originals and replacements that it names. */
+    public static final int MAX_NAMES = 100;
+
+    public static final int MAX_STEPS = 40;
+    public static final int MAX_MESSAGE = 300;
+
+    public enum Phase {
+        OUT,
+        /** The domain works, and Machines there are still held or detached. */
+        RECOVERING,
+        OVER
+    }
+
+    /**
+     * A worker that died with the domain.
+     *
+     * @param left when its pool began to replace it
+     */
+    public record Original(String name, String pool, State state, Optional<Instant> left) {
+        public enum State {
+            DOWN,
+            HELD,
+            DETACHED,
+            RETURNED,
+            DELETED
+        }
+    }
+
+    /**
+     * How long its pools have lacked workers.
+     *
+     * @param workers how many they lack now
+     * @param before the length of the shortages that are over
+     * @param since when the present one began
+     */
+    public record Shortage(int workers, Duration before, Optional<Instant> since) {
+        public Duration total(Instant now) {
+            return before.plus(Duration.between(since.orElse(now), now));
+        }
+    }
+
+    public record Step(Instant time, String step, String message) {
+        public Step {
+            message = Text.truncate(Text.printable(message), MAX_MESSAGE);
+        }
+    }
+
+    /** @param sources the names of the policies that applied */
+    public record Terms(
+            PlacementPolicy.OutageSpec.Action action, Duration after, Duration keepFor, List<String> sources) {
+        public static Terms of(PlacementPolicy policy) {
+            PlacementPolicy.OutageSpec spec = policy.outage();
+            return new Terms(
+                    spec.action(),
+                    spec.after().truncatedTo(ChronoUnit.SECONDS),
+                    spec.keepFor().truncatedTo(ChronoUnit.SECONDS),
+                    policy.sources().stream()
+                            .map(PolicySource::name)
+                            .limit(MAX_NAMES)
+                            .toList());
+        }
+
+        /** None of those policies has vanished, so any change is one that a person has made. */
+        public boolean sourcesRemainIn(PlacementPolicy policy) {
+            return of(policy).sources().containsAll(sources);
+        }
+    }
+
+    static OutageStatus detected(Instant since, String evidence) {
+        return new OutageStatus(
+                Phase.OUT,
+                since,
+                Optional.empty(),
+                Optional.empty(),
+                Map.of(),
+                List.of(),
+                Map.of(),
+                new Shortage(0, Duration.ZERO, Optional.empty()),
+                List.of(new Step(since, "Detected", evidence)));
+    }
+}

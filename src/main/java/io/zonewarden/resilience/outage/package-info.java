@@ -1,0 +1,5 @@
+/** Decides when an Outage opens and closes, and what it tells of. */
+@NullMarked
+package io.zonewarden.resilience.outage;
+
+import org.jspecify.annotations.NullMarked;
