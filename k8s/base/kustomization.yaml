@@ -4,6 +4,7 @@ resources:
   - ../crds
   - namespace.yaml
   - rbac.yaml
+  - workload-access.yaml
   - quota.yaml
   - deployment.yaml
   - network-policy.yaml

@@ -56,6 +56,7 @@ components:
   cert-manager: false
   client-certificate: false
   monitoring: false
+  no-workload-access: false
   own-certificate: false
   pod-security-default: false
   scheduler-extender: false

@@ -179,6 +179,18 @@ spec:
                       maximum: 1000000
                       maxLength: 7
                       pattern: '^([0-9]{1,6}|(100|[0-9]{1,2})%)$'
+                    pods:
+                      description: >-
+                        Under Hold and Replace, Move, the default, moves pods off dead Nodes and takes those Nodes out of hard
+                        spreads. Leave never connects to the workload cluster.
+                      type: string
+                      enum: [Move, Leave]
+                    fence:
+                      description: >-
+                        When a pod that waits on a dead Node may start elsewhere. Safe, the default, needs the cloud's word that the
+                        Node is off, or the deletion of its Machine. Always takes the outage for proof. Never leaves it to a person.
+                      type: string
+                      enum: [Safe, Never, Always]
                 controlPlane:
                   description: >-
                     Steer gives a new control plane Machine another domain when the one that its provider asks for is

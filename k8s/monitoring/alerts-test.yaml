@@ -98,6 +98,38 @@ tests:
               summary: Most of a failure domain's Nodes are down.
               description: Domain b of Cluster team/prod is out.
               runbook: docs/operations.md#zonewardendomainout
+  - name: ZonewardenWorkloadsShort
+    interval: 1m
+    input_series:
+      - series: zonewarden_workloads_short{namespace="team",cluster="prod",domain="b"}
+        values: 5 2x12
+      - series: zonewarden_workloads_short{namespace="team",cluster="healed",domain="b"}
+        values: 5 5 5 0x10
+    alert_rule_test:
+      - {alertname: ZonewardenWorkloadsShort, eval_time: 9m, exp_alerts: []}
+      - alertname: ZonewardenWorkloadsShort
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: team, cluster: prod, domain: b}
+            exp_annotations:
+              summary: Applications still lack pods after the loss of a failure domain.
+              description: "Workloads of Cluster team/prod that are short since b went out: 2."
+              runbook: docs/operations.md#zonewardenworkloadsshort
+  - name: ZonewardenPodsNotLookedAfter
+    interval: 1m
+    input_series:
+      - series: zonewarden_workloads_unseen{namespace="team",cluster="prod",domain="b"}
+        values: 1x5
+    alert_rule_test:
+      - {alertname: ZonewardenPodsNotLookedAfter, eval_time: 1m, exp_alerts: []}
+      - alertname: ZonewardenPodsNotLookedAfter
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: team, cluster: prod, domain: b}
+            exp_annotations:
+              summary: A workload cluster cannot be read in an outage.
+              description: The pods of Cluster team/prod are not moved off b.
+              runbook: docs/operations.md#zonewardenpodsnotlookedafter
   - name: ZonewardenDomainBackedOff
     interval: 1m
     input_series:

@@ -77,6 +77,10 @@ final class Playground {
             });
         }
         programs.await("the example Machines", () -> !standIn.reconcile());
+        // prod is its own workload cluster.
+        programs.kubectl("create", "secret", "generic", "prod-kubeconfig", "--from-file=value=kubeconfig");
+        programs.kubectl("apply", "-f", manifests.resolve("apps.yaml").toString());
+        standIn.reconcile();
         announce(metricsPort);
 
         while (true) {
@@ -85,7 +89,7 @@ final class Playground {
             try {
                 standIn.reconcile();
             } catch (ApiException e) {
-                if (!programs.stopped()) {
+                if (!programs.stopped() && !e.isConflict() && !e.isNotFound()) {
                     System.err.println("stand-in: " + e.getMessage());
                 }
             }

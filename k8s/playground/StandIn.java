@@ -9,6 +9,7 @@ import io.zonewarden.platform.kube.Selection;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.testing.StandInWorkloads;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * Plays Cluster API and a provider: it keeps each pool at its size, and gives a Machine a Ready Node unless its zone is
@@ -37,12 +39,14 @@ final class StandIn {
             .thenComparing(machine -> Json.text(machine.at("/metadata/creationTimestamp")));
 
     private final KubeApi api;
+    private final StandInWorkloads workloads;
     private final Map<Key, Integer> lastNumbers = new HashMap<>();
     private final Map<Key, String> refusals = new HashMap<>();
     private boolean wrote;
 
     StandIn(KubeApi api) {
         this.api = api;
+        this.workloads = new StandInWorkloads(api, "default");
     }
 
     /** On each PlaygroundCluster. Zonewarden copies them to its Cluster. */
@@ -74,11 +78,18 @@ final class StandIn {
         deployments.forEach(deployment -> keepWorkers(deployment, ownedBy(deployment, sets), machines));
         // One time for all, or a zone that fails across a second's end would back off before its last Node counts.
         Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+        Map<String, StandInWorkloads.Vm> vms = new TreeMap<>();
         for (JsonNode machine : machines) {
             Key cluster = Key.of(machine).sibling(Json.text(machine.at("/spec/clusterName")));
             String zone = Json.text(machine.at("/spec/failureDomain"));
-            reportNode(machine, !down.getOrDefault(cluster, List.of()).contains(zone), now);
+            boolean up = !down.getOrDefault(cluster, List.of()).contains(zone);
+            reportNode(machine, up, now);
+            if (cluster.name().equals("prod") && !machine.at("/metadata/labels").has(Names.CONTROL_PLANE)) {
+                StandInWorkloads.Power power = up ? StandInWorkloads.Power.ON : StandInWorkloads.Power.SILENT;
+                vms.put(Key.of(machine).name(), new StandInWorkloads.Vm(zone, power, false));
+            }
         }
+        workloads.reconcile(vms, now);
         deleteOrphans(SETS, sets, List.of(deployments));
         deleteOrphans(MACHINES, machines, List.of(providers, sets, list(clusterApi("clusters"))));
         return wrote;

@@ -55,6 +55,23 @@ spec:
             summary: Most of a failure domain's Nodes are down.
             description: Domain {{ $labels.domain }} of Cluster {{ $labels.namespace }}/{{ $labels.cluster }} is out.
             runbook: docs/operations.md#zonewardendomainout
+        - alert: ZonewardenWorkloadsShort
+          expr: max by (namespace, cluster, domain) (zonewarden_workloads_short) > 0
+          for: 10m
+          labels: {severity: critical}
+          annotations:
+            summary: Applications still lack pods after the loss of a failure domain.
+            description: >-
+              Workloads of Cluster {{ $labels.namespace }}/{{ $labels.cluster }} that are short since {{ $labels.domain }} went out: {{ $value }}.
+            runbook: docs/operations.md#zonewardenworkloadsshort
+        - alert: ZonewardenPodsNotLookedAfter
+          expr: max by (namespace, cluster, domain) (zonewarden_workloads_unseen) == 1
+          for: 2m
+          labels: {severity: critical}
+          annotations:
+            summary: A workload cluster cannot be read in an outage.
+            description: The pods of Cluster {{ $labels.namespace }}/{{ $labels.cluster }} are not moved off {{ $labels.domain }}.
+            runbook: docs/operations.md#zonewardenpodsnotlookedafter
         - alert: ZonewardenDomainBackedOff
           expr: max by (namespace, cluster, domain) (zonewarden_domain_backoff_strikes) > 0
           for: 2m

@@ -1,5 +1,5 @@
-{{- $known := list "cert-manager" "client-certificate" "monitoring" "own-certificate" "pod-security-default"
-      "scheduler-extender" "workload-clusters" "zonal-pools" }}
+{{- $known := list "cert-manager" "client-certificate" "monitoring" "no-workload-access" "own-certificate"
+      "pod-security-default" "scheduler-extender" "workload-clusters" "zonal-pools" }}
 {{- range $component, $on := .Values.components }}
   {{- if and $on (not (has $component $known)) }}
     {{- fail (printf "components.%s is unknown: use %s, or the values hostNetwork and webhookPort" $component (join ", " $known)) }}

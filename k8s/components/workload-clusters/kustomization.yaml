@@ -1,9 +1,6 @@
-# Judges health from each workload cluster's own Nodes. Off by default, since it lets the service get any Secret:
-# RBAC cannot narrow a rule to names that end in -kubeconfig. docs/outages.md shows how to narrow it by namespace.
+# Judges health from each workload cluster's own Nodes, which it lists every 30 seconds.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
-resources:
-  - rbac.yaml
 patches:
   - patch: |-
       apiVersion: apps/v1

@@ -25,6 +25,7 @@ spec:
         - {name: Cause, type: string, jsonPath: .spec.cause}
         - {name: Phase, type: string, jsonPath: .status.phase}
         - {name: Missing, type: integer, jsonPath: .status.workersMissing}
+        - {name: Workloads-short, type: integer, jsonPath: .status.workloads.short}
         - {name: Since, type: date, jsonPath: .spec.since}
       schema:
         openAPIV3Schema:
@@ -57,6 +58,28 @@ spec:
                 workersMissing: {description: How many workers its pools lack now., type: integer}
                 shortSince: {description: When they began to lack them., type: string, format: date-time}
                 shortFor: {description: How long they lacked workers before that., type: string, maxLength: 32}
+                workloads:
+                  description: What it does to applications. Absent unless a policy asks for pods to be looked after.
+                  type: object
+                  properties:
+                    notLookedAfter: {description: Why the pods cannot be seen., type: string, maxLength: 1024}
+                    short: {description: How many workloads lack pods now., type: integer}
+                    podsMissing: {description: How many pods they lack., type: integer}
+                    shortSince: {description: When they began to lack them., type: string, format: date-time}
+                    shortFor: {description: How long workloads were short before that., type: string, maxLength: 32}
+                    affected:
+                      description: The workloads that are short, and those that were.
+                      type: array
+                      maxItems: 50
+                      items:
+                        type: object
+                        properties:
+                          name: {description: "Its kind, namespace and name.", type: string, maxLength: 512}
+                          ready: {description: How many of its pods serve., type: integer}
+                          desired: {description: How many should., type: integer}
+                          lowest: {description: The fewest that were seen to serve., type: integer}
+                          reason: {description: Why Zonewarden cannot help it., type: string, maxLength: 64}
+                          message: {description: The cause and the remedy., type: string, maxLength: 512}
                 terms:
                   description: The policy's settings when it last asked Zonewarden to act.
                   type: object

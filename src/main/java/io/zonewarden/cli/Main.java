@@ -10,6 +10,7 @@ import io.zonewarden.cli.cordon.DrainCommand;
 import io.zonewarden.cli.cordon.UncordonCommand;
 import io.zonewarden.cli.demo.DemoCommand;
 import io.zonewarden.cli.doctor.DoctorCommand;
+import io.zonewarden.cli.fence.FenceCommand;
 import io.zonewarden.cli.health.HealthCommand;
 import io.zonewarden.cli.outages.OutagesCommand;
 import io.zonewarden.cli.plan.PlanCommand;
@@ -23,6 +24,7 @@ import io.zonewarden.platform.kube.UnusableCertificateException;
 import io.zonewarden.platform.kubeconfig.KubeconfigException;
 import io.zonewarden.platform.text.Text;
 import io.zonewarden.platform.yaml.ManifestException;
+import io.zonewarden.resilience.workloads.WorkloadUnreachableException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -48,6 +50,7 @@ import picocli.CommandLine.ScopeType;
             PlanCommand.class,
             HealthCommand.class,
             OutagesCommand.class,
+            FenceCommand.class,
             CordonCommand.class,
             DrainCommand.class,
             UncordonCommand.class,
@@ -84,6 +87,7 @@ public final class Main {
                 || failure instanceof KubeconfigException
                 || failure instanceof UnusableCertificateException
                 || failure instanceof ManifestException
+                || failure instanceof WorkloadUnreachableException
                 || failure instanceof ApiException) {
             command.getErr().println("zonewarden: " + Text.printable(String.valueOf(failure.getMessage())));
         } else {

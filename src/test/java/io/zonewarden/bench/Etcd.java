@@ -13,24 +13,26 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 
-/** Stores Machines behind the API server's back, which is many times faster. Its watches show them all the same. */
+/** Stores objects behind the API server's back, which is many times faster. Its watches show them all the same. */
 record Etcd(String url, HttpClient client) {
     Etcd(String url) {
         this(url, HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build());
     }
 
-    /** @param machines at most 128, each shaped as the API server has stored one */
     void put(List<? extends JsonNode> machines) {
+        put("cluster.x-k8s.io/machines", machines);
+    }
+
+    /** @param objects at most 128, each shaped as the API server has stored one */
+    void put(String folder, List<? extends JsonNode> objects) {
         ObjectNode transaction = Json.object();
-        for (JsonNode machine : machines) {
+        for (JsonNode object : objects) {
             transaction
                     .withArrayProperty("success")
                     .addObject()
                     .putObject("requestPut")
-                    .put(
-                            "key",
-                            ("/registry/cluster.x-k8s.io/machines/" + Key.of(machine)).getBytes(StandardCharsets.UTF_8))
-                    .put("value", Json.bytes(machine));
+                    .put("key", ("/registry/" + folder + "/" + Key.of(object)).getBytes(StandardCharsets.UTF_8))
+                    .put("value", Json.bytes(object));
         }
         HttpRequest request = HttpRequest.newBuilder(URI.create(url + "/v3/kv/txn"))
                 .POST(HttpRequest.BodyPublishers.ofByteArray(Json.bytes(transaction)))

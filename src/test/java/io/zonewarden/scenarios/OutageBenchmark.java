@@ -1,18 +1,21 @@
 package io.zonewarden.scenarios;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.zonewarden.cluster.capi.Condition;
 import io.zonewarden.platform.json.Json;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * The time from a zone's failure to full capacity, under Replace and with Cluster API alone. Every timeout is a fifth of
+ * The time from a zone's failure until applications are whole, under Replace and with Cluster API alone. Every timeout is a fifth of
  * its default, or of Cluster API's example. Run it with {@code mvn verify -Pscenarios -Dit.test=OutageBenchmark}.
  */
 @Install(
@@ -23,44 +26,57 @@ import org.junit.jupiter.params.provider.CsvSource;
         })
 class OutageBenchmark extends Scenario {
     private static final Duration AFTER = Duration.ofSeconds(24);
-    private static final Duration LIMIT = Duration.ofSeconds(200);
-    private static final int WORKERS = 9;
+    private static final Duration LIMIT = Duration.ofSeconds(240);
+    private static final int WORKERS = 6;
+    private static final Map<String, Integer> APPS = Map.of("web", 9, "strict", 6, "db", 3);
 
     @ParameterizedTest
-    @CsvSource({"DARK, true", "DARK, false", "DOWN, true", "DOWN, false", "FULL, true", "FULL, false"})
-    void measure(ZoneState state, boolean replace) throws InterruptedException {
-        boolean grows = state == ZoneState.FULL;
-        WorkloadCluster prod = cluster()
-                .workers(grows ? 3 : WORKERS)
-                .healthCheck(Duration.ofSeconds(60), Duration.ofSeconds(120))
-                .policy("{outage: {action: %s, after: %ds}}"
-                        .formatted(replace ? "Replace" : "Report", AFTER.toSeconds()))
-                .create()
-                .expectSettled(grows ? "1/1/1" : "3/3/3");
-
+    @CsvSource({
+        "DOWN, true",
+        "DOWN, false",
+        "DARK, true",
+        "DARK, false",
+        "OFF, true",
+        "OFF, false",
+        "GONE, true",
+        "GONE, false"
+    })
+    void measure(ZoneState state, boolean replace) throws IOException, InterruptedException {
+        LiveCluster prod = PodScenario.withThreeApps(live(WORKERS));
+        // The Machines are spread alike, and from here on Cluster API is alone.
+        prod.machines.policy(
+                replace ? "{outage: {action: Replace, after: %ds}}".formatted(AFTER.toSeconds()) : "{mode: 'Off'}");
         Instant began = Instant.now();
         zone("b", state);
-        prod.scale(WORKERS);
-        await(() ->
-                assertThat(prod.workers()).hasSizeGreaterThanOrEqualTo(WORKERS).anyMatch(worker -> !worker.isReady()));
-        if (!replace) {
-            // The Machines are spread as with us, and from here on Cluster API is alone.
-            prod.policy("{mode: 'Off'}");
-        }
-        while (ready(prod) < WORKERS && Instant.now().isBefore(began.plus(LIMIT))) {
-            Thread.sleep(200);
-        }
 
-        String whole = ready(prod) < WORKERS
-                ? "still " + ready(prod) + " of 9 after " + LIMIT.toSeconds() + " s"
-                : Duration.between(began, Instant.now()).toSeconds() + " s";
+        Map<String, String> seconds = new HashMap<>();
+        while (seconds.size() <= APPS.size() && Instant.now().isBefore(began.plus(LIMIT))) {
+            String elapsed = Duration.between(began, Instant.now()).toSeconds() + " s";
+            if (prod.machines.workers().stream()
+                            .filter(worker -> worker.isReady() && !worker.zone().equals(zone("b")))
+                            .count()
+                    >= WORKERS) {
+                seconds.putIfAbsent("workers", elapsed);
+            }
+            APPS.forEach((app, pods) -> {
+                if (!seconds.containsKey(app)
+                        && prod.zonesOf(app).stream()
+                                        .filter(zone -> !zone.isEmpty() && !zone.equals(zone("b")))
+                                        .count()
+                                >= pods) {
+                    seconds.put(app, elapsed);
+                }
+            });
+            Thread.sleep(500);
+        }
         System.out.printf(
                 "| %s | %s | %s | %s |%n",
-                state, replace ? "Replace" : "Cluster API alone", whole, replace && !grows ? lateness(prod) : "");
-    }
-
-    private static long ready(WorkloadCluster cluster) {
-        return cluster.workers().stream().filter(SeenMachine::isReady).count();
+                state,
+                replace ? "Replace" : "Cluster API alone",
+                Stream.of("workers", "web", "strict", "db")
+                        .map(what -> seconds.getOrDefault(what, "over " + LIMIT.toSeconds() + " s"))
+                        .collect(Collectors.joining(" | ")),
+                replace && state == ZoneState.OFF ? lateness(prod.machines) : "");
     }
 
     /** From the zone having been out for {@code after} to the creation of the last replacement, in whole seconds. */

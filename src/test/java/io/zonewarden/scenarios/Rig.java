@@ -75,6 +75,13 @@ final class Rig implements AutoCloseable {
         return command;
     }
 
+    /** Starts a Cluster whose workload cluster runs pods. */
+    static List<String> liveCommand(String... arguments) {
+        List<String> command = command(arguments);
+        command.set(1, SCRIPT.resolveSibling("live.py").toString());
+        return command;
+    }
+
     ApiServer server() {
         return server;
     }

@@ -61,6 +61,7 @@ abstract class Scenario {
 
     private final List<WorkloadCluster> clusters = new ArrayList<>();
     private final Set<String> changedZones = new HashSet<>();
+    private final List<AutoCloseable> endings = new ArrayList<>();
     private boolean entered;
     private Path kubeconfig;
 
@@ -87,6 +88,15 @@ abstract class Scenario {
 
     ClusterBuilder cluster(String name) {
         return new ClusterBuilder(this, name);
+    }
+
+    /** Starts a Cluster that runs pods, and waits for its workers. The rig needs its name to be unique. */
+    LiveCluster live(int workers, String... options) throws IOException {
+        return new LiveCluster(this, namespace + "-live" + clusters.size(), workers, options);
+    }
+
+    void atTheEnd(AutoCloseable ending) {
+        endings.add(ending);
     }
 
     /** The name that the rig and Zonewarden know for one of this scenario's zones, which are single letters. */
@@ -157,11 +167,14 @@ abstract class Scenario {
 
     /** Its Clusters go, so that the controllers spend no more time on them. Nothing waits for that. */
     @AfterEach
-    void leave() {
+    void leave() throws Exception {
         if (entered) {
             try {
                 List.copyOf(changedZones).forEach(letter -> zone(letter, ZoneState.OK));
                 clusters.forEach(WorkloadCluster::close);
+                for (AutoCloseable ending : endings) {
+                    ending.close();
+                }
             } finally {
                 zonewarden().leave();
             }
@@ -214,7 +227,8 @@ abstract class Scenario {
     private String describe() {
         StringBuilder text = new StringBuilder();
         clusters.forEach(cluster -> text.append(cluster.describe()));
-        text.append("Events of the Clusters:\n");
+        text.append(kubectl("get", "outages", "-o", "jsonpath={.items[*].status}"))
+                .append("\nEvents of the Clusters:\n");
         eventsWhere("involvedObject.kind=Cluster")
                 .forEach(event -> text.append("  %s %s: %s%n"
                         .formatted(

@@ -10,5 +10,9 @@ enum ZoneState {
     /** As down, and deleting a Machine there hangs. */
     DARK,
     /** As down, and its Nodes are then deleted for good. */
-    GONE
+    GONE,
+    /** As down, and the cloud says that its VMs are off. */
+    OFF,
+    /** Its Nodes are Ready, and their pods are not. */
+    GRAY
 }

@@ -28,7 +28,7 @@ import java.util.function.Consumer;
 /** An API server in memory, with versions and preconditions. A request that it does not model fails the test. */
 public final class FakeApiServer extends KubeApi {
     /** Their controllers hold them with a finalizer. */
-    private static final Set<String> DELETED_SLOWLY = Set.of("machines", "machinedeployments");
+    private static final Set<String> DELETED_SLOWLY = Set.of("machines", "machinedeployments", "pods");
 
     private static final Map<String, LabelSelector> SELECTORS = new ConcurrentHashMap<>();
 
@@ -45,7 +45,7 @@ public final class FakeApiServer extends KubeApi {
     private final Clock clock;
     private long version;
 
-    FakeApiServer(Clock clock) {
+    public FakeApiServer(Clock clock) {
         super(() -> {
             throw new AssertionError("the fake API server does not model this request");
         });
@@ -192,6 +192,18 @@ public final class FakeApiServer extends KubeApi {
         } else {
             remove(stored);
         }
+    }
+
+    @Override
+    public void forceDelete(Resource.Target pod, String uid) {
+        StoredObject stored = require(pod, "");
+        delete(pod, uid, "");
+        remove(stored);
+    }
+
+    @Override
+    public void evict(Key pod, String uid) {
+        delete(Resource.PODS.at(pod), uid, "");
     }
 
     private JsonNode write(Resource.Target target, JsonNode request, Consumer<ObjectNode> change) {

@@ -86,8 +86,9 @@ record MachineControllers(SimulatedCluster world, Random random) {
             Instant deadline = machine.hasNode()
                     ? machine.downSince.orElse(now).plus(world.healthCheckTimeout)
                     : machine.view().created().plus(world.healthCheckTimeout.multipliedBy(3));
-            machine.set(
-                    "HealthCheckSucceeded", machine.nodeDeleted || now.isAfter(deadline) ? "False" : "True", "", now);
+            String verdict = machine.nodeDeleted || now.isAfter(deadline) ? "False" : "True";
+            machine.set("HealthCheckSucceeded", verdict, "", now);
+            machine.set("OwnerRemediated", verdict, "", now);
         }
     }
 

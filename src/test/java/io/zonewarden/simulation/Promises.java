@@ -46,7 +46,7 @@ final class Promises {
     }
 
     /** An original goes for want of a MachineSet, on its health check's word, or after keepFor while its pool is whole. */
-    void requireReason(SimulatedMachine victim) {
+    void requireReason(SimulatedMachine victim, boolean podWaits) {
         Detachment mark = Detachment.of(victim.view())
                 .filter(found -> found.cause().keepsOriginal())
                 .orElse(null);
@@ -62,7 +62,7 @@ final class Promises {
         boolean expired = !mark.since().plus(policy().outage().keepFor()).isAfter(now);
         boolean dead = !victim.lastDown.plus(JUST_NOW).isBefore(now);
         assertThat(policy().outage().holds()
-                        && readyIn(pool) >= pool.replicas()
+                        && (readyIn(pool) >= pool.replicas() || (condemned && podWaits))
                         && (homeless || (dead && (condemned || expired))))
                 .as(() -> "a reason to delete " + victim.json + " at " + now + ", in " + history.get())
                 .isTrue();

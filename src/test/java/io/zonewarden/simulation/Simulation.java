@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
+import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.records.Holds;
 import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.cluster.records.OutageFormat;
@@ -25,11 +26,13 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The real service on a {@link SimulatedCluster}. Every write to a Machine is checked against the promises, on the
@@ -85,6 +88,7 @@ public final class Simulation {
     private final Promises promises;
     private final Environment environment;
     private final Set<String> markedSinceDisturbance = new HashSet<>();
+    private Optional<SimulatedWorkloads> workloads = Optional.empty();
     private SimulatedService service;
     private boolean reconciling;
 
@@ -128,6 +132,16 @@ public final class Simulation {
                 spec);
         world.server.add(policy);
         return this;
+    }
+
+    /** Gives the Cluster a workload cluster that runs these. */
+    public SimulatedWorkloads runApps(ObjectNode... apps) {
+        SimulatedWorkloads added = new SimulatedWorkloads(world, this::mayCrash);
+        Stream.of(apps).forEach(added.server::add);
+        workloads = Optional.of(added);
+        restart();
+        settle();
+        return added;
     }
 
     public Simulation withoutPolicy() {
@@ -206,6 +220,7 @@ public final class Simulation {
 
     public void tick() {
         world.tick();
+        workloads.ifPresent(SimulatedWorkloads::tick);
         afterClusterApi.run();
         reconcile();
     }
@@ -237,7 +252,8 @@ public final class Simulation {
             world.machines().stream().filter(this::isLeftToTheOperator).forEach(world.server::beginDeletion);
             boolean clean = writes.size() == before
                     && world.machines().stream().noneMatch(Simulation::isMarked)
-                    && world.pools().stream().allMatch(world::isWhole);
+                    && world.pools().stream().allMatch(world::isWhole)
+                    && workloads.map(SimulatedWorkloads::isClean).orElse(true);
             quiet = clean && also.getAsBoolean() ? quiet + 1 : 0;
         }
         return this;
@@ -285,8 +301,18 @@ public final class Simulation {
 
     public void restart() {
         service = new SimulatedService(
-                world.server, world.clock, environment, plural -> !stalled.contains(plural) && !oneIn(lagsOneIn));
+                world.server,
+                world.clock,
+                environment,
+                plural -> !stalled.contains(plural) && !oneIn(lagsOneIn),
+                workloads.map(found -> found.server));
         world.webhooks = service;
+    }
+
+    private void mayCrash() {
+        if (reconciling && oneIn(crashesOneIn)) {
+            throw new Crash();
+        }
     }
 
     private boolean oneIn(int odds) {
@@ -312,9 +338,7 @@ public final class Simulation {
         if (!(write.target() instanceof SimulatedMachine machine)) {
             return;
         }
-        if (reconciling && oneIn(crashesOneIn)) {
-            throw new Crash();
-        }
+        mayCrash();
         Machine before = machine.view();
         Machine after = write.after() == null ? before : Machine.of(write.after());
         Verb verb = write.after() == null ? Verb.DELETE : verbOf(before, after);
@@ -325,8 +349,21 @@ public final class Simulation {
                                 || Holds.since(after).isPresent()))
                 .as("history %d: %s of %s", seed, verb, machine.name())
                 .isFalse();
+        if (verb == Verb.GIVE_BACK
+                && Detachment.of(before)
+                        .filter(mark -> mark.cause().keepsOriginal())
+                        .isPresent()) {
+            workloads.ifPresent(found -> found.requireRestored(machine));
+        }
         switch (verb) {
-            case DELETE -> beforeDeletion.andThen(promises::requireReason).accept(machine);
+            case DELETE -> {
+                beforeDeletion.accept(machine);
+                promises.requireReason(
+                        machine,
+                        workloads
+                                .filter(found -> found.hasHadStatefulPodOn(machine))
+                                .isPresent());
+            }
             case DETACH -> promises.requireBudget();
             case GIVE_BACK ->
                 assertThat(Json.stringMap(write.after().at("/metadata/labels")))

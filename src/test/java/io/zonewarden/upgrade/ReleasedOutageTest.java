@@ -61,7 +61,7 @@ class ReleasedOutageTest {
 
     @Test
     void theBackOffForDeadNodesBecomesAnOutage() {
-        assertThat(new OutageDecision(prod, DomainHealth.of(prod)).changes())
+        assertThat(new OutageDecision(prod, DomainHealth.of(prod), Optional.empty()).changes())
                 .singleElement()
                 .matches(change ->
                         change.outage().domain().equals("b") && change.outage().isOut());

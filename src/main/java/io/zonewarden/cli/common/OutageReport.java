@@ -1,6 +1,8 @@
 package io.zonewarden.cli.common;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.zonewarden.cluster.records.Outage;
+import io.zonewarden.cluster.records.WorkloadImpact;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.text.Text;
 import io.zonewarden.resilience.disruption.MarkedMachine;
@@ -17,10 +19,18 @@ import java.util.TreeMap;
  * @param warnings what the service says of it in Events, such as what the policy does and what it cannot
  */
 public record OutageReport(
-        List<MarkedMachine> marked, List<OutageOutlook> outages, List<String> warnings, List<String> brief) {
+        List<MarkedMachine> marked,
+        List<OutageOutlook> outages,
+        List<String> warnings,
+        List<String> brief,
+        Map<String, WorkloadImpact> workloads) {
     public static OutageReport of(ClusterState state, Preview preview) {
         return new OutageReport(
-                MarkedMachine.in(state), preview.outages(), preview.warnings(), preview.briefWarnings());
+                MarkedMachine.in(state),
+                preview.outages(),
+                preview.warnings(),
+                preview.briefWarnings(),
+                Outage.impactsOf(state.context().outages().values()));
     }
 
     public List<String> lines() {
@@ -33,6 +43,7 @@ public record OutageReport(
         }
         List<String> lines =
                 new ArrayList<>(outages.stream().map(OutageOutlook::line).toList());
+        workloads.values().forEach(impact -> lines.addAll(impact.lines()));
         lines.addAll(brief);
         groups.forEach((heading, names) -> lines.add(heading + ": " + Text.list(names)));
         return lines;
@@ -45,6 +56,10 @@ public record OutageReport(
                 .put("domain", outage.domain())
                 .put("since", outage.since().toString())
                 .put("next", outage.next()));
+        workloads.forEach((domain, impact) -> json.withArrayProperty("workloads")
+                .addObject()
+                .put("domain", domain)
+                .setAll(impact.write().removeNulls()));
         marked.forEach(one -> json.withArrayProperty(one.state())
                 .addObject()
                 .put("name", one.machine().name())

@@ -45,6 +45,7 @@ final class Doctor {
                 ofInstall("permissions", install -> new PermissionsCheck(evidence, install).run()),
                 run("cluster-api", () -> ManagersCheck.run(evidence.api())),
                 run("outages", this::outages),
+                ofInstall("pods", install -> new PermissionsCheck(evidence, install).ofPods()),
                 run("namespaces", () -> NamespacesCheck.run(evidence)),
                 run("mutating-dry-run", () -> DryRunCheck.run(evidence, Phase.MUTATING)),
                 run("validating-dry-run", () -> DryRunCheck.run(evidence, Phase.VALIDATING)),

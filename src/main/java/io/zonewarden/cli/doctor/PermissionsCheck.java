@@ -7,12 +7,16 @@ import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.policy.FleetPolicy;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.Outage;
+import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.controller.LeaderLease;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.kube.Selection;
 import io.zonewarden.platform.text.Text;
+import io.zonewarden.resilience.workloads.KubeconfigSecrets;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -58,6 +62,32 @@ final class PermissionsCheck {
                                 .collect(Collectors.joining("; ")),
                 "apply the install's roles again. For a provider's kinds, bind it a ClusterRole with those verbs,"
                         + " which needs no restart");
+    }
+
+    /** Of the Clusters whose policy asks for their pods to be looked after. */
+    Diagnosis ofPods() {
+        if (evidence.machineResource().isEmpty()) {
+            return Diagnosis.skipped("Cluster API is not installed");
+        }
+        List<Key> asking = new LiveClusters(evidence.api(), "", Settings.DEFAULT, Clock.systemUTC())
+                .readContexts(Selection.ALL, warning -> {}).stream()
+                        .filter(context -> context.policy().outage().movesPods())
+                        .map(context -> context.cluster().key())
+                        .toList();
+        if (asking.isEmpty()) {
+            return Diagnosis.skipped("no policy asks for pods to be looked after");
+        }
+        List<String> blind = asking.stream()
+                .filter(cluster -> !allowed(new Need(Resource.SECRETS, "get", new Key("", "")))
+                        && !allowed(new Need(Resource.SECRETS, "get", KubeconfigSecrets.of(cluster))))
+                .map(Key::toString)
+                .toList();
+        return blind.isEmpty()
+                ? Diagnosis.ok("the service may get the kubeconfig of " + Text.count(asking.size(), "Cluster"))
+                : Diagnosis.warning(
+                        "pods are not looked after in an outage of " + Text.list(blind)
+                                + ", as the service may not get the kubeconfig Secret",
+                        "bind it the ClusterRole for workload clusters, or set outage.pods: Leave");
     }
 
     private void requireOwn() {

@@ -17,7 +17,16 @@ import java.util.List;
 record OutageList(List<Outage> outages, Instant now) {
     List<String> table() {
         List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("NAMESPACE", "CLUSTER", "DOMAIN", "PHASE", "SINCE", "MISSING", "SHORT FOR", "LAST STEP"));
+        rows.add(List.of(
+                "NAMESPACE",
+                "CLUSTER",
+                "DOMAIN",
+                "PHASE",
+                "SINCE",
+                "MISSING",
+                "SHORT FOR",
+                "WORKLOADS SHORT",
+                "LAST STEP"));
         for (Outage outage : outages) {
             OutageStatus status = outage.status();
             rows.add(List.of(
@@ -26,8 +35,13 @@ record OutageList(List<Outage> outages, Instant now) {
                     outage.domain(),
                     OutageFormat.text(status.phase()),
                     outage.since().toString(),
-                    String.valueOf(status.shortage().workers()),
+                    String.valueOf(status.shortage().missing()),
                     Text.duration(status.shortage().total(now)),
+                    status.workloads()
+                            .map(impact -> impact.lookedAfter()
+                                    ? String.valueOf(impact.shortage().missing())
+                                    : "unknown")
+                            .orElse("-"),
                     status.timeline().isEmpty()
                             ? ""
                             : status.timeline()
@@ -59,12 +73,21 @@ record OutageList(List<Outage> outages, Instant now) {
                             .toList())
                     .forEach(line -> lines.add("  " + line));
             lines.add(
-                    shortage.workers() > 0
+                    shortage.missing() > 0
                             ? "  It is %s short, and has been short for %s."
                                     .formatted(
-                                            Text.count(shortage.workers(), "worker"),
+                                            Text.count(shortage.missing(), "worker"),
                                             Text.duration(shortage.total(now)))
                             : "  Workers were short for %s.".formatted(Text.duration(shortage.total(now))));
+            outage.status().workloads().ifPresent(impact -> {
+                if (outage.isOpen() || !impact.lookedAfter()) {
+                    impact.lines().forEach(line -> lines.add("  " + line));
+                }
+                if (impact.lookedAfter() && impact.shortage().missing() == 0) {
+                    lines.add("  Workloads were short for "
+                            + Text.duration(impact.shortage().total(now)) + ".");
+                }
+            });
         }
         return lines;
     }
@@ -78,6 +101,11 @@ record OutageList(List<Outage> outages, Instant now) {
                     .put("name", outage.key().name());
             item.setAll(OutageFormat.spec(outage));
             item.setAll(OutageFormat.write(outage.status()).removeNulls());
+            outage.status()
+                    .workloads()
+                    .ifPresent(impact -> item.withObject("/workloads")
+                            .put("secondsShort", impact.shortage().total(now).toSeconds())
+                            .removeNulls());
             item.put("secondsShort", outage.status().shortage().total(now).toSeconds());
         }
         return json;

@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "outages",
         description = "List the open outages or, for one Cluster, show their timelines.",
-        footer = "%nExits 1 while workers are missing.",
+        footer = "%nExits 1 while workers or pods are missing.",
         subcommands = EndCommand.class)
 public final class OutagesCommand implements Callable<Integer> {
     @Parameters(
@@ -72,7 +72,12 @@ public final class OutagesCommand implements Callable<Integer> {
         } else {
             output.print(clusterName.isEmpty() ? list.table() : list.timelines());
         }
-        return shown.stream().anyMatch(outage -> outage.status().shortage().workers() > 0)
+        return shown.stream()
+                        .anyMatch(outage -> outage.status().shortage().missing() > 0
+                                || outage.status()
+                                        .workloads()
+                                        .filter(impact -> impact.podsMissing() > 0)
+                                        .isPresent())
                 ? ExitCode.FINDINGS
                 : ExitCode.FINE;
     }

@@ -49,7 +49,7 @@ final class Editor {
         attempt(() -> api.forEach(kind.resource(), selection, object -> {
             List<String> actions = which.test(object) ? whole.applyTo((ObjectNode) object) : List.of();
             if (dryRun) {
-                record(kind, Key.of(object), actions);
+                record(kind.name(), Key.of(object), actions);
             } else if (!actions.isEmpty()) {
                 due.add(Key.of(object));
             }
@@ -77,7 +77,7 @@ final class Editor {
             if (!dryRun) {
                 api.delete(kind.resource().at(key), uid, "");
             }
-            record(kind, key, List.of("delete"));
+            record(kind.name(), key, List.of("delete"));
         }));
     }
 
@@ -100,6 +100,10 @@ final class Editor {
 
     void consequence(String sentences) {
         consequences.add(sentences);
+    }
+
+    void failed(String why) {
+        failures.add(why);
     }
 
     int failures() {
@@ -126,7 +130,7 @@ final class Editor {
                 Optional<JsonNode> written = dryRun || actions.isEmpty()
                         ? Optional.empty()
                         : Optional.of(send(kind.resource(), stored.get(), MergePatch.between(stored.get(), wanted)));
-                record(kind, key, reported ? actions : List.of());
+                record(kind.name(), key, reported ? actions : List.of());
                 return written;
             } catch (ApiException e) {
                 if (!e.isConflict() || attempt == ATTEMPTS) {
@@ -144,9 +148,9 @@ final class Editor {
                 : api.mergePatch(resource.at(key), MergePatch.guarded(patch, stored));
     }
 
-    private void record(Kind kind, Key key, List<String> actions) {
+    void record(String kind, Key key, List<String> actions) {
         if (!actions.isEmpty()) {
-            changes.computeIfAbsent(new Subject(kind.name(), key), first -> new LinkedHashSet<>())
+            changes.computeIfAbsent(new Subject(kind, key), first -> new LinkedHashSet<>())
                     .addAll(actions);
         }
     }

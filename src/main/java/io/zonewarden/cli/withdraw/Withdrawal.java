@@ -5,6 +5,7 @@ import io.zonewarden.cli.withdraw.Editor.Kind;
 import io.zonewarden.cluster.capi.Kinds;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.records.ClusterRecords;
+import io.zonewarden.cluster.records.NodeRecord;
 import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.cluster.state.Settings;
@@ -32,10 +33,15 @@ public final class Withdrawal {
 
     private final KubeApi api;
     private final Editor editor;
+    private final NodeRelease nodes;
+
+    /** Their marks and records stay, since those say what is still to be undone. */
+    private final Set<Key> unfinished = new HashSet<>();
 
     public Withdrawal(KubeApi api, boolean dryRun) {
         this.api = api;
         this.editor = new Editor(api, dryRun);
+        this.nodes = new NodeRelease(api, editor, dryRun);
     }
 
     /**
@@ -45,6 +51,7 @@ public final class Withdrawal {
     public WithdrawalReport everything(String serviceNamespace, boolean deleteDead) {
         PoolRelease pools = new PoolRelease(api, editor);
         pools.releaseChildren();
+        unfinished.addAll(nodes.restoreAll());
         editor.served("Machine", Kinds.MACHINES).ifPresent(kind -> machines(kind, deleteDead));
         editor.served("Cluster", Kinds.CLUSTERS).ifPresent(this::clusters);
         pools.cleanSets();
@@ -69,7 +76,7 @@ public final class Withdrawal {
         if (!listed) {
             return;
         }
-        Set<Key> unfinished = new HashSet<>();
+        concerned.removeAll(unfinished);
         for (Key cluster : concerned) {
             int failures = editor.failures();
             editor.attempt(() -> handBack(machines, cluster, deleteDead));
@@ -77,7 +84,7 @@ public final class Withdrawal {
                 unfinished.add(cluster);
             }
         }
-        // An unfinished Cluster keeps its marks, since they say how to give its Machines back.
+
         editor.editAll(
                 machines,
                 Selection.ALL,
@@ -129,7 +136,7 @@ public final class Withdrawal {
             editor.deleteAll(
                     new Kind("ConfigMap", Resource.CONFIG_MAPS),
                     Selection.ALL.withLabels(label).onlyMetadata(),
-                    Withdrawal::isRecord);
+                    this::isSpentRecord);
         }
         Set<String> namespaces = new TreeSet<>(Set.of(serviceNamespace));
         Selection leader = Selection.ALL.named(LeaderLease.NAME);
@@ -150,7 +157,12 @@ public final class Withdrawal {
         }
     }
 
-    private static boolean isRecord(JsonNode configMap) {
-        return Key.of(configMap).name().matches("zonewarden-(settings|[a-z-]+-[0-9a-f]{20})");
+    private boolean isSpentRecord(JsonNode configMap) {
+        Key key = Key.of(configMap);
+        return unfinished.stream()
+                        .noneMatch(cluster -> NodeRecord.RECORDS
+                                .keyOf(key.namespace(), cluster)
+                                .equals(key))
+                && key.name().matches("zonewarden-(settings|[a-z-]+-[0-9a-f]{20})");
     }
 }

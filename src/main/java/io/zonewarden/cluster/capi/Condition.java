@@ -54,7 +54,7 @@ public record Condition(String type, String status, String reason, String messag
         return new Condition(type, status, reason, Text.truncate(message, MAX_KEPT_MESSAGE), since);
     }
 
-    static boolean is(JsonNode object, String type, String status) {
+    public static boolean is(JsonNode object, String type, String status) {
         return find(object, type)
                 .filter(condition -> condition.status().equals(status))
                 .isPresent();

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
  * @param nodeName "" until a Node has joined
  * @param failed its status reports a terminal failure, and no Ready Node contradicts that
  * @param checkFailed a MachineHealthCheck has found it unhealthy
+ * @param remediationAsked and has asked for its deletion, which a threshold or a remediation template can prevent
  * @param bootstrapped when its bootstrap data became ready, if it says
  * @param nodeFaulty its condition NodeHealthy is False, which is more than Unknown, and includes a Node under pressure
  * @param current Cluster API has looked at its Node since its spec last changed
@@ -20,6 +21,7 @@ public record MachineHealth(
         String nodeName,
         boolean failed,
         boolean checkFailed,
+        boolean remediationAsked,
         boolean nodeFaulty,
         NodeStatus node,
         Optional<Instant> bootstrapped,
@@ -40,6 +42,7 @@ public record MachineHealth(
                                 || failure.hasNonNull("failureReason")
                                 || failure.hasNonNull("failureMessage")),
                 Condition.is(machine, "HealthCheckSucceeded", "False"),
+                Condition.is(machine, "OwnerRemediated", "False"),
                 Condition.is(machine, "NodeHealthy", "False"),
                 node,
                 Condition.find(machine, "BootstrapConfigReady")
@@ -86,6 +89,15 @@ public record MachineHealth(
 
     public MachineHealth with(boolean hasFailed, NodeStatus other, Optional<Instant> deleted, LaunchFailure failure) {
         return new MachineHealth(
-                nodeName, hasFailed, checkFailed, nodeFaulty, other, bootstrapped, deleted, failure, current);
+                nodeName,
+                hasFailed,
+                checkFailed,
+                remediationAsked,
+                nodeFaulty,
+                other,
+                bootstrapped,
+                deleted,
+                failure,
+                current);
     }
 }

@@ -3,6 +3,7 @@ package io.zonewarden.cluster.capi;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.platform.json.Json;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -10,19 +11,22 @@ import java.util.stream.Stream;
 public final class NodeZone {
     private NodeZone() {}
 
-    /** Only ever a published name, since whoever runs the workload cluster can write anything in a label. */
     public static Optional<String> of(JsonNode node, List<String> published) {
-        JsonNode labels = node.at("/metadata/labels");
-        String zone = Json.text(labels, "topology.kubernetes.io/zone");
+        return of(Json.stringMap(node.at("/metadata/labels")), Json.text(node.at("/spec/providerID")), published);
+    }
+
+    /** Only ever a published name, since whoever runs the workload cluster can write anything in a label. */
+    public static Optional<String> of(Map<String, String> labels, String providerId, List<String> published) {
+        String zone = labels.getOrDefault("topology.kubernetes.io/zone", "");
         // An Azure VM that is in no zone is labelled with the number of its fault domain, which is not that zone.
-        if (Json.text(node.at("/spec/providerID")).startsWith("azure:") && zone.matches("\\d+")) {
+        if (providerId.startsWith("azure:") && zone.matches("\\d+")) {
             return Optional.empty();
         }
         // Azure's domain 1 is labelled eastus-1, and Hetzner's domains are its regions.
         return Stream.of(
                         zone,
                         zone.replaceFirst("^[a-z0-9]+-(\\d)$", "$1"),
-                        Json.text(labels, "topology.kubernetes.io/region"))
+                        labels.getOrDefault("topology.kubernetes.io/region", ""))
                 .filter(published::contains)
                 .findFirst();
     }

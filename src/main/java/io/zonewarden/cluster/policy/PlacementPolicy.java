@@ -55,11 +55,29 @@ public record PlacementPolicy(
      * @param after how long it must be out before we act, and back before we undo that
      * @param maxDetached a number, or with {@code percent} a share of the Cluster's desired workers
      */
-    public record OutageSpec(Action action, Duration after, Duration keepFor, int maxDetached, boolean percent) {
+    public record OutageSpec(
+            Action action,
+            Duration after,
+            Duration keepFor,
+            int maxDetached,
+            boolean percent,
+            boolean leavesPods,
+            Fence fence) {
         public enum Action {
             REPORT,
             HOLD,
             REPLACE
+        }
+
+        /** When a pod that waits on a dead Node may start elsewhere. */
+        public enum Fence {
+            SAFE,
+            ALWAYS,
+            NEVER
+        }
+
+        public boolean movesPods() {
+            return holds() && !leavesPods;
         }
 
         public boolean holds() {

@@ -79,7 +79,13 @@ record PolicyMerge(List<PolicySource> sources, Instant now) {
                 duration("/outage/after", Duration.ofMinutes(2)),
                 duration("/outage/keepFor", Duration.ofHours(4)),
                 Integer.parseInt(max.replace("%", "")),
-                max.endsWith("%"));
+                max.endsWith("%"),
+                Json.text(field("/outage/pods")).equals("Leave"),
+                switch (Json.text(field("/outage/fence"))) {
+                    case "Always" -> PlacementPolicy.OutageSpec.Fence.ALWAYS;
+                    case "Never" -> PlacementPolicy.OutageSpec.Fence.NEVER;
+                    default -> PlacementPolicy.OutageSpec.Fence.SAFE;
+                });
     }
 
     private static PlacementPolicy.Domain domain(String name, List<JsonNode> entries, List<Cordon> cordons) {

@@ -20,6 +20,7 @@ public record ClusterRecords(List<ClusterRecord<?>> all, List<Outage> outages) {
             BackOffFormat.RECORDS,
             CORDONS,
             LostSpread.RECORDS,
+            NodeRecord.RECORDS,
             PoolOrigin.RECORDS,
             MoveFormat.RECORDS,
             VanishedDomain.RECORDS);

@@ -6,7 +6,10 @@ import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.text.Text;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Collection;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * One loss of a domain by a Cluster. Others in its namespace may be able to write it, so no deletion rests on its word.
@@ -50,6 +53,16 @@ public record Outage(
                 began,
                 false,
                 OutageStatus.detected(began, evidence));
+    }
+
+    /** By the domain of each open one that tells of its workloads. */
+    public static Map<String, WorkloadImpact> impactsOf(Collection<Outage> outages) {
+        Map<String, WorkloadImpact> impacts = new TreeMap<>();
+        outages.stream()
+                .filter(Outage::isOpen)
+                .forEach(outage ->
+                        outage.status().workloads().ifPresent(impact -> impacts.put(outage.domain(), impact)));
+        return impacts;
     }
 
     public Key cluster() {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** How an {@link Outage} is stored. Its status is no subresource, so that {@code clusterctl move} takes it along. */
 public final class OutageFormat {
     /** Room for all that we write, with names of the usual length. */
-    public static final SizeLimit LIMIT = new SizeLimit("/status", 128);
+    public static final SizeLimit LIMIT = new SizeLimit("/status", 160);
 
     private OutageFormat() {}
 
@@ -78,7 +78,7 @@ public final class OutageFormat {
                 .put("phase", text(status.phase()))
                 .put("phaseSince", status.phaseSince().toString())
                 .put("back", text(status.back()))
-                .put("workersMissing", shortage.workers())
+                .put("workersMissing", shortage.missing())
                 .put("shortSince", text(shortage.since()))
                 .put("shortFor", Text.duration(shortage.before()))
                 .putNull("terms");
@@ -89,6 +89,7 @@ public final class OutageFormat {
                                 .put("after", Text.duration(terms.after()))
                                 .put("keepFor", Text.duration(terms.keepFor()))
                                 .putArray("policies")::add));
+        status.workloads().ifPresent(impact -> json.set("workloads", impact.write()));
         ArrayNode pools = json.putArray("pools");
         status.pools()
                 .forEach((name, workers) -> pools.addObject().put("name", name).put("workers", workers));
@@ -146,10 +147,8 @@ public final class OutageFormat {
                                 Json.instant(one.path("left"))))
                         .toList(),
                 replacements,
-                new OutageStatus.Shortage(
-                        json.path("workersMissing").asInt(),
-                        Durations.parse(Json.text(json, "shortFor")).orElse(Duration.ZERO),
-                        Json.instant(json.path("shortSince"))),
+                shortage(json, "workersMissing"),
+                Optional.of(json.path("workloads")).filter(JsonNode::isObject).map(WorkloadImpact::read),
                 json.path("timeline")
                         .valueStream()
                         .limit(OutageStatus.MAX_STEPS)
@@ -158,6 +157,13 @@ public final class OutageFormat {
                                 Json.sharedText(step, "step"),
                                 Json.text(step, "message")))
                         .toList());
+    }
+
+    static OutageStatus.Shortage shortage(JsonNode json, String count) {
+        return new OutageStatus.Shortage(
+                json.path(count).asInt(),
+                Durations.parse(Json.text(json, "shortFor")).orElse(Duration.ZERO),
+                Json.instant(json.path("shortSince")));
     }
 
     private static OutageStatus.Terms terms(JsonNode json) {

@@ -18,6 +18,7 @@ import java.util.Optional;
  * @param terms the policy's, when it last asked us to act
  * @param pools how many workers each pool that it hit had desired
  * @param replacements by name, with their pools
+ * @param workloads empty unless a policy has asked for its pods to be looked after
  */
 public record OutageStatus(
         Phase phase,
@@ -28,6 +29,7 @@ public record OutageStatus(
         List<Original> originals,
         Map<String, String> replacements,
         Shortage shortage,
+        Optional<WorkloadImpact> workloads,
         List<Step> timeline) {
     /** The most pools, originals and replacements that it names. */
     public static final int MAX_NAMES = 100;
@@ -58,15 +60,26 @@ public record OutageStatus(
     }
 
     /**
-     * How long its pools have lacked workers.
+     * How long workers, or pods, have been missing.
      *
-     * @param workers how many they lack now
+     * @param missing how many are now
      * @param before the length of the shortages that are over
      * @param since when the present one began
      */
-    public record Shortage(int workers, Duration before, Optional<Instant> since) {
+    public record Shortage(int missing, Duration before, Optional<Instant> since) {
+        public static final Shortage NONE = new Shortage(0, Duration.ZERO, Optional.empty());
+
         public Duration total(Instant now) {
             return before.plus(Duration.between(since.orElse(now), now));
+        }
+
+        /** @param began when, if nothing was missing before */
+        public Shortage of(int count, Instant began) {
+            return new Shortage(count, before, since.or(() -> Optional.of(began)));
+        }
+
+        public Shortage ended(Instant now) {
+            return new Shortage(0, total(now), Optional.empty());
         }
     }
 
@@ -106,7 +119,8 @@ public record OutageStatus(
                 Map.of(),
                 List.of(),
                 Map.of(),
-                new Shortage(0, Duration.ZERO, Optional.empty()),
+                Shortage.NONE,
+                Optional.empty(),
                 List.of(new Step(since, "Detected", evidence)));
     }
 }

@@ -221,6 +221,21 @@ public class KubeApi {
         transport.call("DELETE", target.path(), JSON, options);
     }
 
+    /** Removes a pod without waiting for its kubelet, so its containers may still be running. */
+    public void forceDelete(Target pod, String uid) {
+        ObjectNode options = Json.object().put("gracePeriodSeconds", 0);
+        options.putObject("preconditions").put("uid", uid);
+        transport.call("DELETE", pod.path(), JSON, options);
+    }
+
+    /** Fails with 429 if the pod's disruption budget does not allow it now. */
+    public void evict(Key pod, String uid) {
+        ObjectNode eviction = Json.object().put("apiVersion", "policy/v1").put("kind", "Eviction");
+        eviction.putObject("metadata").put("namespace", pod.namespace()).put("name", pod.name());
+        eviction.withObject("/deleteOptions/preconditions").put("uid", uid);
+        transport.call("POST", Resource.PODS.at(pod, "eviction").path(), JSON, eviction);
+    }
+
     /** Hands over watch events until the API server ends the watch, which it is asked to do after {@code length}. */
     public void watch(Resource resource, Selection selection, String from, Duration length, Consumer<JsonNode> events) {
         String path = query(resource, selection) + "&watch=true&allowWatchBookmarks=true&timeoutSeconds="
@@ -246,7 +261,7 @@ public class KubeApi {
     }
 
     /** Returns the page's metadata. */
-    private static JsonNode readPage(JsonParser page, Consumer<JsonNode> items) throws IOException {
+    private JsonNode readPage(JsonParser page, Consumer<JsonNode> items) throws IOException {
         JsonNode metadata = Json.object();
         if (page.nextToken() != JsonToken.START_OBJECT) {
             throw new IOException("the answer is not a list");
@@ -258,6 +273,7 @@ public class KubeApi {
             } else if (field.equals("items") && value == JsonToken.START_ARRAY) {
                 while (page.nextToken() != JsonToken.END_ARRAY) {
                     items.accept(Json.MAPPER.readTree(page));
+                    transport.parsers().objectEnded();
                 }
             } else {
                 page.skipChildren();

@@ -27,7 +27,7 @@ public record LabelSelector(List<Requirement> requirements) {
             values = values.stream().distinct().sorted().toList();
         }
 
-        boolean matches(Map<String, String> labels) {
+        public boolean matches(Map<String, String> labels) {
             boolean listed = labels.containsKey(key) && values.contains(labels.get(key));
             return switch (operator) {
                 case "In" -> listed;

@@ -10,6 +10,7 @@ public record Resource(String group, String version, String plural) {
     public static final Resource EVENTS = new Resource("", "v1", "events");
     public static final Resource NAMESPACES = new Resource("", "v1", "namespaces");
     public static final Resource NODES = new Resource("", "v1", "nodes");
+    public static final Resource PODS = new Resource("", "v1", "pods");
     public static final Resource SECRETS = new Resource("", "v1", "secrets");
     public static final Resource CRDS = new Resource("apiextensions.k8s.io", "v1", "customresourcedefinitions");
     public static final Resource DEPLOYMENTS = new Resource("apps", "v1", "deployments");

@@ -1,6 +1,5 @@
 package io.zonewarden.platform.kube;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -18,18 +17,19 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
+import java.util.function.Function;
 
-/** Lists objects from servers that tenants name. Such a server may hang, redirect or answer without end. */
+/** Connects to servers that tenants name. Such a server may hang, redirect or answer without end. */
 public final class TenantClients {
     /** Far above any real Node. {@link TenantParsers} bounds the tree that these bytes become. */
     private static final int MAX_OBJECT_BYTES = 1 << 20;
 
     private final HttpClient.Factory transport = HttpClientUtils.getHttpClientFactory();
 
-    /** A paged list over a connection of its own, which ends with it. */
-    public void forEach(TenantKubeconfig kubeconfig, Resource resource, Duration timeout, Consumer<JsonNode> items) {
-        Guard guard = new Guard(kubeconfig.token());
+    /** Lends a connection of its own, whose requests must all end within the timeout. */
+    public <T> T visit(
+            TenantKubeconfig kubeconfig, Duration timeout, TenantMemory.Allowance memory, Function<KubeApi, T> work) {
+        Guard guard = new Guard(kubeconfig.token(), memory);
         HttpClient.Builder http = transport
                 .newBuilder()
                 .sslContext(kubeconfig.identity(), kubeconfig.trust())
@@ -44,12 +44,9 @@ public final class TenantClients {
                 .withConfig(config)
                 .withHttpClientFactory(new AsBuilt(http))
                 .build()) {
-            TenantParsers parsers = new TenantParsers();
-            new KubeApi(() -> client).readingWith(parsers).within(timeout).forEach(resource, Selection.ALL, item -> {
-                guard.sinceLastObject.set(0);
-                parsers.objectEnded();
-                items.accept(item);
-            });
+            return work.apply(new KubeApi(() -> client)
+                    .readingWith(new TenantParsers(() -> guard.sinceLastObject.set(0)))
+                    .within(timeout));
         }
     }
 
@@ -66,12 +63,17 @@ public final class TenantClients {
         private final String token;
         private final AtomicLong sinceLastObject = new AtomicLong();
 
-        Guard(String token) {
+        private final TenantMemory.Allowance memory;
+        private long largestObject;
+
+        Guard(String token, TenantMemory.Allowance memory) {
             this.token = token;
+            this.memory = memory;
         }
 
         @Override
         public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+            sinceLastObject.set(0);
             builder.setHeader("User-Agent", "zonewarden");
             if (!token.isEmpty()) {
                 builder.setHeader("Authorization", "Bearer " + token);
@@ -83,13 +85,25 @@ public final class TenantClients {
                 AsyncBody.Consumer<List<ByteBuffer>> reader, HttpRequest request) {
             return (chunks, body) -> {
                 long arrived = chunks.stream().mapToLong(ByteBuffer::remaining).sum();
-                if (sinceLastObject.addAndGet(arrived) > MAX_OBJECT_BYTES) {
-                    IOException tooLarge = new IOException("an object in the answer is larger than 1 MiB");
-                    body.done().completeExceptionally(tooLarge);
-                    throw tooLarge;
+                try {
+                    count(sinceLastObject.addAndGet(arrived));
+                } catch (IOException refused) {
+                    body.done().completeExceptionally(refused);
+                    throw refused;
                 }
                 reader.consume(chunks, body);
             };
+        }
+
+        private synchronized void count(long objectBytes) throws IOException {
+            if (objectBytes > MAX_OBJECT_BYTES) {
+                throw new IOException("an object in the answer is larger than 1 MiB");
+            }
+            // A tree is a few times as large as its text.
+            if (objectBytes > largestObject && !memory.take(4 * (objectBytes - largestObject))) {
+                throw new IOException(memory.whyNot());
+            }
+            largestObject = Math.max(largestObject, objectBytes);
         }
     }
 }

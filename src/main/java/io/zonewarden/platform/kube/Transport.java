@@ -35,6 +35,9 @@ record Transport(
 
     public interface Parsers {
         JsonParser open(InputStream body) throws IOException;
+
+        /** An item of a list has been read. */
+        default void objectEnded() {}
     }
 
     Transport withTimeout(Supplier<Duration> left) {

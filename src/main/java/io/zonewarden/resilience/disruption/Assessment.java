@@ -1,7 +1,9 @@
 package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.Detachment;
+import io.zonewarden.cluster.records.NodeRecord;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.placement.rule.PlacementConstraints;
@@ -42,6 +44,18 @@ record Assessment(ClusterState state, PlacementConstraints constraints, DomainHe
                 && !out.containsKey(machine.zone())
                 && (health.wellFor(machine.zone(), after)
                         || !machine.node().since().plus(after).isAfter(state.now()));
+    }
+
+    /** A pod waits on its dead Node, and only its deletion would free that. Its health check still has the last word. */
+    boolean isToBeFenced(Machine machine) {
+        PlacementPolicy.OutageSpec policy = state.policy().outage();
+        return policy.replaces()
+                && policy.movesPods()
+                && policy.fence() == PlacementPolicy.OutageSpec.Fence.SAFE
+                && machine.node().down()
+                && !machine.stays()
+                && state.context().modeOf(machine).assigns()
+                && state.context().recorded(NodeRecord.RECORDS).asksToFence(machine, state.now());
     }
 
     boolean keepForIsUp(Machine machine, Instant since) {

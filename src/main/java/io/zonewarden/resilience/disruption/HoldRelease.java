@@ -35,20 +35,24 @@ record HoldRelease(Assessment assessment) {
             Action release = new Action.Annotate(machine, Holds.releasing(machine));
             proposal.add(
                     since.isEmpty() ? Command.silent(release) : Command.of(OutageEvents.released(why.get()), release));
+        } else if (since.isPresent() && assessment.isToBeFenced(machine)) {
+            proposal.add(Command.of(OutageEvents.releasedForAPod(), expire(machine)));
         } else if (since.isPresent()
                 && !assessment.health().blind()
                 && assessment.keepForIsUp(machine, since.get())
                 // A ZonalPool gives up a child whose holds have all expired.
                 && (assessment.state().pool(machine.pool()).zonalPool().isEmpty()
                         || FreshStatus.confirm(machine, now, proposal))) {
-            proposal.add(Command.of(
-                    OutageEvents.released("outage.keepFor is up"),
-                    new Action.Annotate(machine, Map.of(Names.SKIP_REMEDIATION, "", Marks.HOLD_EXPIRED, "true"))));
+            proposal.add(Command.of(OutageEvents.released("outage.keepFor is up"), expire(machine)));
         } else if (since.isPresent() && !machine.annotations().containsKey(Marks.HELD)) {
             // An earlier release put this hold on, without the mark that shows when somebody takes it off.
             proposal.add(Command.silent(
                     new Action.Annotate(machine, Map.of(Marks.HELD, OutageFormat.text(Holds.Reason.OUTAGE)))));
         }
+    }
+
+    private static Action expire(Machine machine) {
+        return new Action.Annotate(machine, Map.of(Names.SKIP_REMEDIATION, "", Marks.HOLD_EXPIRED, "true"));
     }
 
     private Optional<String> whyRelease(Machine machine) {

@@ -121,12 +121,20 @@ final class OutageEvents {
     static Notice deletedAsUnhealthy() {
         return Notice.of(
                 EventReason.DETACHED_MACHINES_DELETED,
-                "Nobody holds them, their health check has given up on them, and their pool is whole, so these are deleted");
+                "Nobody holds them, and their health check has given up on them, so these are deleted");
     }
 
     static Notice keptWhileShort() {
         return Notice.of(
                 EventReason.MACHINES_KEPT, "Their pool is short of workers, so these are kept until it is whole");
+    }
+
+    static Notice keptWhileChanged() {
+        return Notice.of(EventReason.MACHINES_KEPT, "These are given back once our changes to their Nodes are undone");
+    }
+
+    static Notice releasedForAPod() {
+        return released("A pod waits on their dead Nodes, and outage.fence is Safe");
     }
 
     static Notice statusIsStale() {

@@ -79,6 +79,13 @@ public final class Preview {
                 .toList();
     }
 
+    /** The replacements that go in the place of originals once their pods have left. */
+    public List<Machine> awaitingTheirPods() {
+        return plan.proposals().stream()
+                .flatMap(proposal -> proposal.awaitingTheirPods().stream())
+                .toList();
+    }
+
     public List<OutageOutlook> outages() {
         return OutageOutlook.of(plan.assessment());
     }

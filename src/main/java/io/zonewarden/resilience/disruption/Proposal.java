@@ -1,5 +1,6 @@
 package io.zonewarden.resilience.disruption;
 
+import io.zonewarden.cluster.capi.Machine;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,7 @@ final class Proposal {
 
     private final List<Command> commands = new ArrayList<>();
     private final List<Notice> notices = new ArrayList<>();
+    private final List<Machine> awaitingTheirPods = new ArrayList<>();
     private Optional<Duration> recheck = Optional.empty();
 
     void add(Command command) {
@@ -30,6 +32,15 @@ final class Proposal {
         } else {
             add(notice.about(decision.machine()));
         }
+    }
+
+    /** These are to go once their pods have left. */
+    void awaitPods(List<Machine> machines) {
+        awaitingTheirPods.addAll(machines);
+    }
+
+    List<Machine> awaitingTheirPods() {
+        return List.copyOf(awaitingTheirPods);
     }
 
     void withdraw(Command command) {

@@ -57,12 +57,8 @@ public record Reattachment(
      */
     Optional<Command> command(Predicate<Machine> unwanted, Map<String, String> annotations, Notice done) {
         List<Machine> members = state.sets().members(set);
-        // Machines that are being deleted, or that another has marked, go first in any case.
-        List<Machine> staying = members.stream()
-                .filter(member -> !member.deleting() && (!member.markedForDeletion() || isMarked(member)))
-                .toList();
-        List<Machine> going =
-                choose(Stream.concat(staying.stream(), originals.stream()).toList(), unwanted, this::isKept);
+        List<Machine> staying = staying();
+        List<Machine> going = going(unwanted);
         long ready = state.machines().stream()
                 .filter(machine -> machine.isReady()
                         && (originals.contains(machine)
@@ -100,6 +96,18 @@ public record Reattachment(
             actions.add(new Action.GiveBack(original, set, all));
         }
         return Optional.of(Command.of(done.about(originals), actions));
+    }
+
+    /** Those that would go in the originals' place. */
+    List<Machine> going(Predicate<Machine> unwanted) {
+        return choose(Stream.concat(staying().stream(), originals.stream()).toList(), unwanted, this::isKept);
+    }
+
+    /** Machines that are being deleted, or that another has marked, go first in any case. */
+    private List<Machine> staying() {
+        return state.sets().members(set).stream()
+                .filter(member -> !member.deleting() && (!member.markedForDeletion() || isMarked(member)))
+                .toList();
     }
 
     /** A member that is not Ready and may not go, so that the pool cannot do without the originals. */

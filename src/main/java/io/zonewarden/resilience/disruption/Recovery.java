@@ -5,9 +5,14 @@ import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.records.Holds;
+import io.zonewarden.cluster.records.NodeRecord;
+import io.zonewarden.cluster.records.Outage;
+import io.zonewarden.cluster.records.WorkloadImpact;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.Pool;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,10 +24,12 @@ final class Recovery {
 
     private final Assessment assessment;
     private final ClusterState state;
+    private final NodeRecord nodes;
 
     Recovery(Assessment assessment) {
         this.assessment = assessment;
         this.state = assessment.state();
+        this.nodes = state.context().recorded(NodeRecord.RECORDS);
     }
 
     void settleDetached(Proposal proposal) {
@@ -73,17 +80,23 @@ final class Recovery {
             Pool pool = state.pool(detachment.poolOf(machine));
             boolean expired = assessment.keepForIsUp(machine, detachment.since());
             boolean back = machine.node().up() && (expired || assessment.isBack(machine));
+            boolean podWaits = assessment.isToBeFenced(machine);
             boolean lifted = Holds.isFree(machine) && machine.annotations().containsKey(Marks.HELD);
             if (set.isEmpty() && (back || pool.desired() == 0)) {
                 delete(machine, pool, OutageEvents.deletedWithoutSet(), false, proposal);
+            } else if (back && nodes.hasChanged(machine)) {
+                proposal.add(OutageEvents.keptWhileChanged().about(machine));
             } else if (back && machine.isReady()) {
                 returning.add(machine);
+            } else if (podWaits && Holds.since(machine).isPresent()) {
+                proposal.add(Command.of(OutageEvents.releasedForAPod(), new Action.Release(machine)));
             } else if (lifted || (back && Holds.since(machine).isPresent())) {
                 // Its health check is to judge it again: somebody has asked for that, or it had given up before the
                 // hold.
                 proposal.add(Command.silent(new Action.Release(machine)));
             } else if (Holds.isFree(machine)
                     && machine.health().checkFailed()
+                    && machine.health().remediationAsked()
                     && (machine.node().down() || expired)) {
                 delete(machine, pool, OutageEvents.deletedAsUnhealthy(), true, proposal);
             } else if (expired && wasDeadThroughout(machine)) {
@@ -91,14 +104,47 @@ final class Recovery {
             }
         }
         if (!returning.isEmpty()) {
-            new Reattachment(
-                            assessment.constraints(),
-                            state,
-                            set.orElseThrow(),
-                            returning.stream().limit(BATCH).toList())
-                    .command(member -> false, Map.of(), OutageEvents.returned(setName))
-                    .ifPresent(proposal::add);
+            giveBack(set.orElseThrow(), returning.stream().limit(BATCH).toList(), proposal);
         }
+    }
+
+    /** Cluster API would drain all the replacements at once, and with them any application that is only there. So their pods leave first. */
+    private void giveBack(MachineSet set, List<Machine> originals, Proposal proposal) {
+        Reattachment reattachment = new Reattachment(assessment.constraints(), state, set, originals);
+        Command command = reattachment
+                .command(
+                        nodes::hasChanged,
+                        Map.of(),
+                        OutageEvents.returned(set.key().name()))
+                .orElse(null);
+        if (command == null) {
+            return;
+        }
+        List<Machine> going = originals.stream().noneMatch(this::waitsForPods)
+                ? List.of()
+                : reattachment.going(nodes::hasChanged).stream()
+                        .filter(machine -> !machine.detached() && machine.isReady())
+                        .toList();
+        proposal.awaitPods(going);
+        if (going.stream()
+                .allMatch(machine -> nodes.emptied().contains(machine.health().nodeName()))) {
+            proposal.add(command);
+        }
+    }
+
+    /** Its pods are looked after, and have not been at it for too long. After that, Cluster API's drain still heeds their budgets. */
+    private boolean waitsForPods(Machine original) {
+        Outage outage = state.context().outages().get(original.zone());
+        if (outage == null
+                || !outage.isOpen()
+                || state.policy().outage().leavesPods()
+                || !state.context().mode().assigns()) {
+            return false;
+        }
+        Instant back = Collections.max(
+                List.of(outage.status().phaseSince(), original.node().since()));
+        return outage.status().workloads().filter(WorkloadImpact::lookedAfter).isPresent()
+                && back.plus(state.settings().progressDeadline()).isAfter(state.now());
     }
 
     /** By its status, since the time in our mark can be forged. After a move, one whose Node has gone never shows a Node. */
@@ -115,7 +161,10 @@ final class Recovery {
         }
         if (new RemovalGuard(state).ofDeleting(machine) instanceof Eligibility.Blocked blocked) {
             proposal.add(DisruptionEvents.removalRefused(blocked).about(machine));
-        } else if (pool.shortfall() > 0) {
+        } else if (pool.shortfall() > 0
+                && !(assessment.isToBeFenced(machine)
+                        && Holds.isFree(machine)
+                        && machine.health().remediationAsked())) {
             proposal.add(OutageEvents.keptWhileShort().about(machine));
         } else if (!forItsStatus || FreshStatus.confirm(machine, state.now(), proposal)) {
             proposal.add(Command.of(done, new Action.Delete(machine)));

@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.zonewarden.cluster.records.BackOffEntry;
+import io.zonewarden.cluster.records.WorkloadImpact;
 import io.zonewarden.platform.controller.ClusterGauge;
 import io.zonewarden.platform.json.Key;
 import java.util.HashMap;
@@ -20,6 +21,8 @@ final class HealthMetrics {
     private final ClusterGauge domainWorkers;
     private final ClusterGauge backOffs;
     private final ClusterGauge out;
+    private final ClusterGauge workloadsShort;
+    private final ClusterGauge podsUnseen;
 
     HealthMetrics(MeterRegistry registry) {
         this.registry = registry;
@@ -37,6 +40,12 @@ final class HealthMetrics {
                 registry,
                 "zonewarden.domain.out",
                 "1 from when most of a domain's Nodes are down until it is known to work");
+        workloadsShort = new ClusterGauge(
+                registry, "zonewarden.workloads.short", "How many workloads lack pods in a domain's open outage");
+        podsUnseen = new ClusterGauge(
+                registry,
+                "zonewarden.workloads.unseen",
+                "1 while an open outage's pods should be looked after, and cannot be read");
         for (BackOffEntry.Cause cause : BackOffEntry.Cause.values()) {
             backOffs(cause);
         }
@@ -75,6 +84,19 @@ final class HealthMetrics {
         backOffs(BackOffEntry.Cause.NODES).increment(begun);
     }
 
+    void workloads(Key cluster, Map<String, WorkloadImpact> byDomain) {
+        Map<Tags, Integer> counts = new HashMap<>();
+        Map<Tags, Integer> unseen = new HashMap<>();
+        byDomain.forEach((domain, impact) -> {
+            unseen.put(Tags.of("domain", domain), impact.lookedAfter() ? 0 : 1);
+            if (impact.lookedAfter()) {
+                counts.put(Tags.of("domain", domain), impact.shortage().missing());
+            }
+        });
+        workloadsShort.set(cluster, counts);
+        podsUnseen.set(cluster, unseen);
+    }
+
     Counter backOffs(BackOffEntry.Cause cause) {
         return Counter.builder("zonewarden.backoffs")
                 .description("Back-offs that were imposed or renewed, and outages that began")
@@ -95,7 +117,8 @@ final class HealthMetrics {
     }
 
     void clear() {
-        List.of(health, workers, domainWorkers, backOffs, out).forEach(ClusterGauge::clear);
+        List.of(health, workers, domainWorkers, backOffs, out, workloadsShort, podsUnseen)
+                .forEach(ClusterGauge::clear);
     }
 
     private static Map<Tags, Integer> rows(Tags tags, HealthReport.Counts counts) {

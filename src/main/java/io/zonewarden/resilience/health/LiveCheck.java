@@ -11,6 +11,7 @@ import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.kube.Selection;
+import io.zonewarden.resilience.workloads.KubeconfigSecrets;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -36,9 +37,8 @@ public record LiveCheck(LiveClusters live, Environment environment) {
         List<Machine> machines = live.members(cluster, "machines", Machine::of);
         List<String> domains = cluster.domainNames();
         NodeObservation observation = workload.map(api -> WorkloadReader.look(nodesOf(api), domains, machines))
-                .orElseGet(() -> new WorkloadReader(
-                                live.api(), PollSettings.of(environment).timeout())
-                        .look(key, domains, machines));
+                .orElseGet(() ->
+                        WorkloadReader.look(new KubeconfigSecrets(live.api(), environment), key, domains, machines));
         Instant now = live.clock().instant();
         Map<String, Instant> out = observation
                 .healthOf(cluster, machines, List.of(), Map.of(), now)
@@ -68,7 +68,7 @@ public record LiveCheck(LiveClusters live, Environment environment) {
 
     private WorkloadReader.NodeList nodesOf(KubeApi workload) {
         return nodes ->
-                workload.within(PollSettings.of(environment).timeout()).forEach(Resource.NODES, Selection.ALL, nodes);
+                workload.within(KubeconfigSecrets.timeoutIn(environment)).forEach(Resource.NODES, Selection.ALL, nodes);
     }
 
     private List<JsonNode> all(String namespace, Resource resource) {

@@ -15,9 +15,12 @@ import io.zonewarden.platform.controller.ExpiringMap;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.resilience.outage.LostSpreads;
 import io.zonewarden.resilience.outage.OutageDecision;
+import io.zonewarden.resilience.workloads.PodFindings;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Keeps each Cluster's Outages, and what its pools have lost. Every write is conditional. */
 final class OutageReconciler extends ClusterReconciler {
@@ -28,6 +31,7 @@ final class OutageReconciler extends ClusterReconciler {
 
     private final LiveClusters live;
     private final NodeObservations observations;
+    private final PodFindings findings;
     private final EventRecorder events;
     private final HealthMetrics metrics;
     private final ExpiringMap<Key, String> justReplaced;
@@ -36,14 +40,22 @@ final class OutageReconciler extends ClusterReconciler {
             CachedClusters clusters,
             LiveClusters live,
             NodeObservations observations,
+            PodFindings findings,
             EventRecorder events,
             HealthMetrics metrics) {
         super("outages", clusters);
         this.live = live;
         this.observations = observations;
+        this.findings = findings;
         this.events = events;
         this.metrics = metrics;
         this.justReplaced = new ExpiringMap<>(BETWEEN_DETAILS, live.clock());
+    }
+
+    @Override
+    public void watch(Consumer<Key> enqueue) {
+        super.watch(enqueue);
+        findings.listen(enqueue);
     }
 
     /** A zone fails under a whole fleet at once. */
@@ -60,6 +72,7 @@ final class OutageReconciler extends ClusterReconciler {
     @Override
     protected void forget(Key cluster) {
         metrics.out(cluster, List.of(), 0);
+        metrics.workloads(cluster, Map.of());
     }
 
     @Override
@@ -76,7 +89,8 @@ final class OutageReconciler extends ClusterReconciler {
                 .latest(cluster)
                 .orElseGet(NodeObservation.FromMachines::new)
                 .healthOf(state);
-        OutageDecision decision = new OutageDecision(state, health);
+        OutageDecision decision = new OutageDecision(state, health, findings.of(cluster.key()));
+        metrics.workloads(cluster.key(), decision.impacts());
         metrics.out(cluster.key(), decision.domainsOut(), 0);
         boolean installed = clusters.outages().resource().isPresent();
         events.report(

@@ -4,11 +4,10 @@ import io.zonewarden.platform.config.Environment;
 import java.time.Duration;
 
 /** Whether and how workload clusters are read. */
-record PollSettings(boolean enabled, Duration interval, Duration timeout) {
+record PollSettings(boolean enabled, Duration interval) {
     static PollSettings of(Environment environment) {
         return new PollSettings(
                 environment.flag("ZONEWARDEN_WORKLOAD_CLUSTERS", false),
-                environment.duration("ZONEWARDEN_WORKLOAD_INTERVAL", Duration.ofSeconds(30)),
-                environment.duration("ZONEWARDEN_WORKLOAD_TIMEOUT", Duration.ofSeconds(20)));
+                environment.duration("ZONEWARDEN_WORKLOAD_INTERVAL", Duration.ofSeconds(30)));
     }
 }

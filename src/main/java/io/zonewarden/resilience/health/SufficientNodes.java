@@ -54,7 +54,7 @@ final class SufficientNodes {
                         || Objects.requireNonNull(recorded.get(domain))
                                         .status()
                                         .shortage()
-                                        .workers()
+                                        .missing()
                                 > 0)
                 .toList();
         return new SufficientNodes(

@@ -1,8 +1,8 @@
 package io.zonewarden.resilience.health;
 
 import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.platform.controller.Visits;
 import io.zonewarden.platform.json.Key;
-import io.zonewarden.platform.kube.Threads;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -10,22 +10,13 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Lists the Nodes of workload clusters on threads of its own, and keeps the latest observation of each. A cluster that
- * was slow last time moves to a separate pool, so an unreachable one delays the others for one timeout at most.
- */
-final class WorkloadNodePoller implements NodeObservations, AutoCloseable {
-    private static final Logger LOG = Logger.getLogger(WorkloadNodePoller.class);
-    private static final int THREADS = 32;
-    private static final int SLOW_THREADS = 8;
+/** Lists the Nodes of workload clusters, and keeps the latest observation of each. */
+final class WorkloadNodePoller implements NodeObservations {
+
     private static final Duration SOONEST_REPEAT = Duration.ofSeconds(5);
 
     private static final class Target {
@@ -36,7 +27,7 @@ final class WorkloadNodePoller implements NodeObservations, AutoCloseable {
 
         Instant polled = Instant.EPOCH;
         boolean busy;
-        boolean slow;
+
         boolean outdated;
 
         Target(String uid) {
@@ -48,12 +39,16 @@ final class WorkloadNodePoller implements NodeObservations, AutoCloseable {
     private final Consumer<Key> onChange;
     private final PollSettings settings;
     private final InstantSource clock;
-    private final ThreadPoolExecutor pool = pool("workload", THREADS);
-    private final ThreadPoolExecutor slowPool = pool("slow-workload", SLOW_THREADS);
+    private final Visits visits;
     private Map<Key, Target> targets = new HashMap<>();
 
     WorkloadNodePoller(
-            Function<Key, NodeObservation> look, Consumer<Key> onChange, PollSettings settings, InstantSource clock) {
+            Function<Key, NodeObservation> look,
+            Consumer<Key> onChange,
+            PollSettings settings,
+            Visits visits,
+            InstantSource clock) {
+        this.visits = visits;
         this.look = look;
         this.onChange = onChange;
         this.settings = settings;
@@ -86,34 +81,28 @@ final class WorkloadNodePoller implements NodeObservations, AutoCloseable {
             kept.put(cluster.key(), target);
             Duration age = Duration.between(target.polled, now);
             boolean due = age.compareTo(settings.interval()) >= 0
-                    || (target.outdated && !target.slow && age.compareTo(SOONEST_REPEAT) >= 0);
+                    || (target.outdated
+                            && !(target.observation instanceof NodeObservation.Failed)
+                            && age.compareTo(SOONEST_REPEAT) >= 0);
             if (due && !target.busy) {
                 target.busy = true;
                 target.outdated = false;
-                (target.slow ? slowPool : pool).execute(() -> visit(cluster.key(), target));
+                visits.submit(cluster.key(), () -> visit(cluster.key(), target));
             }
         }
         targets = kept;
     }
 
-    @Override
-    public void close() {
-        pool.shutdownNow();
-        slowPool.shutdownNow();
-    }
-
     private void visit(Key cluster, Target target) {
-        Instant began = clock.instant();
+
         NodeObservation observation =
                 new NodeObservation.Failed(HealthReason.UNREACHABLE, "The check failed; Zonewarden's log says why.");
         try {
             if (wanted(cluster, target)) {
                 observation = look.apply(cluster);
             }
-        } catch (RuntimeException | Error e) {
-            LOG.errorf(e, "could not look at the workload cluster %s", cluster);
         } finally {
-            if (record(target, observation, began)) {
+            if (record(target, observation)) {
                 onChange.accept(cluster);
             }
         }
@@ -123,26 +112,12 @@ final class WorkloadNodePoller implements NodeObservations, AutoCloseable {
         return target.equals(targets.get(cluster));
     }
 
-    private synchronized boolean record(Target target, NodeObservation observation, Instant began) {
+    private synchronized boolean record(Target target, NodeObservation observation) {
         boolean changed = !observation.equals(target.observation);
         target.observation = observation;
         target.polled = clock.instant();
-        target.slow = began.plus(settings.timeout().dividedBy(2)).isBefore(target.polled);
+
         target.busy = false;
         return changed;
-    }
-
-    /** The queue holds each cluster at most once. */
-    private static ThreadPoolExecutor pool(String name, int threads) {
-        ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                threads,
-                threads,
-                10,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                Threads.daemons(name),
-                new ThreadPoolExecutor.DiscardPolicy());
-        pool.allowCoreThreadTimeOut(true);
-        return pool;
     }
 }

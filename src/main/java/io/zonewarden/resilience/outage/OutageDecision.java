@@ -1,15 +1,18 @@
 package io.zonewarden.resilience.outage;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.records.Holds;
 import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.cluster.records.OutageStatus;
+import io.zonewarden.cluster.records.WorkloadImpact;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.text.Text;
+import io.zonewarden.resilience.workloads.PodFindings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -33,10 +36,13 @@ public final class OutageDecision {
 
     private final ClusterState state;
     private final DomainHealth health;
+    private final Optional<PodFindings.Look> look;
     private final List<Change> changes = new ArrayList<>();
     private final Map<String, Outage> latest;
 
-    public OutageDecision(ClusterState state, DomainHealth health) {
+    /** @param look at its pods, if there has been one */
+    public OutageDecision(ClusterState state, DomainHealth health, Optional<PodFindings.Look> look) {
+        this.look = look;
         this.state = state;
         this.health = health;
         latest = new TreeMap<>(state.context().outages());
@@ -64,6 +70,10 @@ public final class OutageDecision {
                 .filter(Outage::isOut)
                 .map(Outage::domain)
                 .toList();
+    }
+
+    public Map<String, WorkloadImpact> impacts() {
+        return Outage.impactsOf(latest.values());
     }
 
     /** Those that are over, and too old or too many to keep. */
@@ -104,6 +114,11 @@ public final class OutageDecision {
         }
         if (!health.blind()) {
             history.followMachines();
+        }
+        if (state.policy().outage().leavesPods() || state.context().mode() == Mode.OFF) {
+            history.forgetWorkloads();
+        } else {
+            look.ifPresent(history::followWorkloads);
         }
         if (outage.isOut() && outage.endAsked()) {
             history.back("Ended", "A person has said that the domain is back.");

@@ -11,10 +11,12 @@ import io.zonewarden.cluster.records.OutageStatus.Original.State;
 import io.zonewarden.cluster.records.OutageStatus.Phase;
 import io.zonewarden.cluster.records.OutageStatus.Shortage;
 import io.zonewarden.cluster.records.OutageStatus.Step;
+import io.zonewarden.cluster.records.WorkloadImpact;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.cluster.state.Pool;
 import io.zonewarden.platform.text.Text;
+import io.zonewarden.resilience.workloads.PodFindings;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -36,6 +38,8 @@ final class OutageHistory {
     /** The beginning of the story is kept when it grows too long. */
     private static final int FIRST_STEPS = 10;
 
+    private static final Duration ONE_STEP = Duration.ofSeconds(30);
+
     private final ClusterState state;
     private final String domain;
     private final Instant now;
@@ -48,6 +52,7 @@ final class OutageHistory {
     private Instant phaseSince;
     private Optional<Instant> back;
     private Shortage shortage;
+    private Optional<WorkloadImpact> workloads;
 
     OutageHistory(ClusterState state, Outage outage) {
         OutageStatus status = outage.status();
@@ -58,6 +63,7 @@ final class OutageHistory {
         phaseSince = status.phaseSince();
         back = status.back();
         shortage = status.shortage();
+        workloads = status.workloads();
         pools = new TreeMap<>(status.pools());
         status.originals().forEach(original -> originals.put(original.name(), original));
         replacements = new TreeMap<>(status.replacements());
@@ -76,6 +82,7 @@ final class OutageHistory {
                 List.copyOf(originals.values()),
                 replacements,
                 shortage,
+                workloads,
                 List.copyOf(timeline));
     }
 
@@ -83,7 +90,8 @@ final class OutageHistory {
         phase = next;
         phaseSince = now;
         if (next == Phase.OVER) {
-            shortage = new Shortage(0, shortage.total(now), Optional.empty());
+            shortage = shortage.ended(now);
+            workloads = workloads.map(last -> WorkloadHistory.over(last, now));
         }
         add(new Step(now, step, message));
     }
@@ -111,6 +119,32 @@ final class OutageHistory {
             pools.keySet().forEach(this::findReplacements);
         }
         followShortage(first ? phaseSince : now);
+    }
+
+    void followWorkloads(PodFindings.Look look) {
+        if (look.notLookedAfter().isEmpty() && !look.affected().containsKey(domain)) {
+            return;
+        }
+        for (Step step : look.steps().getOrDefault(domain, List.of())) {
+            if (timeline.stream()
+                    .noneMatch(told -> told.step().equals(step.step())
+                            && told.time().plus(ONE_STEP).isAfter(step.time()))) {
+                add(step);
+            }
+        }
+        Optional<Instant> shortSince = workloads.flatMap(last -> last.shortage().since());
+        WorkloadImpact next = WorkloadHistory.next(workloads, look, domain, phase == Phase.OUT ? phaseSince : now, now);
+        if (shortSince.isPresent() && next.shortage().missing() == 0) {
+            add(new Step(
+                    now,
+                    "WorkloadsWhole",
+                    "No workload is short, after " + Text.duration(Duration.between(shortSince.get(), now)) + "."));
+        }
+        workloads = Optional.of(next);
+    }
+
+    void forgetWorkloads() {
+        workloads = Optional.empty();
     }
 
     private void addOriginal(Machine machine) {
@@ -202,7 +236,7 @@ final class OutageHistory {
             missing += (int) Math.max(0, Math.min(pool.getValue(), desired(pool.getKey())) - ready);
         }
         if (missing > 0) {
-            shortage = new Shortage(missing, shortage.before(), shortage.since().or(() -> Optional.of(began)));
+            shortage = shortage.of(missing, began);
         } else if (shortage.since().isPresent()) {
             boolean replaced = state.machines().stream()
                             .filter(machine -> originals.containsKey(machine.name()) && machine.isReady())
@@ -213,7 +247,7 @@ final class OutageHistory {
                     replaced ? "WorkersReplaced" : "WorkersBack",
                     "No worker is missing, after "
                             + Text.duration(Duration.between(shortage.since().get(), now)) + "."));
-            shortage = new Shortage(0, shortage.total(now), Optional.empty());
+            shortage = shortage.ended(now);
         }
     }
 
@@ -235,11 +269,12 @@ final class OutageHistory {
         int last = timeline.size() - 1;
         if (last >= 0
                 && timeline.get(last).step().equals(step.step())
-                && timeline.get(last).time().plusSeconds(30).isAfter(now)) {
+                && timeline.get(last).time().plus(ONE_STEP).isAfter(now)) {
             timeline.set(last, new Step(timeline.get(last).time(), step.step(), step.message()));
             return;
         }
         timeline.add(step);
+        timeline.sort(Comparator.comparing(Step::time));
         if (timeline.size() > OutageStatus.MAX_STEPS) {
             timeline.remove(FIRST_STEPS);
         }

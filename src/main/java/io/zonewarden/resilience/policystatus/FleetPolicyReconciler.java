@@ -4,6 +4,7 @@ import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.policy.Cordon;
 import io.zonewarden.cluster.policy.FleetPolicy;
 import io.zonewarden.cluster.state.CachedClusters;
+import io.zonewarden.cluster.state.ClusterContext;
 import io.zonewarden.platform.controller.Cache;
 import io.zonewarden.platform.controller.Reconciler;
 import io.zonewarden.platform.json.Key;
@@ -17,7 +18,8 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Keeps each FleetPolicy's status. */
-record FleetPolicyReconciler(KubeApi api, CachedClusters clusters, Clock clock) implements Reconciler {
+record FleetPolicyReconciler(KubeApi api, CachedClusters clusters, SecretAccess secrets, Clock clock)
+        implements Reconciler {
     @Override
     public String name() {
         return "fleetpolicies";
@@ -52,10 +54,16 @@ record FleetPolicyReconciler(KubeApi api, CachedClusters clusters, Clock clock) 
             return Result.UNCHANGED;
         }
         Map<Cluster, List<DomainState>> selected = new HashMap<>();
-        clusters.policies().selectedBy(policy).stream()
+        List<ClusterContext> contexts = clusters.policies().selectedBy(policy).stream()
                 .flatMap(cluster -> clusters.context(cluster.key()).stream())
-                .forEach(context -> selected.put(context.cluster(), DomainState.of(context, clusters)));
-        return PolicyStatus.ofFleetPolicy(policy, selected, clock.instant()).store(api, FleetPolicy.RESOURCE)
+                .toList();
+        contexts.forEach(context -> selected.put(context.cluster(), DomainState.of(context, clusters)));
+        return PolicyStatus.ofFleetPolicy(policy, selected, clock.instant())
+                        .withoutAccessTo(contexts.stream()
+                                .filter(secrets::isMissingFor)
+                                .map(context -> context.cluster().key())
+                                .toList())
+                        .store(api, FleetPolicy.RESOURCE)
                 ? Result.UPDATED
                 : Result.UNCHANGED;
     }

@@ -20,7 +20,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Keeps each PlacementPolicy's status. */
-record PlacementPolicyReconciler(KubeApi api, Cache<Stored> policies, CachedClusters clusters, Clock clock)
+record PlacementPolicyReconciler(
+        KubeApi api, Cache<Stored> policies, CachedClusters clusters, SecretAccess secrets, Clock clock)
         implements Reconciler {
     record Stored(JsonNode object, boolean ownedByCluster) {
         static Stored of(JsonNode policy) {
@@ -28,11 +29,11 @@ record PlacementPolicyReconciler(KubeApi api, Cache<Stored> policies, CachedClus
         }
     }
 
-    static void register(Manager manager, CachedClusters clusters, Clock clock) {
+    static void register(Manager manager, CachedClusters clusters, SecretAccess secrets, Clock clock) {
         // Apart from the resolver's cache, whose listeners should hear only of changes to a spec.
         Cache<Stored> policies = new Cache<>(Stored::of, PlacementPolicy.SPEC_LIMIT, PlacementPolicy.STATUS_LIMIT);
         manager.informOptionally(List.of(PlacementPolicy.RESOURCE), Selection.ALL, policies);
-        manager.register(new PlacementPolicyReconciler(manager.api(), policies, clusters, clock));
+        manager.register(new PlacementPolicyReconciler(manager.api(), policies, clusters, secrets, clock));
     }
 
     @Override
@@ -75,6 +76,7 @@ record PlacementPolicyReconciler(KubeApi api, Cache<Stored> policies, CachedClus
         List<DomainState> states =
                 context.map(found -> DomainState.of(found, clusters)).orElse(List.of());
         boolean stored = PolicyStatus.ofPlacementPolicy(cached, context, states, clock.instant())
+                .withoutAccessTo(context.filter(secrets::isMissingFor).isPresent() ? List.of(key) : List.of())
                 .store(api, PlacementPolicy.RESOURCE);
         return stored ? Result.UPDATED : Result.UNCHANGED;
     }

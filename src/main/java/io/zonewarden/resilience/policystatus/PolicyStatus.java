@@ -97,6 +97,21 @@ final class PolicyStatus {
         return result;
     }
 
+    /** @param blind the Clusters whose pods should be looked after, and whose kubeconfig we may not read */
+    PolicyStatus withoutAccessTo(List<Key> blind) {
+        if (!blind.isEmpty()) {
+            condition(
+                    "PodsLookedAfter",
+                    false,
+                    "NoAccess",
+                    "Pods are not looked after in an outage of "
+                            + Text.list(
+                                    blind.stream().sorted().map(Key::toString).toList())
+                            + ", as the service may not get the kubeconfig Secret. Bind it the ClusterRole for workload clusters, or set outage.pods: Leave.");
+        }
+        return this;
+    }
+
     ObjectNode toJson() {
         return status;
     }

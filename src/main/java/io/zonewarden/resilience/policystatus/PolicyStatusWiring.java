@@ -18,8 +18,9 @@ class PolicyStatusWiring {
             LiveClusters live,
             EventRecorder events,
             Clock clock) {
-        PlacementPolicyReconciler.register(manager, clusters, clock);
-        manager.register(new FleetPolicyReconciler(manager.api(), clusters, clock));
+        SecretAccess secrets = new SecretAccess(manager.api(), clock);
+        PlacementPolicyReconciler.register(manager, clusters, secrets, clock);
+        manager.register(new FleetPolicyReconciler(manager.api(), clusters, secrets, clock));
         manager.register(new CordonEvents(clusters, live.records(), events));
     }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.resilience.workloads.NodeChanges;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +38,7 @@ class MarkRemovalTest {
             Map.entry("cli.outages", "a mark on an Outage"),
             Map.entry("resilience.disruption", "holds, detachments and a swap's marks"),
             Map.entry("cluster.domains", "a Cluster's domains, which stay"),
+            Map.entry("resilience.workloads", "changes to Nodes, which NodeRelease undoes"),
             Map.entry("resilience.health", "Outages, and the observed zone"),
             Map.entry("platform.controller", "Events"),
             Map.entry("platform.certs", "our Secret and registrations"),
@@ -52,7 +54,7 @@ class MarkRemovalTest {
                     MarkRemoval.MACHINE_ANNOTATIONS,
                     MarkRemoval.CHILD_ANNOTATIONS,
                     MarkRemoval.CHILD_LABELS,
-                    List.of(MarkRemoval.FINALIZER))
+                    List.of(MarkRemoval.FINALIZER, NodeChanges.ANNOTATION))
             .flatMap(List::stream)
             .toList();
 

@@ -3,6 +3,7 @@ package io.zonewarden.platform.kube;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpsConfigurator;
@@ -18,7 +19,6 @@ import java.nio.charset.StandardCharsets;
 import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -151,6 +151,16 @@ class TenantClientsTest {
     }
 
     @Test
+    void skipsTheLongListsThatNothingReads() {
+        serve(exchange -> answer(
+                exchange, "{\"items\":[{\"env\":[" + "{},".repeat(20_000) + "{}],\"labels\":{\"env\":\"prod\"}}]}"));
+
+        assertThat(nodes(kubeconfig(url, TRUST, ""), Duration.ofSeconds(60)))
+                .map(JsonNode::toString)
+                .containsExactly("{\"env\":[],\"labels\":{\"env\":\"prod\"}}");
+    }
+
+    @Test
     void boundsTheListsMetadataToo() {
         serve(exchange -> answer(exchange, "{\"metadata\":{" + "\"a\":1,".repeat(10_000) + "\"a\":1}}"));
 
@@ -169,8 +179,7 @@ class TenantClientsTest {
     void givesUpOnAServerThatHangs() {
         serve(exchange -> exchange.sendResponseHeaders(200, 0));
 
-        assertThatThrownBy(() ->
-                        CLIENTS.forEach(kubeconfig(url, TRUST, ""), Resource.NODES, Duration.ofMillis(500), node -> {}))
+        assertThatThrownBy(() -> nodes(kubeconfig(url, TRUST, ""), Duration.ofMillis(500)))
                 .isInstanceOf(ApiException.class)
                 .hasMessageContaining("in time");
     }
@@ -226,13 +235,17 @@ class TenantClientsTest {
     }
 
     private List<String> list(String cluster, String user) {
-        List<String> names = new ArrayList<>();
-        CLIENTS.forEach(
-                kubeconfig(url, cluster, user),
-                Resource.NODES,
-                Duration.ofSeconds(60),
-                node -> names.add(Key.of(node).name()));
-        return names;
+        return nodes(kubeconfig(url, cluster, user), Duration.ofSeconds(60)).stream()
+                .map(node -> Key.of(node).name())
+                .toList();
+    }
+
+    private static List<JsonNode> nodes(TenantKubeconfig kubeconfig, Duration timeout) {
+        return CLIENTS.visit(
+                kubeconfig,
+                timeout,
+                new TenantMemory().forOneIn(""),
+                api -> api.list(Resource.NODES, Selection.ALL, node -> node));
     }
 
     private static void answer(HttpExchange exchange, String body) throws IOException {

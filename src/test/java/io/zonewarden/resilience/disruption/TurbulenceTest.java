@@ -9,13 +9,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.records.Outage;
+import io.zonewarden.simulation.SimulatedWorkloads;
 import io.zonewarden.simulation.Simulation;
+import io.zonewarden.testing.Apps;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -72,6 +76,31 @@ class TurbulenceTest {
                         "Rebalanced"))
                 .as("histories that prove something: %s", seen)
                 .allMatch(reason -> seen.getOrDefault(reason, 0) >= 5);
+    }
+
+    @Test
+    void withApplicationsNoNodeIsFencedOnSilenceAndAllIsPutBack() {
+        Set<String> seen = new TreeSet<>();
+        for (long seed = Long.getLong("first", 0); seed < Long.getLong("histories", 200) / 8; seed++) {
+            Random random = new Random(new SplittableRandom(seed).nextLong());
+            Simulation history = new Simulation(seed, 6);
+            SimulatedWorkloads apps =
+                    history.runApps(Apps.hardSpread(Apps.deployment("strict", 6)), Apps.statefulSet("db", 3));
+            apps.cloudKnows = random.nextBoolean();
+            history.crashesOneIn = 6;
+            history.lagsOneIn = 4;
+            history.world.healthCheck = random.nextBoolean();
+            history.policy(policy(random, false));
+            for (int event = 0; event < 10; event++) {
+                disturb(history, random, new HashMap<>());
+                history.run(random.nextInt(3) == 0 ? 1 : random.nextInt(10));
+            }
+            recover(history.policy("{outage: {action: Replace, keepFor: 10m}}").scale(6));
+            assertThat(apps.serving("db")).as("history %d", seed).isEqualTo(3);
+            history.said.forEach(text -> seen.add(text.replaceFirst(":.*", "")));
+        }
+        assertThat(seen)
+                .contains("PodsMoved", "PodsEvicted", "LabelsRemoved", "NodesFenced", "NodesCordoned", "NodesRestored");
     }
 
     /** The operator mends what no policy would: Machines that stay dead, and Outages that nothing can close. */

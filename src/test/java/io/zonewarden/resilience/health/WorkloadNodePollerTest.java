@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.platform.config.Environment;
+import io.zonewarden.platform.controller.TenantVisits;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.testing.Capi;
 import java.time.Instant;
@@ -22,13 +23,14 @@ class WorkloadNodePollerTest {
     private final Semaphore hang = new Semaphore(0);
     private final AtomicInteger answered = new AtomicInteger();
     private final AtomicInteger changes = new AtomicInteger();
+    private final TenantVisits visits = new TenantVisits(now::get);
     private final WorkloadNodePoller poller = new WorkloadNodePoller(
-            this::look, key -> changes.incrementAndGet(), PollSettings.of(new Environment(Map.of())), now::get);
+            this::look, key -> changes.incrementAndGet(), PollSettings.of(new Environment(Map.of())), visits, now::get);
 
     @AfterEach
     void release() {
         hang.release(1_000);
-        poller.close();
+        visits.close();
     }
 
     @Test
@@ -48,22 +50,6 @@ class WorkloadNodePollerTest {
         eventually(() -> assertThat(answered).hasValue(360));
         assertThat(hang.getQueueLength()).as("one look at a time for each").isEqualTo(20);
         assertThat(changes).as("the same observation is no change").hasValue(180);
-    }
-
-    @Test
-    void thoseThatHungBeforeKeepToTheirOwnLane() {
-        List<Cluster> clusters = clusters(32, 40);
-        poller.pollDue(clusters.subList(0, 32));
-        eventually(() -> assertThat(hang.getQueueLength()).isEqualTo(32));
-        now.set(Fixtures.at(1));
-        hang.release(32);
-        eventually(() -> assertThat(changes).hasValue(32));
-
-        now.set(Fixtures.at(2));
-        poller.pollDue(clusters);
-
-        eventually(() -> assertThat(answered).hasValue(8));
-        eventually(() -> assertThat(hang.getQueueLength()).isEqualTo(8));
     }
 
     @Test

@@ -1,4 +1,3 @@
-{{- if index .Values.components "workload-clusters" }}
 {{- $name := include "zonewarden.fullname" . }}
 {{- $namespace := include "zonewarden.namespace" . }}
 apiVersion: rbac.authorization.k8s.io/v1
@@ -12,6 +11,7 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get]
+{{- if not (index .Values.components "no-workload-access") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -1,9 +1,9 @@
+# Kubeconfigs, to look after pods in an outage. RBAC cannot narrow a rule to names that end in -kubeconfig.
+# The component no-workload-access takes the binding away.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: zonewarden-workload-clusters
-  labels:
-    app.kubernetes.io/name: zonewarden
 rules:
   # <cluster>-kubeconfig, by name: never list or watch.
   - apiGroups: [""]
@@ -14,8 +14,6 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: zonewarden-workload-clusters
-  labels:
-    app.kubernetes.io/name: zonewarden
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: zonewarden-workload-clusters}
 subjects:
   - {kind: ServiceAccount, name: zonewarden, namespace: zonewarden-system}
