@@ -51,10 +51,16 @@ podSecurityContext: {}
 # Install and upgrade the CRDs. An uninstall leaves them, and so your PlacementPolicies and ZonalPools.
 crds: true
 
+# For the component drills: its CronJob's schedule, and the options of `drill --rotate`.
+drills:
+  schedule: 0 10 * * 2
+  args: [--selector=zonewarden.io/drill=true]
+
 # The folders of k8s/components. The head of each kustomization.yaml says what it does and needs.
 components:
   cert-manager: false
   client-certificate: false
+  drills: false
   monitoring: false
   no-workload-access: false
   own-certificate: false

@@ -64,6 +64,7 @@ spec:
                   properties:
                     notLookedAfter: {description: Why the pods cannot be seen., type: string, maxLength: 1024}
                     short: {description: How many workloads lack pods now., type: integer}
+                    podsLeft: {description: How many pods are still in a shifted domain., type: integer}
                     podsMissing: {description: How many pods they lack., type: integer}
                     shortSince: {description: When they began to lack them., type: string, format: date-time}
                     shortFor: {description: How long workloads were short before that., type: string, maxLength: 32}
@@ -77,9 +78,17 @@ spec:
                           name: {description: "Its kind, namespace and name.", type: string, maxLength: 512}
                           ready: {description: How many of its pods serve., type: integer}
                           desired: {description: How many should., type: integer}
+                          left: {description: How many are still in a shifted domain., type: integer}
                           lowest: {description: The fewest that were seen to serve., type: integer}
                           reason: {description: Why Zonewarden cannot help it., type: string, maxLength: 64}
                           message: {description: The cause and the remedy., type: string, maxLength: 512}
+                shift:
+                  description: There while a policy asks for a shift of the domain.
+                  type: object
+                  properties:
+                    terms: {description: A digest that tells one shift from the next., type: string, maxLength: 64}
+                    since: {description: When it began., type: string, format: date-time}
+                    ended: {description: "An outage elsewhere, or a person, has ended it.", type: boolean}
                 terms:
                   description: The policy's settings when it last asked Zonewarden to act.
                   type: object

@@ -84,12 +84,18 @@ spec:
                       drain:
                         description: A cordon, and the workers that are here are moved out, each replacement first.
                         type: boolean
+                      shift:
+                        description: The domain is treated as out, though its Nodes are Ready. They are cordoned, their workers are replaced and kept, and their pods are moved.
+                        type: boolean
+                      drill:
+                        description: The shift is a drill's. The command drill sets this.
+                        type: boolean
                       until:
-                        description: The cordon or drain ends by itself at this time, such as 2027-01-05T06:00:00Z.
+                        description: The cordon, drain or shift ends by itself at this time, such as 2027-01-05T06:00:00Z.
                         type: string
                         format: date-time
                       reason:
-                        description: Why the domain is cordoned or drained. It is shown in statuses and Events.
+                        description: Why the domain is cordoned, drained or shifted. It is shown in statuses and Events.
                         type: string
                         maxLength: 256
                       drainUntil:
@@ -98,6 +104,14 @@ spec:
                         format: date-time
                       drainReason:
                         description: Why the domain is drained, where a cordon beside it has a reason of its own.
+                        type: string
+                        maxLength: 256
+                      shiftUntil:
+                        description: The shift ends by itself at this time, and a cordon or drain beside it stands.
+                        type: string
+                        format: date-time
+                      shiftReason:
+                        description: Why the domain is shifted, where a cordon or drain beside it has a reason of its own.
                         type: string
                         maxLength: 256
                 outage:
@@ -145,9 +159,10 @@ spec:
                 controlPlane:
                   description: >-
                     Steer gives a new control plane Machine another domain when the one that its provider asks for is
-                    cordoned, backed off or out. Keep, the default, never does.
+                    cordoned, backed off or out. Balance also has KubeadmControlPlane roll out, to even its members out or to leave a
+                    drained domain. Keep does neither. Unset, it is Keep, except that Replace steers round a domain that is out.
                   type: string
-                  enum: [Keep, Steer]
+                  enum: [Keep, Steer, Balance]
                 scaleDown:
                   description: Balanced marks the Machines whose removal keeps a pool even. Default leaves it to Cluster API.
                   type: string

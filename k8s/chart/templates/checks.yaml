@@ -1,4 +1,4 @@
-{{- $known := list "cert-manager" "client-certificate" "monitoring" "no-workload-access" "own-certificate"
+{{- $known := list "cert-manager" "client-certificate" "drills" "monitoring" "no-workload-access" "own-certificate"
       "pod-security-default" "scheduler-extender" "workload-clusters" "zonal-pools" }}
 {{- range $component, $on := .Values.components }}
   {{- if and $on (not (has $component $known)) }}

@@ -35,6 +35,10 @@ rules:
   - apiGroups: [controlplane.cluster.x-k8s.io, rke-machine.cattle.io]
     resources: ["*"]
     verbs: [get]
+  # controlPlane: Balance asks for a rollout.
+  - apiGroups: [controlplane.cluster.x-k8s.io]
+    resources: [kubeadmcontrolplanes]
+    verbs: [patch]
   # An EKS control plane can be its Cluster's InfraCluster too.
   - apiGroups: [controlplane.cluster.x-k8s.io]
     resources: [awsmanagedcontrolplanes]

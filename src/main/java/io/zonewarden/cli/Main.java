@@ -7,9 +7,11 @@ import io.zonewarden.cli.common.ExitCode;
 import io.zonewarden.cli.common.Version;
 import io.zonewarden.cli.cordon.CordonCommand;
 import io.zonewarden.cli.cordon.DrainCommand;
+import io.zonewarden.cli.cordon.ShiftCommand;
 import io.zonewarden.cli.cordon.UncordonCommand;
 import io.zonewarden.cli.demo.DemoCommand;
 import io.zonewarden.cli.doctor.DoctorCommand;
+import io.zonewarden.cli.drill.DrillCommand;
 import io.zonewarden.cli.fence.FenceCommand;
 import io.zonewarden.cli.health.HealthCommand;
 import io.zonewarden.cli.outages.OutagesCommand;
@@ -53,6 +55,8 @@ import picocli.CommandLine.ScopeType;
             FenceCommand.class,
             CordonCommand.class,
             DrainCommand.class,
+            ShiftCommand.class,
+            DrillCommand.class,
             UncordonCommand.class,
             DoctorCommand.class,
             WithdrawCommand.class,

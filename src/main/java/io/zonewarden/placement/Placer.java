@@ -164,21 +164,21 @@ public final class Placer {
             return false;
         }
         Optional<PlacementConstraints> cached = reader.cachedConstraints(machine.cluster());
-        if (cached.isEmpty() || !cached.get().policy().steersControlPlane()) {
+        if (cached.isEmpty()) {
             return false;
         }
         PlacementConstraints constraints = cached.get().withDomainsOf(List.of(machine), List.of());
         Predicate<String> fit =
-                domain -> constraints.whyAvoided(machine.pool(), domain).isEmpty();
+                domain -> constraints.whySteered(domain, clock.instant()).isEmpty();
         return !fit.test(machine.domain())
                 && constraints.domainsFor(machine.pool()).stream().anyMatch(fit);
     }
 
     /** A control plane Machine is never refused: if the constraints have changed meanwhile, it keeps its own domain. */
-    private static PlacementDecision steered(
+    private PlacementDecision steered(
             Machine machine, PlacementConstraints constraints, PlacementDecision.Decided decided) {
         ReservationResult result = decided.result();
-        Optional<String> whyAvoided = constraints.whyAvoided(machine.pool(), machine.domain());
+        Optional<String> whyAvoided = constraints.whySteered(machine.domain(), clock.instant());
         if (whyAvoided.isEmpty()
                 || !(result.choice() instanceof Choice.Placed placed)
                 || placed.domain().equals(machine.domain())) {

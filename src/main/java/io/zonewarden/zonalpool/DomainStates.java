@@ -120,6 +120,9 @@ final class DomainStates {
 
     /** It takes {@code after} to begin and {@code after} to end, so a domain that flaps changes nothing. */
     private Optional<Instant> outSince(String name, Optional<Instant> before, Optional<Child> child) {
+        if (isShifted(name)) {
+            return before.or(() -> Optional.of(now));
+        }
         if (!pool.keepsMachines() || !outage.replaces()) {
             return Optional.empty();
         }
@@ -153,6 +156,14 @@ final class DomainStates {
                 : before;
     }
 
+    private boolean isShifted(String name) {
+        return acts
+                && pool.keepsMachines()
+                && context.cluster()
+                        .filter(state -> state.context().shifted().contains(name))
+                        .isPresent();
+    }
+
     private static boolean hasLostEveryNode(Optional<Child> child) {
         return withNodes(child).isEmpty();
     }
@@ -166,6 +177,10 @@ final class DomainStates {
 
     /** A hold expires only on a fresh status, and a forged mark is not enough: the Node must be dead too. */
     private State out(String name, Instant since, Optional<Child> child) {
+        if (isShifted(name)) {
+            notice("DomainOut", name + " is shifted, so the others make up its share. Its Machines are kept.");
+            return State.OUT;
+        }
         Instant end = since.plus(outage.keepFor());
         notice(
                 "DomainOut",

@@ -148,7 +148,9 @@ class ClusterctlIT {
             source.api()
                     .create(
                             Outage.RESOURCE,
-                            OutageFormat.write(Outage.open(stored, "b", Instant.now(), "", "2 Nodes"), stored));
+                            OutageFormat.write(
+                                    Outage.open(stored, "b", Outage.Cause.DETECTED, Instant.now(), "", "2 Nodes"),
+                                    stored));
 
             run(source, "move", "--to-kubeconfig=" + target.kubeconfig());
 

@@ -20,6 +20,8 @@ import io.zonewarden.testing.Subprocess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -131,6 +133,19 @@ final class LiveCluster {
             assertThat(watch).as("the watch of pods").isNotDone();
             return lowest.get();
         };
+    }
+
+    /** From the last Node that became Ready to the last of its pods that did. */
+    long secondsFromLastNodeToLastPod(String app) {
+        Instant room = nodes().stream()
+                .map(node -> node.status().since())
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        Instant whole = serving(app).stream()
+                .map(pod -> Condition.find(pod, "Ready").orElseThrow().since())
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        return Duration.between(room, whole).toSeconds();
     }
 
     List<WorkloadNode> nodes() {

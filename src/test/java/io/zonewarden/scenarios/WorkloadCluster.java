@@ -155,6 +155,10 @@ final class WorkloadCluster {
         return watch.lowest(machine -> machine.isWorker() && machine.isReady());
     }
 
+    IntSupplier lowestMembers() {
+        return watch.lowest(machine -> !machine.isWorker() && machine.isReady());
+    }
+
     IntSupplier lowestReady(String pool) {
         return watch.lowest(machine -> machine.pool().equals(pool) && machine.isReady());
     }

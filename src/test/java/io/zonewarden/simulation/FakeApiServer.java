@@ -154,7 +154,10 @@ public final class FakeApiServer extends KubeApi {
 
     @Override
     public JsonNode update(Resource.Target target, JsonNode object) {
-        return write(target, object, after -> after.set("data", object.get("data")));
+        return write(
+                target,
+                object,
+                after -> after.setAll(object.<ObjectNode>deepCopy().retain("data", "spec")));
     }
 
     @Override

@@ -65,13 +65,14 @@ final class SimulatedService implements SimulatedCluster.Webhooks {
         }
         new HealthWiring().start(start, manager, cached, live, events, access, atOnce, findings, environment, registry);
         new DisruptionWiring().start(start, manager, cached, live, kinds, events, lock, registry);
+
         new PoolsWiring(manager, environment).start(start, cached, live, lock, kinds, events, clock, registry);
         machineSets = new ScaleDownWiring().validateMachineSets(manager, cached, live, Runnable::run, registry, clock);
         machines = new Admission(cached, clock);
         manager.start();
     }
 
-    private record SimulatedAccess(Optional<KubeApi> workload) implements WorkloadAccess {
+    record SimulatedAccess(Optional<KubeApi> workload) implements WorkloadAccess {
         @Override
         public <T> T visit(Key cluster, Function<WorkloadConnection, T> work) {
             return work.apply(new WorkloadConnection(workload.orElseThrow(), new TenantMemory().forOneIn("")));

@@ -7,6 +7,7 @@ import io.zonewarden.cluster.capi.Condition;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.resilience.workloads.Taint;
+import io.zonewarden.resilience.workloads.WorkloadAccess;
 import io.zonewarden.resilience.workloads.WorkloadNode;
 import io.zonewarden.testing.StandInWorkloads;
 import java.util.ArrayList;
@@ -48,6 +49,10 @@ public final class SimulatedWorkloads {
         });
     }
 
+    public WorkloadAccess access() {
+        return new SimulatedService.SimulatedAccess(Optional.of(server));
+    }
+
     public int serving(String app) {
         return kubernetes.serving(app);
     }
@@ -56,6 +61,13 @@ public final class SimulatedWorkloads {
         return server.all("nodes").stream()
                 .map(node -> WorkloadNode.of(node.json, List.of()))
                 .toList();
+    }
+
+    public long podsIn(String zone) {
+        return server.all("pods").stream()
+                .flatMap(pod -> node(Json.text(pod.json.at("/spec/nodeName"))).stream())
+                .filter(node -> zone.equals(node.ownLabels().get(StandInWorkloads.ZONE)))
+                .count();
     }
 
     public boolean isClean() {

@@ -272,6 +272,10 @@ public final class Simulation {
                 .orElseThrow();
     }
 
+    public LiveClusters live() {
+        return service.live;
+    }
+
     public MeterRegistry metrics() {
         return service.registry;
     }
@@ -357,6 +361,13 @@ public final class Simulation {
         }
         switch (verb) {
             case DELETE -> {
+                assertThat(before.health().hasNode()
+                                && Detachment.of(before)
+                                        .filter(mark -> mark.cause().keepsOriginal())
+                                        .isPresent()
+                                && state().context().shifted().contains(before.zone()))
+                        .as("history %d deletes an original in a shift", seed)
+                        .isFalse();
                 beforeDeletion.accept(machine);
                 promises.requireReason(
                         machine,

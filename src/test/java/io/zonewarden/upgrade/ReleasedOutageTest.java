@@ -41,7 +41,7 @@ class ReleasedOutageTest {
                 .containsExactly(new Cordon(
                         "c",
                         "FleetPolicy all",
-                        false,
+                        Cordon.Kind.CORDON,
                         Optional.of(Instant.parse("2999-01-01T00:00:00Z")),
                         "power work"));
     }

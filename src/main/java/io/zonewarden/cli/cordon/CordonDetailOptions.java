@@ -1,8 +1,6 @@
 package io.zonewarden.cli.cordon;
 
-import io.zonewarden.cli.common.CommandFailure;
-import io.zonewarden.platform.text.Durations;
-import java.time.Duration;
+import io.zonewarden.cli.common.DurationOption;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
@@ -22,15 +20,8 @@ final class CordonDetailOptions {
 
     CordonEdit edit(String domain, CordonEdit.Action action) {
         Instant now = Instant.now();
-        Optional<Instant> until =
-                Optional.ofNullable(duration).map(text -> now.plus(parse(text)).truncatedTo(ChronoUnit.SECONDS));
+        Optional<Instant> until = Optional.ofNullable(duration)
+                .map(text -> now.plus(DurationOption.parse("--for", text)).truncatedTo(ChronoUnit.SECONDS));
         return new CordonEdit(domain, action, until, Optional.ofNullable(reason), now);
-    }
-
-    private static Duration parse(String text) {
-        return Durations.parse(text)
-                .filter(length -> length.toSeconds() > 0)
-                .orElseThrow(() -> new CommandFailure("--for: \"" + text
-                        + "\" is not a duration of a second or more; write 90m, 4h or, for days, 48h"));
     }
 }

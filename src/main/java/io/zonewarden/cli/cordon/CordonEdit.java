@@ -17,10 +17,15 @@ import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * A change to one domain's entry in a policy. An end or a reason that it does not give stays as it is, so that running
@@ -28,12 +33,25 @@ import java.util.function.Predicate;
  */
 record CordonEdit(String domain, Action action, Optional<Instant> until, Optional<String> reason, Instant now) {
     private static final int ATTEMPTS = 10;
-    private static final List<String> FIELDS =
-            List.of("cordoned", "drain", "until", "reason", "drainUntil", "drainReason");
+    private static final List<String> FIELDS = List.of(
+            "cordoned",
+            "drain",
+            "until",
+            "reason",
+            "drainUntil",
+            "drainReason",
+            "shift",
+            "shiftUntil",
+            "shiftReason",
+            "drill");
 
     enum Action {
         CORDON,
         DRAIN,
+        SHIFT,
+        DRILL,
+        /** Lifts a drill, and leaves what anybody else has set meanwhile. */
+        END_DRILL,
         UNCORDON
     }
 
@@ -81,7 +99,7 @@ record CordonEdit(String domain, Action action, Optional<Instant> until, Optiona
     ClusterState supposedIn(ClusterState state) {
         ObjectNode spec = Json.object();
         applyTo(spec.putArray("domains"));
-        PlacementPolicy policy = state.policy().with(List.of(new PolicySource("this drain", spec)), now);
+        PlacementPolicy policy = state.policy().with(List.of(new PolicySource("this command", spec)), now);
         return state.with(state.context().supposing(state.cluster(), policy, state.now()));
     }
 
@@ -115,6 +133,8 @@ record CordonEdit(String domain, Action action, Optional<Instant> until, Optiona
         ObjectNode entry = (ObjectNode) domains.get(index);
         if (action == Action.UNCORDON) {
             entry.remove(FIELDS);
+        } else if (action == Action.END_DRILL) {
+            endDrill(entry);
         } else {
             close(entry);
         }
@@ -126,50 +146,77 @@ record CordonEdit(String domain, Action action, Optional<Instant> until, Optiona
                 Cordon.allIn(entry, "").stream().filter(this::holds).findFirst());
     }
 
-    /** Each command sets the terms of its own kind, so that neither cuts the other short. */
+    /** Each command sets the terms of its own kind, so that none cuts another short. */
     private void close(ObjectNode entry) {
-        Optional<Cordon> cordon = Cordon.cordonIn(entry, "").filter(this::holds);
-        Optional<Cordon> drain = Cordon.drainIn(entry, "").filter(this::holds);
-        ObjectNode wanted = action == Action.DRAIN
-                ? fields(cordon, Optional.of(withOurTerms(drain.or(() -> cordon))))
-                : fields(Optional.of(withOurTerms(cordon.or(() -> drain))), drain);
-        if (!Cordon.allIn(wanted, "").equals(Cordon.allIn(entry, ""))) {
+        Map<Cordon.Kind, Cordon> standing = new EnumMap<>(Cordon.Kind.class);
+        for (Cordon.Kind kind : Cordon.Kind.values()) {
+            Cordon.in(entry, "", kind).filter(this::holds).ifPresent(cordon -> standing.put(kind, cordon));
+        }
+        Cordon.Kind kind = switch (action) {
+            case DRAIN -> Cordon.Kind.DRAIN;
+            case SHIFT, DRILL -> Cordon.Kind.SHIFT;
+            default -> Cordon.Kind.CORDON;
+        };
+        // A shift is an emergency, and does not take over the end of planned work, or of a drill.
+        Optional<Cordon> inherited = kind == Cordon.Kind.SHIFT
+                ? Optional.ofNullable(standing.get(kind)).filter(shift -> action == Action.DRILL || !entry.has("drill"))
+                : Stream.of(kind, Cordon.Kind.DRAIN, Cordon.Kind.CORDON)
+                        .map(standing::get)
+                        .filter(Objects::nonNull)
+                        .findFirst();
+        standing.put(
+                kind,
+                new Cordon(
+                        domain,
+                        "",
+                        kind,
+                        until.or(() -> inherited.flatMap(Cordon::until)),
+                        reason.or(() -> inherited.map(Cordon::reason)).orElse("")));
+        ObjectNode wanted = fields(standing.values());
+        if (action == Action.DRILL
+                || (entry.has("drill") && kind != Cordon.Kind.SHIFT && standing.containsKey(Cordon.Kind.SHIFT))) {
+            wanted.put("drill", true);
+        }
+        if (!Cordon.allIn(wanted, "").equals(Cordon.allIn(entry, "")) || wanted.has("drill") != entry.has("drill")) {
             entry.remove(FIELDS).setAll(wanted);
         }
     }
 
-    private Cordon withOurTerms(Optional<Cordon> standing) {
-        return new Cordon(
-                domain,
-                "",
-                action == Action.DRAIN,
-                until.or(() -> standing.flatMap(Cordon::until)),
-                reason.or(() -> standing.map(Cordon::reason)).orElse(""));
-    }
-
-    /** A drain is a cordon too, so a cordon that ends before it adds nothing. */
-    private ObjectNode fields(Optional<Cordon> cordon, Optional<Cordon> drain) {
-        boolean drainIsLongest =
-                drain.isPresent() && (cordon.isEmpty() || drain.get().outlasts(cordon.get()));
-        Cordon longest = drainIsLongest ? drain.get() : cordon.orElseThrow();
+    /** The longest gives {@code until} and {@code reason}. A plain cordon that ends before another adds nothing. */
+    private ObjectNode fields(Collection<Cordon> strongestFirst) {
+        Cordon longest = strongestFirst.stream()
+                .reduce((stronger, weaker) -> stronger.outlasts(weaker) ? stronger : weaker)
+                .orElseThrow();
         ObjectNode entry = Json.object().put("name", domain);
-        if (!longest.drain()) {
+        if (longest.kind() == Cordon.Kind.CORDON) {
             entry.put("cordoned", true);
         }
         longest.until().ifPresent(end -> entry.put("until", end.toString()));
         if (!longest.reason().isEmpty()) {
             entry.put("reason", longest.reason());
         }
-        drain.ifPresent(own -> {
-            entry.put("drain", true);
-            if (longest.outlasts(own)) {
-                entry.put("drainUntil", own.until().orElseThrow().toString());
+        for (Cordon own : strongestFirst) {
+            String field = own.kind().field();
+            if (own.kind() != Cordon.Kind.CORDON) {
+                entry.put(field, true);
+                if (longest.outlasts(own)) {
+                    entry.put(field + "Until", own.until().orElseThrow().toString());
+                }
+                if (!own.reason().equals(longest.reason())) {
+                    entry.put(field + "Reason", own.reason());
+                }
             }
-            if (!own.reason().equals(longest.reason())) {
-                entry.put("drainReason", own.reason());
-            }
-        });
+        }
         return entry;
+    }
+
+    private static void endDrill(ObjectNode entry) {
+        if (entry.has("drill")) {
+            entry.remove(
+                    Cordon.allIn(entry, "").stream().allMatch(Cordon::shift)
+                            ? FIELDS
+                            : List.of("drill", "shift", "shiftUntil", "shiftReason"));
+        }
     }
 
     private boolean holds(Cordon cordon) {

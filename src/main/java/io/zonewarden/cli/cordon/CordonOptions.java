@@ -14,18 +14,25 @@ import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.cluster.state.Settings;
 import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.LabelSelector;
+import io.zonewarden.platform.kube.Threads;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** What {@code cordon}, {@code drain} and {@code uncordon} share: which domain of which Clusters, and the answer. */
+/** What {@code cordon}, {@code drain}, {@code shift} and {@code uncordon} share: which domain of which Clusters, and the answer. */
 final class CordonOptions {
+    private static final Duration MIN_PAUSE = Duration.ofSeconds(2);
+
     private final Set<String> warned = new HashSet<>();
     private Optional<Boolean> leader = Optional.empty();
 
@@ -110,6 +117,37 @@ final class CordonOptions {
         return json;
     }
 
+    /** Standard output has only the JSON, when that is asked for. */
+    void say(List<String> lines) {
+        if (output.json()) {
+            lines.forEach(output::printToError);
+        } else {
+            output.print(lines);
+        }
+    }
+
+    /** Reads and shows until there is nothing more to wait for. A large fleet takes long to list, and is listed less often. */
+    <T> T follow(T first, UnaryOperator<T> step, Predicate<T> underWay) {
+        T shown = first;
+        while (true) {
+            long began = System.nanoTime();
+            try {
+                shown = step.apply(shown);
+                if (!underWay.test(shown)) {
+                    return shown;
+                }
+            } catch (ApiException e) {
+                if (!e.isTransient()) {
+                    throw e;
+                }
+                warn("trying again after: " + e.getMessage());
+            }
+            Threads.sleep(Math.max(
+                    MIN_PAUSE.toMillis(),
+                    3 * Duration.ofNanos(System.nanoTime() - began).toMillis()));
+        }
+    }
+
     OutputOption output() {
         return output;
     }
@@ -126,7 +164,8 @@ final class CordonOptions {
     String sentence(CordonTarget target, CordonEdit.Outcome outcome) {
         return domain() + " " + target.describe() + (outcome.changed() ? " " : " already ")
                 + outcome.cordon()
-                        .map(cordon -> (cordon.drain() ? "draining" : "cordoned") + cordon.terms())
+                        .map(cordon -> (cordon.shift() ? "shifted" : cordon.drain() ? "draining" : "cordoned")
+                                + cordon.terms())
                         .orElse("uncordoned");
     }
 
@@ -135,6 +174,7 @@ final class CordonOptions {
                 .put("domain", domain())
                 .put("cordoned", outcome.cordon().isPresent())
                 .put("drain", outcome.cordon().filter(Cordon::drain).isPresent())
+                .put("shift", outcome.cordon().filter(Cordon::shift).isPresent())
                 .put("changed", outcome.changed());
         outcome.cordon().flatMap(Cordon::until).ifPresent(end -> json.put("until", end.toString()));
         return json;

@@ -3,10 +3,7 @@ package io.zonewarden.cli.cordon;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cli.common.ExitCode;
 import io.zonewarden.cluster.state.ClusterState;
-import io.zonewarden.platform.kube.ApiException;
-import io.zonewarden.platform.kube.Threads;
 import io.zonewarden.resilience.disruption.Replacements;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -18,7 +15,6 @@ import picocli.CommandLine.Option;
         description = "Cordon a domain and move its workers out, each replacement first, for one Cluster or many. The"
                 + " service does the work, so the drain goes on if you interrupt this. Exits 1 if workers stay behind.")
 public final class DrainCommand implements Callable<Integer> {
-    private static final Duration MIN_PAUSE = Duration.ofSeconds(2);
 
     @Mixin
     private CordonOptions options = new CordonOptions();
@@ -43,6 +39,7 @@ public final class DrainCommand implements Callable<Integer> {
         DrainReport plan = DrainReport.of(
                 options.domain(), before.stream().map(edit::supposedIn).toList(), replacements);
         plan.requireSomewhereToGo();
+        options.say(QuorumOutlook.ofDrain(before, options.domain()));
         if (dryRun) {
             checkLeader();
             return finish(
@@ -53,39 +50,28 @@ public final class DrainCommand implements Callable<Integer> {
         }
         CordonEdit.Outcome outcome = target.write(edit);
         ObjectNode json = options.toJson(target, outcome);
-        say(List.of(options.sentence(target, outcome)));
+        options.say(List.of(options.sentence(target, outcome)));
         checkLeader();
         if (noWait) {
             return finish(json, plan, plan.plan(), ExitCode.FINE);
         }
-        say(List.of("The drain goes on if you interrupt this; uncordon ends it."));
+        options.say(List.of("The drain goes on if you interrupt this; uncordon ends it."));
         DrainReport last = follow(replacements, target);
         return finish(json, last, last.result(), last.workersLeft() == 0 ? ExitCode.FINE : ExitCode.FINDINGS);
     }
 
     private DrainReport follow(Replacements replacements, CordonTarget target) {
-        DrainReport shown = new DrainReport(options.domain(), List.of());
-        while (true) {
-            long began = System.nanoTime();
-            try {
-                DrainReport report = DrainReport.of(options.domain(), options.states(target), replacements);
-                say(report.changesSince(shown));
-                if (!report.underWay()) {
+        return options.follow(
+                new DrainReport(options.domain(), List.of()),
+                shown -> {
+                    DrainReport report = DrainReport.of(options.domain(), options.states(target), replacements);
+                    options.say(report.changesSince(shown));
+                    if (report.underWay()) {
+                        checkLeader();
+                    }
                     return report;
-                }
-                shown = report;
-                checkLeader();
-            } catch (ApiException e) {
-                if (!e.isTransient()) {
-                    throw e;
-                }
-                options.warn("trying again after: " + e.getMessage());
-            }
-            // A large fleet takes long to list, and is listed less often.
-            Threads.sleep(Math.max(
-                    MIN_PAUSE.toMillis(),
-                    3 * Duration.ofNanos(System.nanoTime() - began).toMillis()));
-        }
+                },
+                DrainReport::underWay);
     }
 
     private void checkLeader() {
@@ -93,19 +79,10 @@ public final class DrainCommand implements Callable<Integer> {
     }
 
     private int finish(ObjectNode json, DrainReport report, List<String> lines, int exitCode) {
-        say(lines);
+        options.say(lines);
         if (options.output().json()) {
             options.output().print(options.withLeader(json).<ObjectNode>set("machines", report.toJson()));
         }
         return exitCode;
-    }
-
-    /** Standard output has only the JSON, when that is asked for. */
-    private void say(List<String> lines) {
-        if (options.output().json()) {
-            lines.forEach(options.output()::printToError);
-        } else {
-            options.output().print(lines);
-        }
     }
 }

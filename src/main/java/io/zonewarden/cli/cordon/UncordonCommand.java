@@ -8,7 +8,7 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "uncordon", description = "End a cordon or a drain, and place Machines in the domain again.")
+@Command(name = "uncordon", description = "End a cordon, a drain or a shift, and place Machines in the domain again.")
 public final class UncordonCommand implements Runnable {
     @Mixin
     private CordonOptions options = new CordonOptions();

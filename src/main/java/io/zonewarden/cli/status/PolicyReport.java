@@ -42,6 +42,7 @@ final class PolicyReport {
                     .put("domain", cordon.domain())
                     .put("source", cordon.source())
                     .put("drain", cordon.drain())
+                    .put("shift", cordon.shift())
                     .put("reason", cordon.reason());
             cordon.until().ifPresent(end -> entry.put("until", end.toString()));
         }

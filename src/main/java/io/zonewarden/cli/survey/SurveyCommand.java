@@ -2,6 +2,7 @@ package io.zonewarden.cli.survey;
 
 import io.zonewarden.cli.common.ClusterSource;
 import io.zonewarden.cli.common.ExitCode;
+import io.zonewarden.cli.common.PageFormat;
 import io.zonewarden.cli.common.Printer;
 import io.zonewarden.resilience.survey.Survey;
 import java.time.Instant;
@@ -15,11 +16,6 @@ import picocli.CommandLine.Option;
         description = "Show whether each Cluster survives the loss of any one failure domain, and exit 1 if one may"
                 + " not. It only reads, and needs nothing installed.")
 public final class SurveyCommand implements Callable<Integer> {
-    enum Output {
-        TEXT,
-        JSON,
-        HTML
-    }
 
     @Mixin
     private Printer printer = new Printer();
@@ -31,7 +27,7 @@ public final class SurveyCommand implements Callable<Integer> {
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
             description = "text (the default), json, or html for one self-contained page.")
-    private Output output = Output.TEXT;
+    private PageFormat output = PageFormat.TEXT;
 
     @Override
     public Integer call() {

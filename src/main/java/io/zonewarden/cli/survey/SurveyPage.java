@@ -1,34 +1,23 @@
 package io.zonewarden.cli.survey;
 
-import io.zonewarden.platform.text.Text;
+import static io.zonewarden.cli.common.Html.escape;
+import static io.zonewarden.cli.common.Html.join;
+
+import io.zonewarden.cli.common.Html;
 import io.zonewarden.resilience.survey.Risk;
 import io.zonewarden.resilience.survey.Survey;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** The survey as one page, with a map of Clusters by domains. It has no script, and loads nothing. */
+/** The survey as one page, with a map of Clusters by domains. */
 record SurveyPage(SurveyReport report, Instant taken) {
     /** Beyond so many domains, their names stand upright so that the map stays narrow. */
     private static final int WIDE_COLUMNS = 6;
 
-    private static final String PAGE = """
-            <!DOCTYPE html>
-            <html lang="en">
-            <head>
-            <meta charset="utf-8">
-            <meta name="viewport" content="width=device-width, initial-scale=1">
-            <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-            <title>Zonewarden survey</title>
-            <style>
-            :root { color-scheme: light dark; font: 14px/1.4 system-ui, sans-serif; }
-            body { margin: 24px; }
-            h1 { font-size: 22px; margin: 0 0 8px; }
-            table { border-collapse: collapse; }
-            th, td { padding: 3px 10px; text-align: left; white-space: nowrap; border-bottom: 1px solid #8883; }
+    private static final String STYLE = """
+            .map th, .map td { white-space: nowrap; }
             thead th { position: sticky; top: 0; z-index: 1; background: Canvas; vertical-align: bottom; }
             tbody th { position: sticky; left: 0; background: Canvas; font-weight: 500; }
             .upright { writing-mode: vertical-rl; rotate: 180deg; }
@@ -37,26 +26,22 @@ record SurveyPage(SurveyReport report, Instant taken) {
             .fatal { background: #c62f2f; color: white; font-weight: 700; }
             .unplaced { background: #f2b134; color: black; }
             .cordoned { text-decoration: underline double; }
-            .no { color: #d63a3a; font-weight: 700; }
-            .unknown { color: #b47500; font-weight: 700; }
-            .skipped, .note { color: GrayText; }
-            </style>
-            </head>
-            <body>
+            """;
+
+    private static final String BODY = """
             <h1>%s</h1>
             <p>A cell shows control plane Machines + workers.
             <span class="cell fatal">losing this domain is a risk</span>
             <span class="cell safe">no risk found</span>
             <span class="cell unplaced">in no known domain</span>
             <span class="cell cordoned">cordoned</span></p>
-            <table>
+            <table class="map">
             <thead><tr><th>Cluster</th><th>Survives</th>%s<th>Would lose</th><th>Remedy</th></tr></thead>
             <tbody>
             %s</tbody>
             </table>
             <p class="note">Surveyed by Zonewarden at %s.</p>
-            </body>
-            </html>""";
+            """;
 
     String html() {
         List<String> domains = report.surveys().stream()
@@ -68,11 +53,14 @@ record SurveyPage(SurveyReport report, Instant taken) {
         String heading = domains.size() > WIDE_COLUMNS
                 ? "<th class=\"cell\"><span class=\"upright\">%s</span></th>"
                 : "<th class=\"cell\">%s</th>";
-        return PAGE.formatted(
-                escape(report.total()),
-                join(domains.stream(), domain -> heading.formatted(escape(label(domain)))),
-                join(report.surveys().stream(), survey -> row(survey, domains)),
-                taken.truncatedTo(ChronoUnit.SECONDS));
+        return Html.page(
+                "Zonewarden survey",
+                STYLE,
+                BODY.formatted(
+                        escape(report.total()),
+                        join(domains.stream(), domain -> heading.formatted(escape(label(domain)))),
+                        join(report.surveys().stream(), survey -> row(survey, domains)),
+                        taken.truncatedTo(ChronoUnit.SECONDS)));
     }
 
     private static String row(Survey survey, List<String> domains) {
@@ -102,18 +90,5 @@ record SurveyPage(SurveyReport report, Instant taken) {
 
     private static String label(String domain) {
         return domain.isEmpty() ? "(unknown)" : domain;
-    }
-
-    private static <T> String join(Stream<T> items, Function<T, String> html) {
-        return items.map(html).collect(Collectors.joining());
-    }
-
-    /** For elements, and for attributes in double quotes. */
-    private static String escape(String text) {
-        return Text.printable(text)
-                .replace("&", "&amp;")
-                .replace("<", "&lt;")
-                .replace(">", "&gt;")
-                .replace("\"", "&quot;");
     }
 }

@@ -2,6 +2,7 @@ package io.zonewarden.cluster.policy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.platform.controller.SizeLimit;
+import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.Resource;
 import java.time.Duration;
@@ -16,7 +17,7 @@ import java.util.stream.Stream;
 /**
  * A Cluster's effective policy, with every default filled in.
  *
- * @param cordons those that hold, drains included
+ * @param cordons those that hold, drains and shifts included
  * @param sources the policy objects that it was made of, the one that wins first
  */
 public record PlacementPolicy(
@@ -26,7 +27,7 @@ public record PlacementPolicy(
         boolean rebalance,
         Duration rebalanceInterval,
         OutageSpec outage,
-        boolean steersControlPlane,
+        ControlPlane controlPlane,
         Surge surge,
         List<Cordon> cordons,
         List<PolicySource> sources) {
@@ -109,6 +110,33 @@ public record PlacementPolicy(
                 .effective();
     }
 
+    /** Each does all that those before it do. */
+    public enum ControlPlane {
+        KEEP,
+        /** Under Replace, where the policy says nothing: a new member is kept out of a domain that is out. */
+        AVOID_OUTAGES,
+        STEER,
+        BALANCE
+    }
+
+    public boolean steersControlPlane() {
+        return controlPlane.compareTo(ControlPlane.STEER) >= 0;
+    }
+
+    public Optional<Cordon> shiftOf(String domain) {
+        return cordonsOf(domain).stream().filter(Cordon::shift).findFirst();
+    }
+
+    /** Its shift is a drill's. */
+    public boolean drills(String domain) {
+        return shiftOf(domain).stream()
+                .flatMap(
+                        shift -> sources.stream().filter(source -> source.name().equals(shift.source())))
+                .flatMap(source -> source.spec().path("domains").valueStream())
+                .anyMatch(entry -> Json.text(entry, "name").equals(domain)
+                        && entry.path("drill").booleanValue());
+    }
+
     public Domain domain(String name) {
         return domains.getOrDefault(name, Domain.UNLISTED);
     }
@@ -128,7 +156,9 @@ public record PlacementPolicy(
     public String closers(Collection<String> closed) {
         List<String> names = closed.stream()
                 .flatMap(name -> domain(name).cordoned()
-                        ? cordonsOf(name).stream().map(Cordon::source)
+                        ? cordonsOf(name).stream()
+                                .filter(cordon -> !cordon.shift())
+                                .map(Cordon::source)
                         : settings().stream()
                                 .filter(setting -> setting.field().equals(PolicySource.fieldOf(name, "maxMachines")))
                                 .map(PolicySource.Setting::source))

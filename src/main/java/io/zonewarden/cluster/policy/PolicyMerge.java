@@ -56,13 +56,23 @@ record PolicyMerge(List<PolicySource> sources, Instant now) {
                 field("/rebalance/enabled").booleanValue(),
                 duration("/rebalance/minInterval", Duration.ofMinutes(10)),
                 outage(),
-                Json.text(field("/controlPlane")).equals("Steer"),
+                controlPlane(),
                 new PlacementPolicy.Surge(
                         Json.text(field("/rebalance/strategy")).equals("Surge"),
                         Math.max(1, field("/rebalance/maxConcurrent").asInt(1)),
                         field("/rebalance/includeUnassigned").booleanValue()),
                 cordons,
                 sources);
+    }
+
+    private PlacementPolicy.ControlPlane controlPlane() {
+        return switch (Json.text(field("/controlPlane"))) {
+            case "Steer" -> PlacementPolicy.ControlPlane.STEER;
+            case "Balance" -> PlacementPolicy.ControlPlane.BALANCE;
+            case "Keep" -> PlacementPolicy.ControlPlane.KEEP;
+            default ->
+                outage().replaces() ? PlacementPolicy.ControlPlane.AVOID_OUTAGES : PlacementPolicy.ControlPlane.KEEP;
+        };
     }
 
     private PlacementPolicy.OutageSpec outage() {
@@ -94,7 +104,7 @@ record PolicyMerge(List<PolicySource> sources, Instant now) {
         return new PlacementPolicy.Domain(
                 Math.max(1, first(entries.stream(), "/weight").asInt(1)),
                 first(entries.stream(), "/maxMachines").asInt(Integer.MAX_VALUE),
-                !own.isEmpty(),
+                !own.stream().allMatch(Cordon::shift),
                 own.stream().anyMatch(Cordon::drain));
     }
 

@@ -18,6 +18,7 @@ public record ClusterRecords(List<ClusterRecord<?>> all, List<Outage> outages) {
 
     public static final List<RecordKind<?>> KINDS = List.of(
             BackOffFormat.RECORDS,
+            ControlPlaneRollout.RECORDS,
             CORDONS,
             LostSpread.RECORDS,
             NodeRecord.RECORDS,

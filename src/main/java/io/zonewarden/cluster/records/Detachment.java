@@ -28,6 +28,7 @@ public record Detachment(Cause cause, Instant since, String machineSet, String t
         OUTAGE("Outage"),
         /** It is dead, though its domain is not known to be. */
         UNHEALTHY("Unhealthy"),
+        SHIFT("Shift"),
         FAILED_LAUNCH("FailedLaunch"),
         DRAIN("Drain"),
         REBALANCE("Rebalance"),
@@ -51,7 +52,7 @@ public record Detachment(Cause cause, Instant since, String machineSet, String t
 
         /** The Machine had worked, and is kept in case it comes back. */
         public boolean keepsOriginal() {
-            return this == OUTAGE || this == UNHEALTHY;
+            return this == OUTAGE || this == UNHEALTHY || this == SHIFT;
         }
 
         /** Whether the policy asks for this of the Machine. Under Hold, what Replace began is seen through. */
@@ -61,6 +62,10 @@ public record Detachment(Cause cause, Instant since, String machineSet, String t
                     machine.detached()
                             ? policy.outage().holds()
                             : policy.outage().replaces();
+                case SHIFT ->
+                    machine.detached()
+                            ? policy.outage().holds()
+                            : policy.shiftOf(machine.zone()).isPresent();
                 case DRAIN -> policy.domain(machine.zone()).drain();
                 case REBALANCE -> policy.rebalance();
                 case RESTORE -> policy.outage().replaces();

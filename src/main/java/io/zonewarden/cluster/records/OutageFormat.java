@@ -15,6 +15,7 @@ import io.zonewarden.platform.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -40,8 +41,10 @@ public final class OutageFormat {
                 Json.sharedText(spec, "clusterName"),
                 Owner.of(metadata).map(Owner::uid).orElse(""),
                 Json.sharedText(spec, "domain"),
+                constant(spec, "cause", Outage.Cause.DETECTED),
                 since,
                 metadata.path("annotations").has(Outage.END),
+                Json.sharedText(metadata.path("annotations"), Outage.VERDICT),
                 status(object.path("status"), since));
     }
 
@@ -68,7 +71,7 @@ public final class OutageFormat {
         return Json.object()
                 .put("clusterName", outage.clusterName())
                 .put("domain", outage.domain())
-                .put("cause", "Detected")
+                .put("cause", text(outage.cause()))
                 .put("since", outage.since().toString());
     }
 
@@ -81,7 +84,13 @@ public final class OutageFormat {
                 .put("workersMissing", shortage.missing())
                 .put("shortSince", text(shortage.since()))
                 .put("shortFor", Text.duration(shortage.before()))
-                .putNull("terms");
+                .putNull("terms")
+                .putNull("shift");
+        status.shift()
+                .ifPresent(shift -> json.putObject("shift")
+                        .put("terms", shift.terms())
+                        .put("since", shift.since().toString())
+                        .put("ended", shift.ended()));
         status.terms()
                 .ifPresent(terms -> terms.sources()
                         .forEach(json.putObject("terms")
@@ -106,13 +115,16 @@ public final class OutageFormat {
         status.replacements()
                 .forEach((name, pool) ->
                         replacements.addObject().put("name", name).put("pool", pool));
-        ArrayNode timeline = json.putArray("timeline");
-        status.timeline()
-                .forEach(step -> timeline.addObject()
-                        .put("time", step.time().toString())
-                        .put("step", step.step())
-                        .put("message", step.message()));
-        return json;
+        return json.set("timeline", write(status.timeline()));
+    }
+
+    public static ArrayNode write(List<OutageStatus.Step> steps) {
+        ArrayNode timeline = Json.array();
+        steps.forEach(step -> timeline.addObject()
+                .put("time", step.time().toString())
+                .put("step", step.step())
+                .put("message", step.message()));
+        return timeline;
     }
 
     /** As the object spells a constant: Recovering. */
@@ -138,6 +150,11 @@ public final class OutageFormat {
                 Json.instant(json.path("phaseSince")).orElse(since),
                 Json.instant(json.path("back")),
                 Optional.of(json.path("terms")).filter(JsonNode::isObject).map(OutageFormat::terms),
+                Json.instant(json.at("/shift/since"))
+                        .map(began -> new OutageStatus.Shift(
+                                Json.shortText(json.path("shift"), "terms"),
+                                began,
+                                json.at("/shift/ended").booleanValue())),
                 pools,
                 named(json, "originals")
                         .map(one -> new OutageStatus.Original(

@@ -16,6 +16,7 @@ import java.util.Optional;
  * @param phaseSince when it entered its phase
  * @param back when its domain was last found to work. Nodes that died before that are no news
  * @param terms the policy's, when it last asked us to act
+ * @param shift while a policy asks for one
  * @param pools how many workers each pool that it hit had desired
  * @param replacements by name, with their pools
  * @param workloads empty unless a policy has asked for its pods to be looked after
@@ -25,6 +26,7 @@ public record OutageStatus(
         Instant phaseSince,
         Optional<Instant> back,
         Optional<Terms> terms,
+        Optional<Shift> shift,
         Map<String, Integer> pools,
         List<Original> originals,
         Map<String, String> replacements,
@@ -83,6 +85,12 @@ public record OutageStatus(
         }
     }
 
+    /**
+     * @param terms which shift it is, so that one which has been ended does not begin again
+     * @param ended by a real outage elsewhere or by a person, though the policy still asks for it
+     */
+    public record Shift(String terms, Instant since, boolean ended) {}
+
     public record Step(Instant time, String step, String message) {
         public Step {
             message = Text.truncate(Text.printable(message), MAX_MESSAGE);
@@ -110,10 +118,16 @@ public record OutageStatus(
         }
     }
 
-    static OutageStatus detected(Instant since, String evidence) {
+    public OutageStatus withShift(Optional<Shift> other) {
+        return new OutageStatus(
+                phase, phaseSince, back, terms, other, pools, originals, replacements, shortage, workloads, timeline);
+    }
+
+    static OutageStatus opened(Instant since, String step, String evidence) {
         return new OutageStatus(
                 Phase.OUT,
                 since,
+                Optional.empty(),
                 Optional.empty(),
                 Optional.empty(),
                 Map.of(),
@@ -121,6 +135,6 @@ public record OutageStatus(
                 Map.of(),
                 Shortage.NONE,
                 Optional.empty(),
-                List.of(new Step(since, "Detected", evidence)));
+                List.of(new Step(since, step, evidence)));
     }
 }

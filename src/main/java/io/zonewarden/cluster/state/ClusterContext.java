@@ -2,6 +2,7 @@ package io.zonewarden.cluster.state;
 
 import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.Cordon;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.BackOff;
@@ -13,6 +14,7 @@ import io.zonewarden.cluster.records.MoveFormat;
 import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.cluster.records.OutageStatus;
 import io.zonewarden.cluster.records.RecordKind;
+import io.zonewarden.platform.json.Key;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -20,7 +22,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A {@link ClusterState} without its Machines and pools. Admission needs no more, since it keeps its own counts.
@@ -77,6 +83,7 @@ public record ClusterContext(
                         Outage.open(
                                 cluster,
                                 entry.domain(),
+                                Outage.Cause.DETECTED,
                                 entry.began(),
                                 last == null ? "" : last.key().name(),
                                 entry.backOff().reason()));
@@ -92,6 +99,26 @@ public record ClusterContext(
         boolean keepsLonger =
                 !recorded.sourcesRemainIn(policy) && recorded.keepFor().compareTo(current.keepFor()) > 0;
         return !policy.outage().holds() || keepsLonger ? recorded : current;
+    }
+
+    /** The domains that a policy shifts, and whose Outages say that this is in force. */
+    public Set<String> shifted() {
+        if (policy.cordons().stream().noneMatch(Cordon::shift)) {
+            return Set.of();
+        }
+        return outages().values().stream()
+                .filter(outage ->
+                        outage.isShifted() && policy.shiftOf(outage.domain()).isPresent())
+                .map(Outage::domain)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** As it will be once these are stored. */
+    public ClusterContext with(List<Outage> changed) {
+        Map<Key, Outage> all = new TreeMap<>();
+        Stream.concat(records.outages().stream(), changed.stream()).forEach(outage -> all.put(outage.key(), outage));
+        return new ClusterContext(
+                cluster, policy, settings, new ClusterRecords(records.all(), List.copyOf(all.values())), now);
     }
 
     /** Those under which we have acted in the domain's open Outage. */

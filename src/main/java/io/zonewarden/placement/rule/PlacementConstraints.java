@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -157,6 +158,27 @@ public record PlacementConstraints(
         }
         return whyOut(domain)
                 .or(() -> backOffs(pool, domain).stream().findFirst().map(backOff -> "is backed off"));
+    }
+
+    /**
+     * Why a new control plane member that asks for this domain gets another. A domain that may well work is given up only
+     * while two others are fit, so that steering never gathers a quorum in one.
+     */
+    public Optional<String> whySteered(String domain, Instant now) {
+        String pool = SpreadGroup.CONTROL_PLANE;
+        if (policy.controlPlane() == PlacementPolicy.ControlPlane.KEEP) {
+            return Optional.empty();
+        }
+        Optional<String> out = whyOut(domain)
+                .filter(why -> policy.steersControlPlane()
+                        || !Objects.requireNonNull(this.out.get(domain)).loneNode());
+        if (out.isPresent() || !policy.steersControlPlane()) {
+            return out;
+        }
+        long fit = domainsFor(pool).stream()
+                .filter(other -> whyAvoided(pool, other).isEmpty())
+                .count();
+        return fit >= 2 || isBackedOff(pool, domain, now) ? whyAvoided(pool, domain) : Optional.empty();
     }
 
     /** As if the Cluster did not publish this domain. */

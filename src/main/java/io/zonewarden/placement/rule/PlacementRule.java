@@ -41,7 +41,11 @@ public final class PlacementRule {
         this.group = group;
         this.counted = counted;
         for (String domain : constraints.domainsFor(group.pool())) {
-            if (constraints.cordoned(domain)) {
+            if (group.controlPlane()
+                    && constraints.policy().steersControlPlane()
+                    && constraints.whySteered(domain, now).isEmpty()) {
+                open.add(domain);
+            } else if (constraints.cordoned(domain)) {
                 closed.put(domain, "is cordoned");
             } else if (constraints.full(group.pool(), domain, sum(counts -> counts.workersIn(domain)))) {
                 closed.put(

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
@@ -22,10 +23,20 @@ import java.util.function.Predicate;
  *
  * @param out see {@link DomainHealth#out}
  */
-record Assessment(ClusterState state, PlacementConstraints constraints, DomainHealth health, Map<String, Instant> out) {
+record Assessment(
+        ClusterState state,
+        PlacementConstraints constraints,
+        DomainHealth health,
+        Map<String, Instant> out,
+        Set<String> shifted) {
     static Assessment of(ClusterState state) {
         DomainHealth health = DomainHealth.of(state);
-        return new Assessment(state, PlacementConstraints.of(state), health, health.out(Duration.ZERO));
+        return new Assessment(
+                state,
+                PlacementConstraints.of(state),
+                health,
+                health.out(Duration.ZERO),
+                state.context().shifted());
     }
 
     /** How long a Node may be dead before we step in: the policy's {@code after}, unless a health check would be first. */
@@ -54,6 +65,7 @@ record Assessment(ClusterState state, PlacementConstraints constraints, DomainHe
                 && policy.fence() == PlacementPolicy.OutageSpec.Fence.SAFE
                 && machine.node().down()
                 && !machine.stays()
+                && !shifted.contains(machine.zone())
                 && state.context().modeOf(machine).assigns()
                 && state.context().recorded(NodeRecord.RECORDS).asksToFence(machine, state.now());
     }

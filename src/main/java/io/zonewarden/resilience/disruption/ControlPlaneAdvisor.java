@@ -2,6 +2,7 @@ package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.Marks;
+import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.placement.rule.Quorum;
 import io.zonewarden.placement.rule.SpreadGroup;
@@ -36,13 +37,22 @@ final class ControlPlaneAdvisor {
         members.stream()
                 .filter(this::isStuck)
                 .findFirst()
-                .ifPresent(machine -> proposal.add(DisruptionEvents.controlPlaneStuck(machine, steers)));
+                .ifPresent(machine -> proposal.add(DisruptionEvents.controlPlaneStuck(
+                        machine,
+                        steers || constraints.whySteered(machine.zone(), now).isPresent())));
         if (members.stream().anyMatch(Machine::joining)) {
             proposal.recheckAfter(Duration.ofSeconds(5));
         }
-        if (steers) {
+        if (constraints.policy().controlPlane() != PlacementPolicy.ControlPlane.KEEP && !isBalancedByUs()) {
             adviseIfUneven(proposal);
         }
+    }
+
+    private boolean isBalancedByUs() {
+        return constraints.policy().controlPlane() == PlacementPolicy.ControlPlane.BALANCE
+                && members.stream()
+                        .flatMap(member -> member.owner().stream())
+                        .anyMatch(owner -> owner.kind().equals("KubeadmControlPlane"));
     }
 
     /** A domain may have come back a moment ago, so it takes the Machine's own failure or Nodes that are dead now. */

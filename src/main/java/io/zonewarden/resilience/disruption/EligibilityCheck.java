@@ -1,6 +1,5 @@
 package io.zonewarden.resilience.disruption;
 
-import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineSet;
@@ -43,7 +42,7 @@ public final class EligibilityCheck {
         if (candidate.cause() == Detachment.Cause.DRAIN && pool.zonalPool().isPresent()) {
             return inZonalPool(pool, mode);
         }
-        return ofMachine(machine, state.cluster())
+        return ofMachine(machine)
                 .and(() -> mode)
                 .and(() -> state.sets()
                         .of(machine)
@@ -55,14 +54,12 @@ public final class EligibilityCheck {
     }
 
     /** What a Machine itself has against being taken out of its pool. */
-    static Eligibility ofMachine(Machine machine, Cluster cluster) {
+    static Eligibility ofMachine(Machine machine) {
         if (machine.controlPlane()) {
             return Eligibility.blocked(
                     BlockReason.CONTROL_PLANE,
-                    "we never remove a control plane Machine. Set controlPlane: Steer"
-                            + machine.owner()
-                                    .map(owner -> ". " + DisruptionEvents.howToRollOut(owner, cluster))
-                                    .orElse(", and replace it"));
+                    "we never remove a control plane Machine ourselves",
+                    "with controlPlane: Balance, KubeadmControlPlane's own rollout moves it after the workers");
         }
         if (machine.role() == Machine.Role.MACHINE_POOL) {
             return Eligibility.blocked(

@@ -91,6 +91,18 @@ final class OutageEvents {
                         "Domain " + out + ", so these are replaced elsewhere, and kept for " + Text.duration(keepFor));
     }
 
+    static Notice inShift(Decision decision) {
+        String shifted = decision.machine().zone() + " is shifted";
+        if (decision.eligibility() instanceof Eligibility.Blocked blocked) {
+            return Notice.of(EventReason.NOT_REPLACED, "Not replaced, as " + blocked.text());
+        }
+        return decision.allowed()
+                ? Notice.of(
+                        EventReason.MACHINES_DETACHED,
+                        "Domain " + shifted + ", so these are replaced elsewhere, and kept until that ends")
+                : Notice.of(EventReason.WOULD_DETACH, "Audit mode: would detach, as " + shifted);
+    }
+
     static Notice replacementsBlocked(Eligibility.Blocked blocked) {
         return Notice.of(
                 EventReason.REPLACEMENTS_BLOCKED, blocked.text() + ", so no more of its Machines are detached");

@@ -59,8 +59,10 @@ final class OutageMethod implements Method {
 
     @Override
     public void propose(List<Decision> decisions, Proposal proposal) {
-        List<String> out = List.copyOf(
-                assessment.health().out(state.context().outageGrace()).keySet());
+        List<String> out = assessment.health().out(state.context().outageGrace()).keySet().stream()
+                .filter(domain -> !assessment.shifted().contains(domain)
+                        || assessment.health().failure(domain, Duration.ZERO).isPresent())
+                .toList();
         if (!out.isEmpty()) {
             proposal.add(OutageEvents.domainOut(assessment, out));
             proposal.recheckAfter(Duration.ofMinutes(1));

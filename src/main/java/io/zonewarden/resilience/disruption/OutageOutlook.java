@@ -32,6 +32,10 @@ public record OutageOutlook(String domain, Instant since, String next) {
         if (!state.cluster().active() || assessment.health().blind()) {
             return "nothing happens while the Cluster is paused, or its Nodes cannot be seen";
         }
+        if (assessment.shifted().contains(domain)) {
+            return "it is used again when its shift ends; it is "
+                    + state.policy().shiftOf(domain).orElseThrow().describe();
+        }
         if (assessment.health().backSince(domain, since, Duration.ZERO)) {
             return "it is used again, if its Nodes stay Ready";
         }

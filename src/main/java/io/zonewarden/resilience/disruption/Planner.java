@@ -36,6 +36,7 @@ final class Planner {
         }
         if (active) {
             begin(new OutageMethod(assessment));
+            begin(new ShiftMethod(assessment));
             begin(new UnseenMethod(assessment));
             begin(new UnhealthyMethod(assessment));
             step(new HoldRelease(assessment)::propose);

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What the service would do to a Cluster's Machines now, for the commands. It asks the service's own planner. */
 public final class Preview {
@@ -94,20 +95,25 @@ public final class Preview {
         return plan.rebalancing();
     }
 
-    /** What the policy would do once the domain had been out for {@code outage.after}. */
+    /** The domain's workers that are about to be replaced, as in a shift that has just begun. */
+    public List<Machine> replaced(String domain) {
+        return replacedIn(domain, plan, true);
+    }
+
+    /** The workers that the policy would have replaced, once the domain had been out for {@code outage.after}. */
+    public List<Machine> replacedIfLost(String domain) {
+        return replacedIn(
+                domain,
+                planWithout(domain),
+                state.policy().outage().replaces() && state.context().mode().assigns());
+    }
+
+    /** What the policy would do then. */
     public List<String> ifLost(String domain) {
         if (!state.cluster().active()) {
             return List.of("Nothing would be done about it, as the Cluster is paused or being deleted.");
         }
-        NodeStatus dead = new NodeStatus(NodeStatus.State.NOT_READY, state.now());
-        ClusterState lost = state.with(state.context()
-                        .supposing(
-                                state.cluster().without(domain),
-                                state.policy(),
-                                state.now().plus(state.policy().outage().after())))
-                .withEachMachine(machine ->
-                        machine.zone().equals(domain) && machine.health().hasNode() ? machine.withNode(dead) : machine);
-        DisruptionPlan answer = Planner.plan(lost, replacements);
+        DisruptionPlan answer = planWithout(domain);
         Map<String, List<String>> written = new LinkedHashMap<>();
         answer.commands(Command::answersAnOutage).stream()
                 .flatMap(command -> command.actions().stream())
@@ -121,5 +127,33 @@ public final class Preview {
                 .filter(notice -> OF_A_LOSS.contains(notice.reason()))
                 .forEach(notice -> lines.add(notice.text()));
         return lines;
+    }
+
+    private DisruptionPlan planWithout(String domain) {
+        NodeStatus dead = new NodeStatus(NodeStatus.State.NOT_READY, state.now());
+        ClusterState lost = state.with(state.context()
+                        .supposing(
+                                state.cluster().without(domain),
+                                state.policy(),
+                                state.now().plus(state.policy().outage().after())))
+                .withEachMachine(machine ->
+                        machine.zone().equals(domain) && machine.health().hasNode() ? machine.withNode(dead) : machine);
+        return Planner.plan(lost, replacements);
+    }
+
+    private List<Machine> replacedIn(String domain, DisruptionPlan answer, boolean byZonalPools) {
+        Stream<Machine> detached = answer.proposals().stream()
+                .flatMap(proposal -> proposal.commands().stream())
+                .filter(Command::answersAnOutage)
+                .flatMap(command -> command.actions().stream())
+                .filter(Action.Detach.class::isInstance)
+                .map(Action::machine);
+        Stream<Machine> madeUpFor = state.machines().stream()
+                .filter(machine ->
+                        byZonalPools && state.pool(machine.pool()).zonalPool().isPresent());
+        return Stream.concat(detached, madeUpFor)
+                .filter(machine -> machine.zone().equals(domain))
+                .distinct()
+                .toList();
     }
 }

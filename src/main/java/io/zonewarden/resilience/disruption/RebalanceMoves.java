@@ -141,7 +141,7 @@ public final class RebalanceMoves {
     private boolean isMovable(Machine machine) {
         return machine.role() == Machine.Role.WORKER
                 && !machine.deleting()
-                && !(EligibilityCheck.ofMachine(machine, constraints.cluster()) instanceof Eligibility.Blocked)
+                && !(EligibilityCheck.ofMachine(machine) instanceof Eligibility.Blocked)
                 && !(constraints.policy().surge().includeUnassigned() ? machine.zone() : machine.domain()).isEmpty()
                 && !constraints.policy().domain(machine.zone()).drain()
                 && !constraints.justVanished(machine.zone());

@@ -63,7 +63,7 @@ final class Recovery {
             return Optional.of(OutageEvents.detachmentUnreadable());
         }
         Optional<MachineSet> set = state.sets().current(detachment.get().machineSet());
-        if (set.isPresent() && machine.node().up()) {
+        if (set.isPresent() && machine.node().up() && !assessment.shifted().contains(machine.zone())) {
             return new Reattachment(assessment.constraints(), state, set.get(), List.of(machine))
                     .waitsFor()
                     .map(OutageEvents::keptFor);
@@ -76,6 +76,9 @@ final class Recovery {
         Optional<MachineSet> set = state.sets().current(setName);
         List<Machine> returning = new ArrayList<>();
         for (Machine machine : originals) {
+            if (assessment.shifted().contains(machine.zone())) {
+                continue;
+            }
             Detachment detachment = Detachment.of(machine).orElseThrow();
             Pool pool = state.pool(detachment.poolOf(machine));
             boolean expired = assessment.keepForIsUp(machine, detachment.since());

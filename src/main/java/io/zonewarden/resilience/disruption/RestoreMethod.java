@@ -104,7 +104,7 @@ record RestoreMethod(Assessment assessment) implements Method {
         return state.pool(lost.pool()).machines().stream()
                 .filter(machine -> lost.isMadeUpBy(machine)
                         && machine.isReady()
-                        && !(EligibilityCheck.ofMachine(machine, state.cluster()) instanceof Eligibility.Blocked))
+                        && !(EligibilityCheck.ofMachine(machine) instanceof Eligibility.Blocked))
                 .min(new VictimOrder(
                         assessment.constraints(),
                         MachineCounts.of(state.machines()),

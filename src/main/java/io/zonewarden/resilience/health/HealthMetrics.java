@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.zonewarden.cluster.records.BackOffEntry;
+import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.cluster.records.WorkloadImpact;
 import io.zonewarden.platform.controller.ClusterGauge;
 import io.zonewarden.platform.json.Key;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The leader's view of each Cluster. A Cluster's series go when it does, and all go with the leadership. */
@@ -23,6 +25,8 @@ final class HealthMetrics {
     private final ClusterGauge out;
     private final ClusterGauge workloadsShort;
     private final ClusterGauge podsUnseen;
+    private final ClusterGauge shifted;
+    private final ClusterGauge lastDrill;
 
     HealthMetrics(MeterRegistry registry) {
         this.registry = registry;
@@ -46,6 +50,10 @@ final class HealthMetrics {
                 registry,
                 "zonewarden.workloads.unseen",
                 "1 while an open outage's pods should be looked after, and cannot be read");
+        shifted = new ClusterGauge(
+                registry, "zonewarden.domain.shifted", "1 while a shift or a drill treats a domain as out");
+        lastDrill = new ClusterGauge(
+                registry, "zonewarden.last.drill.timestamp.seconds", "When a Cluster's last drill began");
         for (BackOffEntry.Cause cause : BackOffEntry.Cause.values()) {
             backOffs(cause);
         }
@@ -97,6 +105,17 @@ final class HealthMetrics {
         podsUnseen.set(cluster, unseen);
     }
 
+    void shifts(Key cluster, List<String> domains, Optional<Outage> drill) {
+        shifted.set(
+                cluster, domains.stream().collect(Collectors.toMap(domain -> Tags.of("domain", domain), domain -> 1)));
+        lastDrill.set(
+                cluster,
+                drill.map(last -> Map.of(
+                                Tags.of("domain", last.domain(), "verdict", last.drillVerdict()),
+                                last.since().getEpochSecond()))
+                        .orElse(Map.of()));
+    }
+
     Counter backOffs(BackOffEntry.Cause cause) {
         return Counter.builder("zonewarden.backoffs")
                 .description("Back-offs that were imposed or renewed, and outages that began")
@@ -117,7 +136,7 @@ final class HealthMetrics {
     }
 
     void clear() {
-        List.of(health, workers, domainWorkers, backOffs, out, workloadsShort, podsUnseen)
+        List.of(health, workers, domainWorkers, backOffs, out, workloadsShort, podsUnseen, shifted, lastDrill)
                 .forEach(ClusterGauge::clear);
     }
 

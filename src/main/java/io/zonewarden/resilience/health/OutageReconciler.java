@@ -17,6 +17,7 @@ import io.zonewarden.resilience.outage.LostSpreads;
 import io.zonewarden.resilience.outage.OutageDecision;
 import io.zonewarden.resilience.workloads.PodFindings;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,6 +74,7 @@ final class OutageReconciler extends ClusterReconciler {
     protected void forget(Key cluster) {
         metrics.out(cluster, List.of(), 0);
         metrics.workloads(cluster, Map.of());
+        metrics.shifts(cluster, List.of(), Optional.empty());
     }
 
     @Override
@@ -93,10 +95,14 @@ final class OutageReconciler extends ClusterReconciler {
         metrics.workloads(cluster.key(), decision.impacts());
         metrics.out(cluster.key(), decision.domainsOut(), 0);
         boolean installed = clusters.outages().resource().isPresent();
-        events.report(
-                cluster.subject(),
-                name(),
-                installed || decision.changes().isEmpty() ? List.of() : List.of(crdMissing()));
+        List<EventRecorder.Event> said =
+                new ArrayList<>(installed || decision.changes().isEmpty() ? List.of() : List.of(crdMissing()));
+        decision.refusals().forEach(why -> said.add(new EventRecorder.Event(true, "ShiftRefused", why)));
+        events.report(cluster.subject(), name(), said);
+        metrics.shifts(
+                cluster.key(),
+                decision.domainsShifted(),
+                Outage.lastDrill(state.context().records().outages()));
 
         boolean wrote = live.records().sync(state.context(), LostSpread.RECORDS, LostSpreads.of(state, health));
         boolean waits = decision.waits();
@@ -132,7 +138,13 @@ final class OutageReconciler extends ClusterReconciler {
             live.api().mergePatch(Outage.RESOURCE.at(outage.key()), object);
         }
         justReplaced.put(outage.key(), outage.resourceVersion());
-        if (change.newPhase() && outage.isOut()) {
+        if (change.newPhase() && outage.isShifted()) {
+            events.normal(
+                    cluster.subject(),
+                    "DomainShifted",
+                    "Domain " + outage.domain() + " is treated as out. The Outage "
+                            + outage.key().name() + " has the timeline.");
+        } else if (change.newPhase() && outage.isOut()) {
             metrics.out(cluster.key(), decision.domainsOut(), 1);
         } else if (change.newPhase()
                 && outage.status().back().equals(Optional.of(outage.status().phaseSince()))) {

@@ -1,6 +1,7 @@
 package io.zonewarden.resilience.outage;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.policy.Cordon;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.Detachment;
@@ -16,6 +17,7 @@ import io.zonewarden.resilience.workloads.PodFindings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,15 +38,19 @@ public final class OutageDecision {
 
     private final ClusterState state;
     private final DomainHealth health;
+    private final Shifts shifts;
+    private final List<String> refusals = new ArrayList<>();
     private final Optional<PodFindings.Look> look;
     private final List<Change> changes = new ArrayList<>();
     private final Map<String, Outage> latest;
+    private final Map<String, Cordon> beginning = new HashMap<>();
 
     /** @param look at its pods, if there has been one */
     public OutageDecision(ClusterState state, DomainHealth health, Optional<PodFindings.Look> look) {
         this.look = look;
         this.state = state;
         this.health = health;
+        shifts = new Shifts(state, health);
         latest = new TreeMap<>(state.context().outages());
         Set<Key> current = latest.values().stream().map(Outage::key).collect(Collectors.toSet());
         stored().filter(outage -> outage.isOpen() && !current.contains(outage.key()))
@@ -55,21 +61,55 @@ public final class OutageDecision {
                 String previous = last.map(outage -> outage.key().name()).orElse("");
                 latest.put(
                         failure.domain(),
-                        Outage.open(state.cluster(), failure.domain(), failure.since(), previous, failure.describe()));
+                        Outage.open(
+                                state.cluster(),
+                                failure.domain(),
+                                Outage.Cause.DETECTED,
+                                failure.since(),
+                                previous,
+                                failure.describe()));
             }
         }
-        latest.replaceAll((domain, outage) -> outage.isOpen() ? follow(outage) : outage);
+        state.policy().cordons().stream()
+                .filter(Cordon::shift)
+                .map(Cordon::domain)
+                .distinct()
+                .forEach(this::openShift);
+        latest.replaceAll(
+                (domain, outage) -> outage.isOpen() || outage.status().shift().isPresent() ? follow(outage) : outage);
     }
 
     public List<Change> changes() {
         return List.copyOf(changes);
     }
 
+    /** By evidence, as a shift alone is no cause for alarm. */
     public List<String> domainsOut() {
         return latest.values().stream()
-                .filter(Outage::isOut)
+                .filter(outage -> outage.isOut()
+                        && (!outage.isShifted()
+                                || outage.cause() == Outage.Cause.DETECTED
+                                || hasFailed(outage.domain())))
                 .map(Outage::domain)
                 .toList();
+    }
+
+    public List<String> domainsShifted() {
+        return latest.values().stream()
+                .filter(Outage::isShifted)
+                .map(Outage::domain)
+                .toList();
+    }
+
+    /** A sentence for each shift that a policy asks for, and that does not begin. */
+    public List<String> refusals() {
+        return List.copyOf(refusals);
+    }
+
+    /** The Cluster once these changes are stored. */
+    public ClusterState applied() {
+        return state.with(
+                state.context().with(changes.stream().map(Change::outage).toList()));
     }
 
     public Map<String, WorkloadImpact> impacts() {
@@ -92,7 +132,9 @@ public final class OutageDecision {
         return health.failures(Duration.ZERO).stream()
                         .anyMatch(failure ->
                                 !failure.isLoneNode() && !domainsOut().contains(failure.domain()))
-                || domainsOut().stream().anyMatch(domain -> health.wellFor(domain, Duration.ZERO));
+                || domainsOut().stream()
+                        .anyMatch(
+                                domain -> !domainsShifted().contains(domain) && health.wellFor(domain, Duration.ZERO));
     }
 
     private Stream<Outage> stored() {
@@ -105,12 +147,88 @@ public final class OutageDecision {
         changes.add(new Change(outage.with(state.cluster(), history.status()), false));
     }
 
+    private void openShift(String domain) {
+        Cordon shift = state.policy().shiftOf(domain).orElseThrow();
+        Optional<Outage> last = Optional.ofNullable(latest.get(domain));
+        if (!state.has(domain)
+                || last.flatMap(outage -> outage.status().shift())
+                        .filter(known -> known.terms().equals(Shifts.termsOf(shift)) || !known.ended())
+                        .isPresent()) {
+            return;
+        }
+        Optional<String> why =
+                shifts.askedOf(domain).isEmpty() ? Optional.of("the mode is Audit or Off") : shifts.whyNot(domain);
+        if (why.isPresent()) {
+            refusals.add(domain + " is to be " + shift.describe() + ", and is not, as " + why.get() + ".");
+            return;
+        }
+        String message = "It is " + shift.describe() + ".";
+        Outage outage = last.filter(Outage::isOpen)
+                .orElseGet(() -> Outage.open(
+                        state.cluster(),
+                        domain,
+                        state.policy().drills(domain) ? Outage.Cause.DRILL : Outage.Cause.SHIFT,
+                        state.now(),
+                        last.map(over -> over.key().name()).orElse(""),
+                        message));
+        beginning.put(domain, shift);
+        latest.put(domain, outage);
+    }
+
     private Outage follow(Outage outage) {
         OutageHistory history = new OutageHistory(state, outage);
-        Optional<DomainHealth.Failure> failure =
-                health.failure(outage.domain(), state.context().outageGrace()).filter(found -> !found.isLoneNode());
-        if (!outage.isOut() && failure.isPresent()) {
-            history.outAgain(failure.get());
+        boolean shifted = followShift(outage, history);
+        if (outage.isOpen()) {
+            followOpen(outage, history, shifted);
+        }
+        Outage next = outage.with(
+                state.cluster(),
+                outage.isOpen()
+                        ? history.status()
+                        : outage.status().withShift(history.status().shift()));
+        boolean unstored = outage.resourceVersion().isEmpty();
+        if (unstored || !next.equals(outage)) {
+            changes.add(new Change(
+                    next,
+                    unstored
+                            || next.status().phase() != outage.status().phase()
+                            || next.isShifted() != outage.isShifted()));
+        }
+        return next;
+    }
+
+    /** Returns whether one is in force, or has ended just now. Evidence that the domain works then says nothing. */
+    private boolean followShift(Outage outage, OutageHistory history) {
+        String domain = outage.domain();
+        Cordon begins = beginning.get(domain);
+        if (begins != null) {
+            history.beginShift(Shifts.termsOf(begins), "It is " + begins.describe() + ".");
+            return true;
+        }
+        boolean asked = shifts.askedOf(domain).isPresent();
+        if (outage.isShifted()) {
+            boolean works = outage.endAsked()
+                    || (outage.cause() == Outage.Cause.DETECTED
+                            ? health.wellFor(domain, Duration.ZERO)
+                            : !hasFailed(domain));
+            if (!asked) {
+                history.endShift("Its policy no longer asks for it.", works);
+            } else if (outage.endAsked()) {
+                history.endShift("A person has ended it.", works);
+            } else {
+                shifts.whyEnd(domain, outage.status().shift().orElseThrow().since())
+                        .ifPresent(why -> history.endShift("It is ended, as " + why + ".", works));
+            }
+        }
+        if (!asked) {
+            history.forgetShift();
+        }
+        return outage.isShifted();
+    }
+
+    private void followOpen(Outage outage, OutageHistory history, boolean shifted) {
+        if (!outage.isOut() && !shifted) {
+            failureOf(outage.domain()).ifPresent(history::outAgain);
         }
         if (!health.blind()) {
             history.followMachines();
@@ -120,9 +238,10 @@ public final class OutageDecision {
         } else {
             look.ifPresent(history::followWorkloads);
         }
-        if (outage.isOut() && outage.endAsked()) {
+        if (outage.isOut() && !shifted && outage.endAsked()) {
             history.back("Ended", "A person has said that the domain is back.");
         } else if (outage.isOut()
+                && !shifted
                 && health.backSince(outage.domain(), outage.status().phaseSince(), backAfter(outage))) {
             history.back(
                     "DomainBack",
@@ -132,13 +251,14 @@ public final class OutageDecision {
                 && state.machines().stream().noneMatch(machine -> isKept(machine, outage))) {
             history.enter(OutageStatus.Phase.OVER, "Over", "No Machine is held or detached.");
         }
-        Outage next = outage.with(state.cluster(), history.status());
-        boolean unstored = outage.resourceVersion().isEmpty();
-        if (unstored || !next.equals(outage)) {
-            changes.add(new Change(
-                    next, unstored || next.status().phase() != outage.status().phase()));
-        }
-        return next;
+    }
+
+    private Optional<DomainHealth.Failure> failureOf(String domain) {
+        return health.failure(domain, state.context().outageGrace()).filter(found -> !found.isLoneNode());
+    }
+
+    private boolean hasFailed(String domain) {
+        return failureOf(domain).isPresent();
     }
 
     private Duration backAfter(Outage outage) {

@@ -53,6 +53,7 @@ final class OutageHistory {
     private Optional<Instant> back;
     private Shortage shortage;
     private Optional<WorkloadImpact> workloads;
+    private Optional<OutageStatus.Shift> shift;
 
     OutageHistory(ClusterState state, Outage outage) {
         OutageStatus status = outage.status();
@@ -64,6 +65,7 @@ final class OutageHistory {
         back = status.back();
         shortage = status.shortage();
         workloads = status.workloads();
+        shift = status.shift();
         pools = new TreeMap<>(status.pools());
         status.originals().forEach(original -> originals.put(original.name(), original));
         replacements = new TreeMap<>(status.replacements());
@@ -78,6 +80,7 @@ final class OutageHistory {
                 phaseSince,
                 back,
                 terms,
+                shift,
                 pools,
                 List.copyOf(originals.values()),
                 replacements,
@@ -107,11 +110,40 @@ final class OutageHistory {
         add(new Step(now, "OutAgain", failure.describe()));
     }
 
+    void beginShift(String shiftTerms, String message) {
+        shift = Optional.of(new OutageStatus.Shift(shiftTerms, now, false));
+        if (phase == Phase.OUT) {
+            add(new Step(now, "Shifted", message));
+        } else {
+            enter(Phase.OUT, "Shifted", message);
+        }
+    }
+
+    /** @param domainWorks otherwise it stays out, as a real outage */
+    void endShift(String message, boolean domainWorks) {
+        shift = shift.map(last -> new OutageStatus.Shift(last.terms(), last.since(), true));
+        if (domainWorks) {
+            back("ShiftEnded", message);
+        } else {
+            add(new Step(now, "ShiftEnded", message));
+        }
+    }
+
+    /** The policy no longer asks for it, so the next one may begin. */
+    void forgetShift() {
+        shift = Optional.empty();
+    }
+
     void followMachines() {
         boolean first = originals.isEmpty();
         if (phase == Phase.OUT) {
             Stream.concat(state.machines().stream(), state.objects().lost().stream())
-                    .filter(machine -> machine.zone().equals(domain) && !machine.controlPlane() && machine.isDead(now))
+                    .filter(machine -> machine.zone().equals(domain)
+                            && !machine.controlPlane()
+                            && (machine.isDead(now)
+                                    || Detachment.of(machine)
+                                            .filter(mark -> mark.cause() == Detachment.Cause.SHIFT)
+                                            .isPresent()))
                     .forEach(this::addOriginal);
         }
         followOriginals();
@@ -122,6 +154,7 @@ final class OutageHistory {
     }
 
     void followWorkloads(PodFindings.Look look) {
+        boolean shifted = shift.isPresent();
         if (look.notLookedAfter().isEmpty() && !look.affected().containsKey(domain)) {
             return;
         }
@@ -133,8 +166,17 @@ final class OutageHistory {
             }
         }
         Optional<Instant> shortSince = workloads.flatMap(last -> last.shortage().since());
-        WorkloadImpact next = WorkloadHistory.next(workloads, look, domain, phase == Phase.OUT ? phaseSince : now, now);
-        if (shortSince.isPresent() && next.shortage().missing() == 0) {
+        WorkloadImpact next =
+                WorkloadHistory.next(workloads, look, domain, phase == Phase.OUT && !shifted ? phaseSince : now, now);
+        if (shifted
+                && phase == Phase.OUT
+                && next.podsLeft() == 0
+                && next.shortage().missing() == 0
+                && workloads
+                        .filter(last -> last.podsLeft() > 0 || shortSince.isPresent())
+                        .isPresent()) {
+            add(new Step(now, "WorkloadsWhole", "No workload is short, and none has a pod left to move."));
+        } else if (!shifted && shortSince.isPresent() && next.shortage().missing() == 0) {
             add(new Step(
                     now,
                     "WorkloadsWhole",

@@ -31,6 +31,7 @@ final class WorkloadHistory {
                     look.notLookedAfter(),
                     shortage,
                     last.map(WorkloadImpact::podsMissing).orElse(0),
+                    last.map(WorkloadImpact::podsLeft).orElse(0),
                     before);
         }
         Map<String, Affected> all = new HashMap<>();
@@ -46,6 +47,7 @@ final class WorkloadHistory {
                 found.stream()
                         .mapToInt(one -> Math.max(0, one.desired() - one.ready()))
                         .sum(),
+                found.stream().mapToInt(Affected::left).sum(),
                 all.values().stream()
                         .sorted(WORST_FIRST)
                         .limit(WorkloadImpact.MAX_AFFECTED)
@@ -54,10 +56,10 @@ final class WorkloadHistory {
 
     /** What is short after that is no longer the outage's doing. */
     static WorkloadImpact over(WorkloadImpact last, Instant now) {
-        return new WorkloadImpact(last.notLookedAfter(), last.shortage().ended(now), 0, last.affected());
+        return new WorkloadImpact(last.notLookedAfter(), last.shortage().ended(now), 0, 0, last.affected());
     }
 
     private static Affected whole(Affected one) {
-        return new Affected(one.name(), one.desired(), one.desired(), one.lowest(), "", "");
+        return new Affected(one.name(), one.desired(), one.desired(), 0, one.lowest(), "", "");
     }
 }

@@ -1,6 +1,5 @@
 package io.zonewarden.resilience.pods;
 
-import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.cluster.records.WorkloadImpact;
@@ -34,15 +33,22 @@ record AffectedWorkloads(
         boolean roomIsComing = roomIsComing(outage);
         List<WorkloadImpact.Affected> affected = new ArrayList<>();
         for (Workload workload : snapshot.workloads()) {
-            if (workload.isShort()
-                    && (wereShort.contains(workload.name().toString())
-                            || workload.pods().stream().anyMatch(pod -> isHit(pod, outage)))) {
+            int left = (int) workload.pods().stream()
+                    .filter(pod -> outage.isShifted()
+                            && !pod.terminating()
+                            && roles.domainOf(pod.node()).equals(outage.domain()))
+                    .count();
+            if (left > 0
+                    || (workload.isShort()
+                            && (wereShort.contains(workload.name().toString())
+                                    || workload.pods().stream().anyMatch(pod -> isHit(pod, outage))))) {
                 Optional<Obstacle> obstacle = Optional.ofNullable(obstacles.get(workload.name()))
                         .filter(found -> found.kind() != Obstacle.Kind.NO_ROOM || !roomIsComing);
                 affected.add(new WorkloadImpact.Affected(
                         workload.name().toString(),
                         workload.ready(),
                         workload.desired(),
+                        left,
                         workload.ready(),
                         obstacle.map(found -> found.kind().label()).orElse(""),
                         obstacle.map(Obstacle::text).orElse("")));
@@ -60,7 +66,13 @@ record AffectedWorkloads(
 
     private boolean roomIsComing(Outage outage) {
         PlacementPolicy.OutageSpec policy = state.policy().outage();
-        return state.machines().stream().anyMatch(Machine::joining)
+        return state.machines().stream()
+                        .anyMatch(machine -> machine.joining()
+                                && !machine.failedToLaunch(state.settings().provisionTimeout(), state.now()))
+                || outage.status()
+                        .shift()
+                        .filter(shift -> shift.since().plusSeconds(10).isAfter(state.now()))
+                        .isPresent()
                 || (policy.replaces()
                         && outage.status()
                                 .phaseSince()

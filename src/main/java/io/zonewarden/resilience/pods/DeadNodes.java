@@ -99,7 +99,9 @@ record DeadNodes(ClusterState state, WorkloadSnapshot snapshot, NodeRoles roles,
         if (node.hasTaint(Taint.OUT_OF_SERVICE)) {
             return true;
         }
-        if (policy().fence() == Fence.ALWAYS || (policy().fence() == Fence.SAFE && node.hasTaint(Taint.SHUT_DOWN))) {
+        if (roles.mayFence(node)
+                && (policy().fence() == Fence.ALWAYS
+                        || (policy().fence() == Fence.SAFE && node.hasTaint(Taint.SHUT_DOWN)))) {
             plan.fenced.add(node.name());
             return true;
         }
@@ -123,7 +125,11 @@ record DeadNodes(ClusterState state, WorkloadSnapshot snapshot, NodeRoles roles,
         boolean deletable = roles.machineOf(node.name())
                 .filter(machine -> !machine.controlPlane() && !machine.stays())
                 .isPresent();
-        if (policy().fence() != Fence.SAFE || !policy().replaces() || !deletable || snapshot.hasLocalVolume(node)) {
+        if (policy().fence() != Fence.SAFE
+                || !policy().replaces()
+                || !deletable
+                || roles.isShifted(node)
+                || snapshot.hasLocalVolume(node)) {
             return Optional.empty();
         }
         return state.objects().healthChecks().stream()

@@ -2,47 +2,42 @@ package io.zonewarden.resilience.pods;
 
 import io.zonewarden.resilience.workloads.Destination;
 import io.zonewarden.resilience.workloads.DisruptionBudget;
-import io.zonewarden.resilience.workloads.Obstacle;
 import io.zonewarden.resilience.workloads.Pod;
 import io.zonewarden.resilience.workloads.Rescheduler;
 import io.zonewarden.resilience.workloads.Workload;
 import io.zonewarden.resilience.workloads.WorkloadSnapshot;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 
 /** Empties live Nodes through the eviction API, as room appears, and never takes many of a workload's Ready pods at once. */
 record LiveNodes(WorkloadSnapshot snapshot, NodeRoles roles, PodPlan plan) {
     /** As a Deployment's rollout has by default. */
     private static final int UNAVAILABLE_PERCENT = 25;
 
+    /** Pods that are not Ready get the room first. */
     void propose(Rescheduler rescheduler) {
-        Set<String> emptied = new TreeSet<>(isSettled() ? roles.replacements() : Set.of());
+        if (isSettled()) {
+            plan.emptied.addAll(roles.replacements());
+        }
+        for (Workload workload : snapshot.workloads()) {
+            for (Pod pod : leaving(workload, false)) {
+                if (mayLeave(pod, rescheduler)) {
+                    plan.removals.add(new PodRemoval(
+                            pod, pod.claims().isEmpty() ? PodRemoval.Way.EVICT_UNREADY : PodRemoval.Way.EVICT));
+                }
+            }
+        }
         Map<DisruptionBudget, Integer> spent = new HashMap<>();
         for (Workload workload : snapshot.workloads()) {
             int allowance = allowance(workload);
-            for (Pod pod : leaving(workload)) {
-                Destination destination = rescheduler.place(pod);
-                destination.obstacle().ifPresent(obstacle -> plan.blocked(pod, obstacle));
-                if (destination.exists()) {
-                    plan.labelsOff.addAll(destination.labelsInTheWay());
-                }
-                if (!destination.hasRoom() || !roles.mayTouch(pod.node())) {
-                    continue;
-                }
-                emptied.remove(pod.node());
-                if (!snapshot.serves(pod)) {
-                    plan.removals.add(new PodRemoval(pod, PodRemoval.Way.EVICT));
-                } else if (allowance > 0 && spend(pod, spent)) {
+            for (Pod pod : leaving(workload, true)) {
+                if (mayLeave(pod, rescheduler) && allowance > 0 && spend(pod, spent)) {
                     allowance--;
                     plan.removals.add(new PodRemoval(pod, PodRemoval.Way.EVICT));
                 }
             }
         }
-        plan.emptied.addAll(emptied);
     }
 
     /** Until a Node that has returned takes pods, and the replacements take none, that nothing can move says nothing. */
@@ -53,14 +48,25 @@ record LiveNodes(WorkloadSnapshot snapshot, NodeRoles roles, PodPlan plan) {
                         : !node.isStillTaintedAsDead());
     }
 
-    /** Those that are not Ready first. */
-    private List<Pod> leaving(Workload workload) {
+    private boolean mayLeave(Pod pod, Rescheduler rescheduler) {
+        Destination destination = rescheduler.place(pod);
+        destination.obstacle().ifPresent(obstacle -> plan.blocked(pod, obstacle));
+        if (destination.exists()) {
+            plan.labelsOff.addAll(destination.labelsInTheWay());
+        }
+        if (destination.hasRoom() && roles.mayTouch(pod.node())) {
+            plan.emptied.remove(pod.node());
+        }
+        return destination.hasRoom();
+    }
+
+    private List<Pod> leaving(Workload workload, boolean serving) {
         return workload.pods().stream()
                 .filter(pod -> !pod.terminating()
+                        && snapshot.serves(pod) == serving
                         && snapshot.node(pod.node())
                                 .filter(node -> !node.isDead() && roles.isBeingEmptied(node))
                                 .isPresent())
-                .sorted(Comparator.comparing(snapshot::serves))
                 .toList();
     }
 
@@ -78,13 +84,7 @@ record LiveNodes(WorkloadSnapshot snapshot, NodeRoles roles, PodPlan plan) {
     private boolean spend(Pod pod, Map<DisruptionBudget, Integer> spent) {
         List<DisruptionBudget> budgets = snapshot.budgetsOf(pod);
         for (DisruptionBudget budget : budgets) {
-            if (budget.blocksForEver()) {
-                plan.blocked(
-                        pod,
-                        new Obstacle(
-                                Obstacle.Kind.BUDGET,
-                                "the PodDisruptionBudget " + budget.key() + " allows no eviction"));
-            }
+            budget.obstacle().ifPresent(obstacle -> plan.blocked(pod, obstacle));
             if (spent.getOrDefault(budget, 0) >= budget.allowed()) {
                 return false;
             }

@@ -2,7 +2,9 @@ package io.zonewarden.resilience.pods;
 
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.state.ClusterState;
+import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.resilience.workloads.Destination;
+import io.zonewarden.resilience.workloads.NodeDomains;
 import io.zonewarden.resilience.workloads.Rescheduler;
 import io.zonewarden.resilience.workloads.WorkloadNode;
 import io.zonewarden.resilience.workloads.WorkloadSnapshot;
@@ -13,41 +15,36 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What each Node is to an outage or a drain, and so what may be done to it. */
 final class NodeRoles implements Rescheduler.Terms {
-    private final Map<String, Machine> machines = new HashMap<>();
+    private final NodeDomains domains;
     private final Map<Destination.NodeLabel, Boolean> losable = new HashMap<>();
     private final Set<String> replacements;
     private final ClusterState state;
     private final PodScope scope;
+    private final DomainHealth health;
     private final WorkloadSnapshot snapshot;
 
     /** @param replacements the Machines that wait to go in the place of originals */
     NodeRoles(ClusterState state, PodScope scope, WorkloadSnapshot snapshot, List<Machine> replacements) {
         this.state = state;
         this.scope = scope;
+        this.health = DomainHealth.of(state);
         this.snapshot = snapshot;
         this.replacements = replacements.stream()
                 .map(machine -> machine.health().nodeName())
                 .collect(Collectors.toSet());
-        Stream.concat(state.objects().lost().stream(), state.machines().stream())
-                .filter(machine -> machine.health().hasNode())
-                .forEach(machine -> machines.put(machine.health().nodeName(), machine));
+        this.domains = new NodeDomains(state, snapshot);
     }
 
     Optional<Machine> machineOf(String node) {
-        return Optional.ofNullable(machines.get(node));
+        return domains.machineOf(node);
     }
 
     /** "" if nothing tells. */
     String domainOf(String node) {
-        return machineOf(node)
-                .map(Machine::zone)
-                .filter(zone -> !zone.isEmpty())
-                .or(() -> snapshot.node(node).map(WorkloadNode::zone))
-                .orElse("");
+        return domains.of(node);
     }
 
     /** Whether the mode lets us write. A paused Machine's Node is left alone too. */
@@ -71,7 +68,7 @@ final class NodeRoles implements Rescheduler.Terms {
     }
 
     boolean isDue(WorkloadNode node) {
-        return state.policy().outage().movesPods()
+        return scope.actsIn(domainOf(node.name()))
                 && dueAt(node).filter(time -> !time.isAfter(state.now())).isPresent();
     }
 
@@ -88,7 +85,22 @@ final class NodeRoles implements Rescheduler.Terms {
 
     /** Its pods are to leave, a few at a time. */
     boolean isBeingEmptied(WorkloadNode node) {
-        return replacements.contains(node.name());
+        return replacements.contains(node.name()) || isShifted(node);
+    }
+
+    boolean isShifted(WorkloadNode node) {
+        return scope.isShifted(domainOf(node.name()));
+    }
+
+    /** A shift fences nothing. Only a real outage does, under a policy that asks for it. */
+    boolean mayFence(WorkloadNode node) {
+        return state.policy().outage().movesPods()
+                && (!isShifted(node)
+                        || health.failure(
+                                        domainOf(node.name()),
+                                        state.policy().outage().after())
+                                .filter(failure -> !failure.isLoneNode())
+                                .isPresent());
     }
 
     @Override
@@ -108,8 +120,7 @@ final class NodeRoles implements Rescheduler.Terms {
 
     private boolean judge(WorkloadNode node, String label) {
         String domain = domainOf(node.name());
-        // Cleaners of local volumes delete those whose hostname no Node bears.
-        if (label.equals(WorkloadNode.HOSTNAME) && snapshot.hasLocalVolume(node)) {
+        if (!snapshot.mayLose(node, label, !node.isDead())) {
             return false;
         }
         if (node.isDead()) {
@@ -119,7 +130,8 @@ final class NodeRoles implements Rescheduler.Terms {
                 && machineOf(node.name())
                         .filter(machine -> !machine.controlPlane() && !machine.stays())
                         .isPresent();
-        return (drainedLater || (node.isReserved() && (scope.isOut(domain) || scope.isDrained(domain))))
-                && !snapshot.selectsBy(node, label);
+        return drainedLater
+                || scope.isShifted(domain)
+                || (node.isReserved() && (scope.isOut(domain) || scope.isDrained(domain)));
     }
 }

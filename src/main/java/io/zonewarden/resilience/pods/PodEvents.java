@@ -71,7 +71,7 @@ final class PodEvents {
 
     private static List<String> nodesOf(List<PodRemoval> removals, boolean evicted) {
         return removals.stream()
-                .filter(removal -> (removal.way() == PodRemoval.Way.EVICT) == evicted)
+                .filter(removal -> (removal.way().compareTo(PodRemoval.Way.EVICT) >= 0) == evicted)
                 .map(removal -> removal.pod().node())
                 .distinct()
                 .sorted()

@@ -74,6 +74,19 @@ final class PodExecutor {
             case DELETE -> api.delete(Resource.PODS.at(pod.key()), pod.uid(), "");
             case FORCE_DELETE -> api.forceDelete(Resource.PODS.at(pod.key()), pod.uid());
             case EVICT -> api.evict(pod.key(), pod.uid());
+            case EVICT_UNREADY -> evictUnready(pod);
+        }
+    }
+
+    /** The version makes sure that it is still not Ready. */
+    private void evictUnready(Pod pod) {
+        try {
+            api.evict(pod.key(), pod.uid());
+        } catch (ApiException e) {
+            if (e.code() != 429) {
+                throw e;
+            }
+            api.delete(Resource.PODS.at(pod.key()), pod.uid(), pod.resourceVersion());
         }
     }
 

@@ -12,7 +12,6 @@ import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.resilience.workloads.PodFindings;
 import io.zonewarden.resilience.workloads.WorkloadAccess;
-import io.zonewarden.resilience.workloads.WorkloadConnection;
 import io.zonewarden.resilience.workloads.WorkloadSnapshot;
 import io.zonewarden.resilience.workloads.WorkloadUnreachableException;
 import java.time.Duration;
@@ -48,7 +47,7 @@ record PodPass(
         Cluster cluster = before.cluster();
         try {
             return access.visit(cluster.key(), workload -> {
-                WorkloadSnapshot snapshot = read(workload, new PodScope(before).domains());
+                WorkloadSnapshot snapshot = WorkloadSnapshot.read(workload, new PodScope(before).domains());
                 // The look may have taken long, and a cached policy may have been revoked.
                 return current(cluster)
                         .map(state -> act(confirmed(state, snapshot), workload.api()))
@@ -63,15 +62,6 @@ record PodPass(
                 throw ofTheManagementCluster;
             }
             return AFTER_WRITES;
-        }
-    }
-
-    private static WorkloadSnapshot read(WorkloadConnection workload, List<String> domains) {
-        try {
-            return WorkloadSnapshot.read(workload, domains);
-        } catch (ApiException e) {
-            throw WorkloadUnreachableException.of(
-                    "read the workload cluster", "list its Nodes, pods and their like", e);
         }
     }
 

@@ -146,7 +146,7 @@ final class PodPlanner {
         NodeChanges had = node.changes();
         Map<String, String> labelsOff = new TreeMap<>(had.labelsOff());
         // A pod may wait before its outage is due.
-        if (state.policy().outage().movesPods() && isPastWaiting(node)) {
+        if (scope.actsIn(roles.domainOf(node.name())) && isPastWaiting(node)) {
             moreLabels.forEach(key -> labelsOff.put(key, node.labels().getOrDefault(key, "")));
         }
         labelsOff.keySet().removeIf(key -> !roles.mayLose(node, key));
@@ -161,7 +161,10 @@ final class PodPlanner {
                 && node.isDead()
                 && (roles.isLost(node) || snapshot.podsOn(node.name()).stream().anyMatch(snapshot::needsFence));
         return new NodeChanges(
-                labelsOff, cordoned, false, staysFenced || (adding && plan.fenced.contains(node.name())));
+                labelsOff,
+                cordoned,
+                roles.isShifted(node) && (adding || had.excluded()),
+                staysFenced || (adding && plan.fenced.contains(node.name())));
     }
 
     private boolean isPastWaiting(WorkloadNode node) {

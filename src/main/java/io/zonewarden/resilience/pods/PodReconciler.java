@@ -104,6 +104,7 @@ final class PodReconciler extends ClusterReconciler {
                 state.policy(),
                 state.context().outages().values().stream()
                         .map(outage -> outage.status().phase())
-                        .toList());
+                        .toList(),
+                state.context().shifted());
     }
 }

@@ -10,6 +10,8 @@ record PodRemoval(Pod pod, Way way) {
         /** Its Node is known to be off or gone, so nothing waits for its kubelet. */
         FORCE_DELETE,
         /** From a live Node, within its budget. */
-        EVICT
+        EVICT,
+        /** A budget that is broken already would keep a pod that serves nobody, and has no data. It is deleted then. */
+        EVICT_UNREADY
     }
 }

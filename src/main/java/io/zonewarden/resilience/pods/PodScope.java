@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 final class PodScope {
     private final Map<String, Outage> outages = new TreeMap<>();
     private final Set<String> drained = new TreeSet<>();
+    private final Set<String> shifted = new TreeSet<>();
     private final ClusterState state;
 
     PodScope(ClusterState state) {
@@ -28,10 +29,13 @@ final class PodScope {
         if (state.context().mode() == Mode.OFF || policy.leavesPods()) {
             return;
         }
+        shifted.addAll(state.context().shifted());
         for (Outage outage : state.context().outages().values()) {
             // What a policy has begun is seen through without it.
             if (outage.isOpen()
-                    && (policy.holds() || outage.status().workloads().isPresent())) {
+                    && (policy.holds()
+                            || shifted.contains(outage.domain())
+                            || outage.status().workloads().isPresent())) {
                 outages.put(outage.domain(), outage);
             }
         }
@@ -64,6 +68,15 @@ final class PodScope {
         return outageIn(domain).filter(Outage::isOut).isPresent();
     }
 
+    boolean isShifted(String domain) {
+        return shifted.contains(domain);
+    }
+
+    /** Whether anything new may be done there, as opposed to seeing through what was begun. */
+    boolean actsIn(String domain) {
+        return state.policy().outage().movesPods() || isShifted(domain);
+    }
+
     boolean isDrained(String domain) {
         return drained.contains(domain);
     }
@@ -78,6 +91,9 @@ final class PodScope {
 
     /** When the pods of a Node there that died at this time are to move. */
     Instant dueAt(Outage outage, Instant died) {
+        if (isShifted(outage.domain())) {
+            return outage.status().phaseSince();
+        }
         Instant since = outage.isOut() ? Collections.min(List.of(outage.status().phaseSince(), died)) : died;
         return since.plus(state.policy().outage().after());
     }

@@ -74,7 +74,10 @@ record DomainState(String domain, Kind kind, String message, int workersLeft) {
                 states.add(new DomainState(
                         outage.domain(),
                         Kind.OUT,
-                        "since " + outage.since() + "; see the Outage "
+                        context.policy()
+                                        .shiftOf(outage.domain())
+                                        .map(shift -> shift.describe() + ", ")
+                                        .orElse("") + "since " + outage.since() + "; see the Outage "
                                 + outage.key().name(),
                         0));
             }

@@ -149,7 +149,7 @@ final class PolicyStatus {
     private void summarize(List<Cordon> cordons, List<DomainState> states) {
         List<Cordon> holding =
                 cordons.stream().filter(cordon -> cordon.holdsAt(now)).toList();
-        column("cordoned", holding.stream().map(Cordon::domain));
+        column("cordoned", holding.stream().filter(cordon -> !cordon.shift()).map(Cordon::domain));
         column("backedOff", domainsIn(Kind.BACKED_OFF, states));
         column("out", domainsIn(Kind.OUT, states));
         holding.stream()

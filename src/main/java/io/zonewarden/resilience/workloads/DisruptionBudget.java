@@ -3,6 +3,7 @@ package io.zonewarden.resilience.workloads;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.LabelSelector;
+import java.util.Optional;
 
 /**
  * A PodDisruptionBudget.
@@ -19,5 +20,13 @@ public record DisruptionBudget(Key key, LabelSelector pods, int allowed, boolean
                 LabelSelector.of(budget.at("/spec/selector")),
                 status.path("disruptionsAllowed").asInt(),
                 expected > 0 && status.path("desiredHealthy").asInt() >= expected);
+    }
+
+    /** Empty unless it blocks for ever. */
+    public Optional<Obstacle> obstacle() {
+        return blocksForEver
+                ? Optional.of(
+                        new Obstacle(Obstacle.Kind.BUDGET, "the PodDisruptionBudget " + key + " allows no eviction"))
+                : Optional.empty();
     }
 }

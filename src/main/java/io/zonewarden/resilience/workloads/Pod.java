@@ -18,6 +18,7 @@ import java.util.Map;
 public record Pod(
         String name,
         String uid,
+        String resourceVersion,
         WorkloadName workload,
         Map<String, String> labels,
         String node,
@@ -35,6 +36,7 @@ public record Pod(
         Pod read = new Pod(
                 Json.shortText(metadata, "name"),
                 Json.shortText(metadata, "uid"),
+                Json.shortText(metadata, "resourceVersion"),
                 workload,
                 labels,
                 shared.once(Json.shortText(spec, "nodeName")),
@@ -49,7 +51,7 @@ public record Pod(
                         .filter(claim -> !claim.isEmpty())
                         .toList()),
                 shared.once(PodScheduling.of(spec, workload.namespace(), labels, workload.isPerNode())));
-        shared.count(200 + 2L * (read.name.length() + read.uid.length()));
+        shared.count(240 + 2L * (read.name.length() + read.uid.length() + read.resourceVersion.length()));
         return read;
     }
 

@@ -8,6 +8,7 @@ import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Quantities;
 import io.zonewarden.platform.kube.Resource;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +61,28 @@ public record WorkloadNode(
     /** Leaves it with just these changes of ours, unless it has changed since it was read. */
     public void change(KubeApi api, NodeChanges wanted) {
         wanted.patchFor(this).ifPresent(patch -> api.mergePatch(Resource.NODES.at(Key.clusterScoped(name)), patch));
+    }
+
+    /** An empty one like it, as a replacement in the zone of {@code sample} would be. */
+    public WorkloadNode twin(String twinName, Map<String, String> sample, List<Pod> daemons) {
+        Map<String, String> twinLabels = new HashMap<>(ownLabels());
+        twinLabels.replaceAll((key, value) -> key.contains("zone")
+                ? sample.getOrDefault(key, value)
+                : value.equals(name) || key.equals(HOSTNAME) ? twinName : value);
+        Map<String, Double> free = new HashMap<>(allocatable);
+        daemons.forEach(pod -> pod.scheduling()
+                .requests()
+                .forEach((resource, amount) -> free.computeIfPresent(resource, (key, left) -> left - amount)));
+        return new WorkloadNode(
+                twinName,
+                "",
+                twinLabels,
+                "",
+                taints.stream().filter(taint -> !taint.isTransient()).toList(),
+                false,
+                new NodeStatus(NodeStatus.State.READY, Instant.EPOCH),
+                free,
+                NodeChanges.NONE);
     }
 
     public boolean isReady() {

@@ -3,6 +3,7 @@ package io.zonewarden.resilience.workloads;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.kube.Selection;
@@ -35,6 +36,15 @@ public final class WorkloadSnapshot {
 
     /** The Nodes come last: they are the evidence that must be freshest, and a pod's Node that they lack is truly gone. */
     public static WorkloadSnapshot read(WorkloadConnection cluster, List<String> domains) {
+        try {
+            return list(cluster, domains);
+        } catch (ApiException e) {
+            throw WorkloadUnreachableException.of(
+                    "read the workload cluster", "list its Nodes, pods and their like", e);
+        }
+    }
+
+    private static WorkloadSnapshot list(WorkloadConnection cluster, List<String> domains) {
         KubeApi api = cluster.api();
         Projections shared = new Projections(cluster.memory());
         WorkloadSnapshot snapshot = new WorkloadSnapshot();
@@ -128,12 +138,17 @@ public final class WorkloadSnapshot {
                         .anyMatch(Volume::onDisk);
     }
 
-    /** A pod on the Node, or a volume of one, is there because of this label. */
-    public boolean selectsBy(WorkloadNode node, String label) {
-        return podsOn(node.name()).stream()
-                .anyMatch(pod -> pod.scheduling().selector().uses(label)
-                        || volumesOf(pod).stream()
-                                .anyMatch(volume -> volume.selector().uses(label)));
+    /** Whether the Node can do without this label. A live one needs it if a pod there, or a volume of one, selects by it. */
+    public boolean mayLose(WorkloadNode node, String label, boolean alive) {
+        // Cleaners of local volumes delete those whose hostname no Node bears.
+        if (label.equals(WorkloadNode.HOSTNAME) && hasLocalVolume(node)) {
+            return false;
+        }
+        return !alive
+                || podsOn(node.name()).stream()
+                        .noneMatch(pod -> pod.scheduling().selector().uses(label)
+                                || volumesOf(pod).stream()
+                                        .anyMatch(volume -> volume.selector().uses(label)));
     }
 
     private static void putReplicas(

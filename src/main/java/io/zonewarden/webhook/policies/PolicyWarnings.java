@@ -53,15 +53,20 @@ public record PolicyWarnings(PolicyResolver resolver, Cache<Cluster> clusters, C
     private Optional<String> idleUntil(JsonNode entry) {
         List<Cordon> cordons = Cordon.allIn(entry, "");
         if (cordons.isEmpty() && entry.has("until")) {
-            return Optional.of(".until: it ends only a cordon or a drain; set cordoned or drain");
+            return Optional.of(".until: it ends only a cordon, a drain or a shift; set cordoned, drain or shift");
         }
-        if (entry.has("drainUntil") && !entry.path("drain").booleanValue()) {
-            return Optional.of(".drainUntil: it ends only a drain; set drain");
+        for (String kind : List.of("drain", "shift")) {
+            if (entry.has(kind + "Until") && !entry.path(kind).booleanValue()) {
+                return Optional.of("." + kind + "Until: it ends only a " + kind + "; set " + kind);
+            }
+        }
+        if (entry.path("drill").booleanValue() && !entry.path("shift").booleanValue()) {
+            return Optional.of(".drill: it only names the cause of a shift; run zonewarden drill");
         }
         if (cordons.isEmpty() || cordons.stream().anyMatch(cordon -> cordon.holdsAt(clock.instant()))) {
             return Optional.empty();
         }
-        String field = entry.has("until") ? "until" : "drainUntil";
+        String field = entry.has("until") ? "until" : cordons.get(0).kind().field() + "Until";
         return Optional.of("." + field + ": " + Json.text(entry, field) + " has passed, so the domain is open");
     }
 }

@@ -26,7 +26,7 @@ class MarkRemovalTest {
 
     private static final Set<String> WRITTEN_BY_USERS =
             Set.of("mode", "domains", "stay", "allow-network-change", "cluster-spec", "no-hosts", "pod-defaults");
-    private static final Set<String> ON_OUR_OWN_OBJECTS = Set.of("end", "ledger", "format", "maintenance");
+    private static final Set<String> ON_OUR_OWN_OBJECTS = Set.of("end", "verdict", "ledger", "format", "maintenance");
     private static final Set<String> NOT_KEYS = Set.of("swap", "v1alpha1");
 
     /** The packages that write to the API server, and what they leave there. */
@@ -34,6 +34,8 @@ class MarkRemovalTest {
             Map.entry("cluster.capi", "the condition"),
             Map.entry("cluster.state", "records and the settings"),
             Map.entry("platform.kube", "what its caller asks"),
+            Map.entry("cli.drill", "a mark on an Outage"),
+            Map.entry("resilience.controlplane", "the time of a rollout, which stays"),
             Map.entry("cli.cordon", "policies"),
             Map.entry("cli.outages", "a mark on an Outage"),
             Map.entry("resilience.disruption", "holds, detachments and a swap's marks"),

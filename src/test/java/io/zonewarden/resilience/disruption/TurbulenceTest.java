@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * Seeded histories of outages, flaps, deleted Nodes, single failures, zones that return by halves, drains, surges, rollouts,
+ * Seeded histories of outages, flaps, deleted Nodes, single failures, zones that return by halves, drains, shifts, drills, surges, rollouts,
  * scaling, moves of the Cluster, gaps in the policy, stale status, missed webhooks, dying leaders and late watches.
  */
 class TurbulenceTest {
@@ -64,6 +64,7 @@ class TurbulenceTest {
         }
         assertThat(Stream.of(
                         "DomainBack",
+                        "DomainShifted",
                         "MachinesHeld",
                         "MachinesReleased",
                         "MachinesDetached",
@@ -124,7 +125,7 @@ class TurbulenceTest {
     /** @param losses how often Nodes have died in each zone */
     private static void disturb(Simulation history, Random random, Map<String, Integer> losses) {
         String zone = ZONES.get(random.nextInt(3));
-        switch (random.nextInt(20)) {
+        switch (random.nextInt(23)) {
             case 0, 1, 2, 3 -> {
                 history.zone(zone, List.of(DARK, DOWN, FULL, GONE).get(random.nextInt(4)));
                 losses.merge(zone, 1, Integer::sum);
@@ -152,6 +153,17 @@ class TurbulenceTest {
             case 15 -> {
                 history.world.nodesUnseen = true;
                 history.disturbed().run(random.nextInt(10)).world.nodesUnseen = false;
+            }
+            case 20, 21 -> {
+                history.policy("{outage: {action: %s}, domains: [{name: %s, shift: true, drill: %s, until: '%s'}]}"
+                                .formatted(
+                                        random.nextBoolean() ? "Report" : "Replace",
+                                        zone,
+                                        random.nextBoolean(),
+                                        history.world.clock.instant().plusSeconds(60L * random.nextInt(30))))
+                        .disturbed();
+
+                losses.merge(zone, 1, Integer::sum);
             }
             case 16 -> history.world.missedWebhooks = 1;
             default -> history.policy(policy(random, random.nextBoolean()));

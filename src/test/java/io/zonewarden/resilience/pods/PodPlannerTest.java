@@ -199,7 +199,9 @@ class PodPlannerTest {
         Cluster owner = Cluster.of(pool.cluster);
         Instant since = Instant.parse("2026-01-01T00:00:00Z");
         return new PodPlanner(
-                pool.state(since.plusSeconds(600), OutageFormat.write(Outage.open(owner, "b", since, "", ""), owner)),
+                pool.state(
+                        since.plusSeconds(600),
+                        OutageFormat.write(Outage.open(owner, "b", Outage.Cause.DETECTED, since, "", ""), owner)),
                 cluster.snapshot());
     }
 }

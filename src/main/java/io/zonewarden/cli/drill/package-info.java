@@ -1,0 +1,5 @@
+/** The command {@code drill}. */
+@NullMarked
+package io.zonewarden.cli.drill;
+
+import org.jspecify.annotations.NullMarked;
