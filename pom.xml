@@ -424,8 +424,8 @@
     <profile>
       <id>scenarios</id>
       <properties>
-        <scenarios.atOnce>6</scenarios.atOnce>
-        <its.atOnce>${scenarios.atOnce}</its.atOnce>
+        <!-- They take turns at the rig by themselves. -->
+        <its.atOnce>128</its.atOnce>
         <its.methods>concurrent</its.methods>
         <its.goThreads>2</its.goThreads>
       </properties>

@@ -30,7 +30,8 @@ class FirstSurveyIT {
         plane.installClusterApi(ApiVersion.V1BETA2);
         Machines machines = new Machines(plane.api(), CAPI);
         kubectl("create serviceaccount stranger");
-        kubectl("create clusterrole reader --verb=list --resource=clusters,machines,machinesets,machinedeployments");
+        kubectl(
+                "create clusterrole reader --verb=list --resource=clusters,machines,machinesets,machinedeployments,machinepools");
         kubectl("create clusterrolebinding reader --clusterrole=reader --serviceaccount=default:stranger");
         Path stranger =
                 plane.kubeconfig(plane.url(), kubectl("create token stranger").strip(), "default");
@@ -41,7 +42,7 @@ class FirstSurveyIT {
         eventually(() -> assertThat(InProcess.run("survey", "-A", "--kubeconfig=" + stranger))
                 .returns("", Subprocess.Result::err)
                 .returns(1, Subprocess.Result::exitCode)
-                .satisfies(result -> assertThat(result.out()).containsPattern("risky +no +a +2 of 2 in md")));
+                .satisfies(result -> assertThat(result.out()).containsPattern("risky +no +no +a +2 of 2 in md")));
 
         Installation installation = new Installation(plane);
         kubectl("delete crd fleetpolicies.zonewarden.io");

@@ -9,13 +9,17 @@ import io.zonewarden.platform.json.Key;
 import io.zonewarden.resilience.survey.SurveyedCluster;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SurveyCommandTest {
     @TempDir
@@ -32,15 +36,15 @@ class SurveyCommandTest {
         assertThat(lines.subList(0, 9))
                 .map(line -> line.replaceAll(" {2,}", " | "))
                 .containsExactly(
-                        "CLUSTER | SURVIVES | WORST | WOULD LOSE | REMEDY",
-                        "shop/checkout | no | eu-west-1a | quorum: 1 of 3 would be left | replace a member in eu-west-1a",
-                        "shop/sandbox | no | eu-west-1b | the only control plane Machine (+1) | scale it to 3",
-                        "data/search | no | eu-west-1c | 4 of 4 in search-md-0 (100%) | roll out with placement on",
-                        "data/training | no | eu-west-1a | 2 of 2 in gpu (100%) | unpin it, or use a ZonalPool",
-                        "shop/billing | no | eu-west-1a | no room to replace 2 workers | raise maxMachines of eu-west-1b",
-                        "shop/edge | no | eu-west-1a | no room to replace 1 worker | uncordon eu-west-1b",
-                        "data/legacy | unknown | - | 6 of 6 Machines in no known domain | roll out with placement on",
-                        "data/lopsided | yes | eu-west-1a | 3 of 4 in md (75%)");
+                        "CLUSTER | SURVIVES | RECOVERS | WORST | WOULD LOSE | REMEDY",
+                        "shop/checkout | no | no | eu-west-1a | quorum: 1 of 3 would be left | replace a member in eu-west-1a",
+                        "shop/sandbox | no | no | eu-west-1b | the only control plane Machine (+1) | scale it to 3",
+                        "data/search | no | no | eu-west-1c | 4 of 4 in search-md-0 (100%) | roll out with placement on",
+                        "data/training | no | no | eu-west-1a | 2 of 2 in gpu (100%) | unpin it, or use a ZonalPool",
+                        "shop/billing | no | no | eu-west-1a | no room to replace 2 workers | raise maxMachines of eu-west-1b",
+                        "shop/edge | no | no | eu-west-1a | no room to replace 1 worker | uncordon eu-west-1b",
+                        "data/legacy | unknown | no | - | 6 of 6 Machines in no known domain | roll out with placement on",
+                        "data/lopsided | yes | no | eu-west-1a | 3 of 4 in md (75%)");
         assertThat(lines.subList(8, 31)).noneMatch(line -> line.matches("\\S+ +(no|unknown) .*"));
         assertThat(lines.get(31)).startsWith("7 of 30 Clusters at risk");
     }
@@ -59,9 +63,9 @@ class SurveyCommandTest {
     @Test
     void oneClusterListsAllOfItsRisks() throws IOException {
         assertThat(survey(fleet(), "sandbox").out()).isEqualTo("""
-                CLUSTER  SURVIVES  WORST       WOULD LOSE                      REMEDY
-                sandbox  no        eu-west-1b  the only control plane Machine  scale it to 3
-                sandbox  no        eu-west-1b  1 of 1 in md (100%)             scale it to 2, in 2 domains
+                CLUSTER  SURVIVES  RECOVERS  WORST       WOULD LOSE                      REMEDY
+                sandbox  no        no        eu-west-1b  the only control plane Machine  scale it to 3
+                sandbox  no        no        eu-west-1b  1 of 1 in md (100%)             scale it to 2, in 2 domains
                 1 of 1 Cluster at risk from the loss of one domain.
                 """);
     }
@@ -108,6 +112,46 @@ class SurveyCommandTest {
                 .contains("&quot;&gt;&lt;i&gt;%s&amp;", "&lt;b&gt;", "&lt;u&gt;")
                 .doesNotContain("<b>", "<i>", "<u>", "\u001b");
         assertThat(survey(odd).out()).contains("<i>%s&").doesNotContain("\u001b");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        ''                                                                  | it is empty
+        {"apiVersion": "v1", "kind": "List", "items": []}                   | it is empty
+        NAMESPACE   NAME   PHASE~shop        prod   Provisioned             | kubectl's table
+        Name:         prod~Namespace:    shop~Labels:       <none>          | kubectl describe
+        Warning: v1beta1 Cluster is deprecated~{"kind": "List",~"items": []} | a message of kubectl's
+        {apiVersion: anywhere.eks.amazonaws.com/v1alpha1, kind: Cluster}    | those of anywhere.eks.amazonaws.com
+        """)
+    void havingReadNothingIsAnErrorThatNamesTheCause(String text, String cause) throws IOException {
+        Subprocess.Result result = InProcess.run(
+                "survey",
+                "-f",
+                Files.writeString(directory.resolve("dump"), text.replace('~', '\n'))
+                        .toString());
+
+        assertThat(result.exitCode()).isEqualTo(2);
+        assertThat(result.err()).contains(cause);
+    }
+
+    @Test
+    void soIsAnArchive() throws IOException {
+        Path archive = directory.resolve("dump.json.gz");
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(archive))) {
+            out.write(Json.bytes(cluster("shop", "prod").last()));
+        }
+
+        assertThat(InProcess.run("survey", "-f", archive.toString()).err()).contains("it is an archive");
+    }
+
+    @Test
+    void machinesWhoseClusterIsMissingAreNamed() throws IOException {
+        SurveyedCluster orphans = cluster("shop", "lost").controlPlane("aab");
+        orphans.all.remove(0);
+
+        assertThat(survey(List.of(orphans, cluster("shop", "prod").controlPlane("abc")))
+                        .err())
+                .contains("3 Machines of Cluster shop/lost left out");
     }
 
     private static List<SurveyedCluster> fleet() {

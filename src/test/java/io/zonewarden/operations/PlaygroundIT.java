@@ -120,7 +120,9 @@ class PlaygroundIT {
         assertThat(recorded("ALERTS{cluster!=''}"))
                 .map(labels -> Json.text(labels, "alertname") + " " + Json.text(labels, "cluster"))
                 .contains("ZonewardenQuorumAtRisk edge", "ZonewardenInsufficientNodes prod", "ZonewardenDomainOut prod")
-                .doesNotContain("ZonewardenQuorumAtRisk prod", "ZonewardenInsufficientNodes edge");
+                // While its member in b was dead.
+                .contains("ZonewardenQuorumAtRisk prod", "ZonewardenWorkloadsShort prod")
+                .doesNotContain("ZonewardenInsufficientNodes edge");
     }
 
     private void ctrlCLeavesNothingBehind() {

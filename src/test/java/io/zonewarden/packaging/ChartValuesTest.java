@@ -160,7 +160,8 @@ class ChartValuesTest {
     void nameOverrideChangesTheNamesAndTheLabel() {
         Map<String, JsonNode> objects = render("{nameOverride: warden, components: {monitoring: true}}");
 
-        assertThat(objects.keySet()).allMatch(id -> id.matches("CustomResourceDefinition/.*|\\w+/warden"));
+        assertThat(objects.keySet())
+                .allMatch(id -> id.matches("CustomResourceDefinition/.*|\\w+/warden(-workload-clusters)?"));
         assertThat(Json.array().addAll(objects.values()).findValuesAsText("app.kubernetes.io/name"))
                 .containsOnly("warden");
     }

@@ -22,6 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Install(variables = {OutageScenario.TIMEOUT, OutageScenario.GRACE})
 class OutageScenario extends Scenario {
     static final String TIMEOUT = "ZONEWARDEN_PROVISION_TIMEOUT=60s";
+    static final String SHORT_BACK_OFF = "ZONEWARDEN_BACKOFF_INITIAL=15s";
     static final String GRACE = "ZONEWARDEN_NOT_READY_GRACE=5s";
 
     private static final String REPLACE = "{outage: {action: Replace, after: 5s}}";
@@ -64,6 +65,7 @@ class OutageScenario extends Scenario {
     }
 
     @Test
+    @Install(variables = {TIMEOUT, GRACE, SHORT_BACK_OFF})
     void machinesThatAreStuckInDeletionAreReportedAndThenReplaced() {
         WorkloadCluster prod = cluster()
                 .workers(6)

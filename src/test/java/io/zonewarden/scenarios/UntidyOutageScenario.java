@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The variations of an outage in which Cluster API's own behaviour decides the result. */
-@Install(variables = {OutageScenario.TIMEOUT, OutageScenario.GRACE, "ZONEWARDEN_BACKOFF_INITIAL=15s"})
+@Install(variables = {OutageScenario.TIMEOUT, OutageScenario.GRACE, OutageScenario.SHORT_BACK_OFF})
 class UntidyOutageScenario extends Scenario {
     private static final String REPLACE = "{outage: {action: Replace, after: 5s}}";
     private static final Duration NEVER = Duration.ofHours(1);
@@ -99,7 +99,7 @@ class UntidyOutageScenario extends Scenario {
 
         zone("b", OK);
 
-        await(() -> assertThat(events("MachinesReturned")).hasSize(1));
+        await(() -> assertThat(cli("outages", "prod").out()).contains("MachinesReturned"));
         assertThat(prod.stayingWorkerNames()).contains(lost);
         OutageScenario.expectClean(prod.expectSettled("2/2/2"));
         assertThat(events("DetachedMachinesDeleted")).singleElement().asString().contains("keepFor", lost);

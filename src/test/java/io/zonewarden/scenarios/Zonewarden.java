@@ -11,6 +11,9 @@ import java.util.Map;
 
 /** The one replica on the rig, under the shipped RBAC. Scenarios take turns at it as {@link Install} says. */
 final class Zonewarden {
+    /** JUnit starts them all, so that those which wait for another install keep none of this one from its turn. */
+    private static final int AT_ONCE = Integer.getInteger("scenarios.atOnce", 6);
+
     private final ApiServer server;
     private final int webhookPort = Subprocess.freePort();
     private Install wanted;
@@ -65,7 +68,7 @@ final class Zonewarden {
 
     /** Waits until Zonewarden can be installed in this way. Each call that returns needs a {@link #leave}. */
     synchronized void enter(Install install) throws IOException, InterruptedException {
-        while (scenarios > 0 && (install.alone() || !install.equals(wanted))) {
+        while (scenarios > 0 && (scenarios >= AT_ONCE || install.alone() || !install.equals(wanted))) {
             wait();
         }
         if (wanted != null

@@ -9,6 +9,8 @@ import io.zonewarden.cluster.records.OutageFormat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** What must hold at each write of the service, judged by the model's own truth. */
@@ -16,6 +18,7 @@ final class Promises {
     /** A Node may come back just after the last look at it. */
     private static final Duration JUST_NOW = Duration.ofMinutes(1);
 
+    private final SortedMap<Instant, Integer> budgets = new TreeMap<>();
     private final SimulatedCluster world;
     private final Supplier<String> history;
 
@@ -30,10 +33,13 @@ final class Promises {
                         .filter(machine -> machine.view().detached())
                         .count())
                 .as(() -> "detached Machines before another, in " + history.get())
-                .isLessThan(policy().outage()
-                        .maxDetachedOf(world.pools().stream()
-                                .mapToInt(StoredObject::replicas)
-                                .sum()));
+                .isLessThan(budgets.tailMap(world.clock.instant().minus(JUST_NOW)).values().stream()
+                        .reduce(budget(), Math::max));
+    }
+
+    /** A watch that is late may still show this budget, a moment after a pool has shrunk. */
+    void allowForLateWatch() {
+        budgets.put(world.clock.instant(), budget());
     }
 
     void requireSpare(SimulatedMachine victim) {
@@ -73,6 +79,12 @@ final class Promises {
                 .map(stored -> OutageFormat.read(stored.json))
                 .as(history)
                 .noneMatch(outage -> outage.isOpen() && outage.domain().equals(domain));
+    }
+
+    private int budget() {
+        return policy().outage()
+                .maxDetachedOf(
+                        world.pools().stream().mapToInt(StoredObject::replicas).sum());
     }
 
     private long readyIn(StoredObject pool) {

@@ -73,6 +73,7 @@ public final class SimulatedCluster {
 
     public Consumer<SimulatedMachine> beforeScaleDown = machine -> {};
     public int created;
+    public int denied;
     Webhooks webhooks;
 
     private final Random random;
@@ -303,7 +304,7 @@ public final class SimulatedCluster {
                 missedWebhooks--;
                 launch(nextMachine(pool, set));
             } else {
-                webhooks.createMachine(nextMachine(pool, set)).ifPresent(this::launch);
+                webhooks.createMachine(nextMachine(pool, set)).ifPresentOrElse(this::launch, () -> denied++);
             }
         }
         if (members.size() > set.replicas()) {

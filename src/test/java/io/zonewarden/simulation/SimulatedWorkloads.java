@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zonewarden.cluster.capi.Condition;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
+import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.resilience.workloads.Taint;
 import io.zonewarden.resilience.workloads.WorkloadAccess;
 import io.zonewarden.resilience.workloads.WorkloadNode;
@@ -49,8 +50,8 @@ public final class SimulatedWorkloads {
         });
     }
 
-    public WorkloadAccess access() {
-        return new SimulatedService.SimulatedAccess(Optional.of(server));
+    public static WorkloadAccess accessTo(KubeApi workload) {
+        return new SimulatedService.SimulatedAccess(Optional.of(workload));
     }
 
     public int serving(String app) {

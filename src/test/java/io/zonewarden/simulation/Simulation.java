@@ -17,6 +17,7 @@ import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
+import io.zonewarden.simulation.MachineWrite.Verb;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -47,16 +48,6 @@ public final class Simulation {
             Marks.HOLD_EXPIRED,
             Marks.RECHECK,
             Marks.MOVE_FAILED);
-
-    public enum Verb {
-        ANNOTATE,
-        DETACH,
-        GIVE_BACK,
-        DELETE
-    }
-
-    /** @param machine as it was before */
-    public record MachineWrite(Verb verb, Machine machine) {}
 
     private static final class Crash extends RuntimeException {
         private static final long serialVersionUID = 1L;
@@ -223,6 +214,9 @@ public final class Simulation {
         workloads.ifPresent(SimulatedWorkloads::tick);
         afterClusterApi.run();
         reconcile();
+        if (lagsOneIn > 0) {
+            promises.allowForLateWatch();
+        }
     }
 
     /** The service does all that is due now, while Cluster API does nothing. */
@@ -345,7 +339,7 @@ public final class Simulation {
         mayCrash();
         Machine before = machine.view();
         Machine after = write.after() == null ? before : Machine.of(write.after());
-        Verb verb = write.after() == null ? Verb.DELETE : verbOf(before, after);
+        Verb verb = write.after() == null ? Verb.DELETE : Verb.of(before, after);
         writes.add(new MachineWrite(verb, before));
         assertThat(before.controlPlane()
                         && (verb != Verb.ANNOTATE
@@ -390,12 +384,5 @@ public final class Simulation {
         if (after.markedForDeletion() && !after.markedByUs() && machine.ready()) {
             markedSinceDisturbance.add(machine.name());
         }
-    }
-
-    private static Verb verbOf(Machine before, Machine after) {
-        if (before.detached() == after.detached() || before.membership() == Machine.Membership.ORPHANED) {
-            return Verb.ANNOTATE;
-        }
-        return after.detached() ? Verb.DETACH : Verb.GIVE_BACK;
     }
 }

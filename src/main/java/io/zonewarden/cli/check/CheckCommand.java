@@ -94,6 +94,13 @@ public final class CheckCommand implements Callable<Integer> {
     @Option(names = "--render", description = "Run your kustomize and helm, and check their output.")
     private boolean render;
 
+    @Option(
+            names = "--kustomize-option",
+            paramLabel = "OPTION",
+            description =
+                    "Pass this to kustomize build, as in --kustomize-option=--load-restrictor=LoadRestrictionsNone. It implies --render, and may be repeated.")
+    private List<String> kustomizeOptions = new ArrayList<>();
+
     @Option(names = "--no-hosts", description = "Pharos files get their hosts from Terraform.")
     private boolean noHosts;
 
@@ -192,7 +199,8 @@ public final class CheckCommand implements Callable<Integer> {
                 withDefaults,
                 noHosts,
                 variables(),
-                render);
+                render || !kustomizeOptions.isEmpty(),
+                kustomizeOptions);
     }
 
     private static List<Rule> rules(String option, List<String> ids) {

@@ -4,6 +4,7 @@ import io.zonewarden.platform.yaml.Variables;
 import io.zonewarden.webhook.clusterspec.findings.RuleSettings;
 import io.zonewarden.webhook.podsecurity.standard.Level;
 import io.zonewarden.webhook.podsecurity.standard.StandardVersion;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -20,4 +21,5 @@ public record CheckOptions(
         boolean withDefaults,
         boolean noHosts,
         Variables variables,
-        boolean render) {}
+        boolean render,
+        List<String> kustomizeOptions) {}

@@ -39,7 +39,7 @@ public final class Checker {
     public Summary run(List<Source> sources, Consumer<Diagnostic> receiver) {
         Run run = new Run(new Tally(receiver));
         List<Input> inputs = options.render()
-                ? Inputs.rendered(sources, new Renderer(environment))
+                ? Inputs.rendered(sources, new Renderer(environment, options.kustomizeOptions()))
                 : Inputs.unrendered(sources, run::report);
         inputs.stream().map(run::index).toList().forEach(run::check);
         return run.tally.summary(sources.size());

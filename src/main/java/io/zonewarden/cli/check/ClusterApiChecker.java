@@ -8,8 +8,10 @@ import io.zonewarden.webhook.clusterspec.clusterapi.ClusterRules;
 import io.zonewarden.webhook.clusterspec.clusterapi.InfraClusterRules;
 import io.zonewarden.webhook.clusterspec.clusterapi.KubeadmControlPlaneRules;
 import io.zonewarden.webhook.clusterspec.clusterapi.KubeadmSettings;
+import io.zonewarden.webhook.clusterspec.clusterapi.OtherControlPlaneRules;
 import io.zonewarden.webhook.clusterspec.clusterapi.PublishedDomains;
 import io.zonewarden.webhook.clusterspec.clusterapi.ReferenceRules;
+import io.zonewarden.webhook.clusterspec.clusterapi.TopologyRules;
 import io.zonewarden.webhook.clusterspec.clusterapi.WorkerRules;
 import io.zonewarden.webhook.clusterspec.findings.Finding;
 import io.zonewarden.webhook.clusterspec.findings.Rule;
@@ -49,6 +51,8 @@ final class ClusterApiChecker {
     /** The kind of each ClusterClass's control plane template. */
     private final ObjectIndex<String> classes = new ObjectIndex<>();
 
+    private final ObjectIndex<TopologyRules.Definitions> definitions = new ObjectIndex<>();
+
     /** By kind and namespace alone. */
     private final ObjectIndex<String> names = new ObjectIndex<>();
 
@@ -60,7 +64,8 @@ final class ClusterApiChecker {
         String kind = Json.text(object, "kind");
         return (group.equals(ApiVersion.GROUP)
                         && (kind.equals("Cluster") || kind.equals("ClusterClass") || WorkerRules.KINDS.contains(kind)))
-                || (group.equals(CONTROL_PLANE_GROUP) && kind.equals(KubeadmSettings.KIND))
+                || (group.equals(CONTROL_PLANE_GROUP)
+                        && (kind.equals(KubeadmSettings.KIND) || OtherControlPlaneRules.KINDS.contains(kind)))
                 || (group.endsWith(INFRASTRUCTURE_GROUP) && kind.endsWith("Cluster"));
     }
 
@@ -87,6 +92,11 @@ final class ClusterApiChecker {
             clusters.put(id, origin, facts, patched);
             clusters.put(referenceAt(spec.path("infrastructureRef"), id.namespace()), origin, facts, patched);
         } else if (id.kind().equals("ClusterClass")) {
+            definitions.put(
+                    id,
+                    origin,
+                    TopologyRules.Definitions.of(object),
+                    origin.mayPatch(object, List.of("variables", "workers", "patches")));
             JsonNode controlPlane = spec.path("controlPlane");
             classes.put(
                     id,
@@ -107,8 +117,17 @@ final class ClusterApiChecker {
                     default ->
                         WorkerRules.KINDS.contains(id.kind())
                                 ? checkWorkers(object, origin)
-                                : checkInfraCluster(object, origin);
+                                : OtherControlPlaneRules.KINDS.contains(id.kind())
+                                        ? OtherControlPlaneRules.check(object)
+                                        : checkInfraCluster(object, origin);
                 });
+        if (id.kind().equals("Cluster")) {
+            ObjectIndex.Match<TopologyRules.Definitions> match = definitions.nearest(
+                    new ObjectIndex.Id("ClusterClass", id.namespace(), TopologyRules.classOf(object)), origin);
+            match.only()
+                    .ifPresent(found -> TopologyRules.check(object, found)
+                            .forEach(finding -> findings.add(match.certain() ? finding : finding.excused(UNCERTAIN))));
+        }
         findings.addAll(ReferenceRules.check(object, new ReferenceRules.Neighbours() {
             @Override
             public boolean exists(String kind, String name) {

@@ -9,13 +9,14 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** Runs the user's own kustomize or helm, for {@code --render}. */
-record Renderer(Environment environment) {
+record Renderer(Environment environment, List<String> kustomizeOptions) {
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
     private static final int LONGEST_ERROR = 500;
 
@@ -29,11 +30,14 @@ record Renderer(Environment environment) {
     }
 
     private InputStream run(String program, String command, Path folder) throws IOException {
-        String executable = find(program);
+        List<String> arguments = new ArrayList<>(List.of(find(program), command, folder.toString()));
+        if (program.equals("kustomize")) {
+            arguments.addAll(kustomizeOptions);
+        }
         Path output = Files.createTempFile("zonewarden", ".out");
         Path errors = Files.createTempFile("zonewarden", ".err");
         try {
-            Process process = new ProcessBuilder(executable, command, folder.toString())
+            Process process = new ProcessBuilder(arguments)
                     .redirectOutput(output.toFile())
                     .redirectError(errors.toFile())
                     .start();

@@ -9,7 +9,6 @@ import io.zonewarden.platform.config.Environment;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.LabelSelector;
 import io.zonewarden.platform.kube.Selection;
-import io.zonewarden.platform.yaml.Sources;
 import io.zonewarden.resilience.disruption.Replacements;
 import java.time.Clock;
 import java.time.Duration;
@@ -17,15 +16,14 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Which Clusters a command looks at, and where it reads them. */
 public final class ClusterSource {
-    /** kubectl prints about 8 kB of JSON for a Machine. */
-    private static final int DUMP_MEBIBYTES = 512;
 
     private static final Duration WHOLE_LISTS = Duration.ofMinutes(2);
 
@@ -71,16 +69,24 @@ public final class ClusterSource {
     }
 
     public List<ClusterState> read() {
-        return read(this::live);
+        return read(selection -> live().readAll(selection, printer::warn), printer::warn);
     }
 
-    /** Without the records. Several times as quick for a large fleet, and may be a moment behind. */
-    public List<ClusterState> readCached() {
-        return read(() -> new LiveClusters(
-                cluster.api().fromServerCache().within(WHOLE_LISTS), "", live().settings(), Clock.systemUTC()));
+    /** Without the records. Several times as quick for a large fleet, and may be a moment behind. To find no Cluster is a failure. */
+    public List<ClusterState> readForSurvey() {
+        return read(
+                selection -> new LiveClusters(
+                                cluster.api().fromServerCache().within(WHOLE_LISTS),
+                                "",
+                                live().settings(),
+                                Clock.systemUTC())
+                        .readForSurvey(selection, printer::warn),
+                none -> {
+                    throw new CommandFailure(none);
+                });
     }
 
-    private List<ClusterState> read(Supplier<LiveClusters> lists) {
+    private List<ClusterState> read(Function<Selection, List<ClusterState>> lists, Consumer<String> ifNone) {
         LabelSelector labels = selector.get();
         List<ClusterState> all = (files.isEmpty() ? readLive(lists) : readFiles())
                 .stream()
@@ -101,12 +107,12 @@ public final class ClusterSource {
                                             .toList()));
         }
         if (named.isEmpty()) {
-            printer.warn("no Clusters " + place() + (files.isEmpty() && !allNamespaces ? "; -A looks in all" : ""));
+            ifNone.accept("no Clusters " + place() + (files.isEmpty() && !allNamespaces ? "; -A looks in all" : ""));
         }
         return named;
     }
 
-    private List<ClusterState> readLive(Supplier<LiveClusters> lists) {
+    private List<ClusterState> readLive(Function<Selection, List<ClusterState>> lists) {
         KubeApi api = cluster.api();
 
         if (api.firstServed(Kinds.CLUSTERS).isEmpty()) {
@@ -114,7 +120,7 @@ public final class ClusterSource {
                     "this cluster does not serve Cluster API; use --context for the management cluster");
         }
         // As in kubectl, -A beats -n.
-        return lists.get().readAll(allNamespaces ? Selection.ALL : Selection.in(cluster.namespace()), printer::warn);
+        return lists.apply(allNamespaces ? Selection.ALL : Selection.in(cluster.namespace()));
     }
 
     private LiveClusters live() {
@@ -122,11 +128,8 @@ public final class ClusterSource {
     }
 
     private List<ClusterState> readFiles() {
-        Dump dump = new Dump(printer::warn);
         String namespace = cluster.givenNamespace().orElse("default");
-        Sources.find(files, System.in, path -> false)
-                .forEach(source -> source.upTo(DUMP_MEBIBYTES)
-                        .read(document -> dump.add(document.root().deepCopy(), namespace)));
+        Dump dump = new DumpFiles(namespace, printer::warn).read(files);
         boolean everywhere = allNamespaces || cluster.givenNamespace().isEmpty();
         return dump.states(dump.settings().orElseGet(() -> Settings.of(Environment.system())), Instant.now()).stream()
                 .filter(state -> everywhere || state.cluster().key().namespace().equals(namespace))

@@ -209,9 +209,13 @@ public record PlanReport(
         String lost = question.lost();
         if (!lost.isEmpty() && quorum.members() > 0) {
             String outcome = quorum.mayBeLostWith(lost) ? ", and may lose its quorum." : ", and its quorum.";
-            notes.add("Without " + lost + " the control plane keeps " + (quorum.unknown() > 0 ? "at most " : "")
+            if (quorum.losesEveryApiServerWith(lost)) {
+                notes.add("Without " + lost + " no API server is left.");
+            }
+            notes.add("Without " + lost + (quorum.apiServers().isEmpty() ? " the control plane" : " etcd") + " keeps "
+                    + (quorum.unknown() > 0 ? "at most " : "")
                     + quorum.leftWithout(lost) + " of " + quorum.members()
-                    + (quorum.lostWith(lost) ? ", and loses its quorum." : outcome));
+                    + (quorum.losesMajorityWith(lost) ? ", and loses its quorum." : outcome));
         }
         long unknown = state.machines().stream()
                 .filter(machine -> !machine.deleting() && machine.zone().isEmpty())

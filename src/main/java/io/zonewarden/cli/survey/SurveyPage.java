@@ -8,6 +8,7 @@ import io.zonewarden.resilience.survey.Risk;
 import io.zonewarden.resilience.survey.Survey;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
@@ -36,11 +37,11 @@ record SurveyPage(SurveyReport report, Instant taken) {
             <span class="cell unplaced">in no known domain</span>
             <span class="cell cordoned">cordoned</span></p>
             <table class="map">
-            <thead><tr><th>Cluster</th><th>Survives</th>%s<th>Would lose</th><th>Remedy</th></tr></thead>
+            <thead><tr><th>Cluster</th><th>Survives</th><th>Recovers</th>%s<th>Would lose</th><th>Remedy</th></tr></thead>
             <tbody>
             %s</tbody>
             </table>
-            <p class="note">Surveyed by Zonewarden at %s.</p>
+            %s<p class="note">Surveyed by Zonewarden at %s.</p>
             """;
 
     String html() {
@@ -60,20 +61,60 @@ record SurveyPage(SurveyReport report, Instant taken) {
                         escape(report.total()),
                         join(domains.stream(), domain -> heading.formatted(escape(label(domain)))),
                         join(report.surveys().stream(), survey -> row(survey, domains)),
+                        workloads(),
                         taken.truncatedTo(ChronoUnit.SECONDS)));
+    }
+
+    private String workloads() {
+        List<List<String>> rows =
+                new ArrayList<>(List.of(List.of("Cluster", "Workload", "Without", "It is", "Because", "Remedy")));
+        for (Survey survey : report.surveys()) {
+            String cluster = survey.cluster().toString();
+            for (Risk risk : survey.risks()) {
+                risk.workload()
+                        .ifPresent(effect -> rows.add(List.of(
+                                cluster,
+                                effect.name(),
+                                risk.domain(),
+                                WorkloadFindings.outcome(effect, risk.kind() == Risk.Kind.BLOCKING_BUDGET),
+                                risk.loss(),
+                                risk.remedy())));
+            }
+            survey.delays()
+                    .forEach(delay -> rows.add(List.of(
+                            cluster,
+                            delay.workload().name(),
+                            delay.domain(),
+                            WorkloadFindings.outcome(delay.workload(), false),
+                            delay.cause(),
+                            "")));
+        }
+        return report.managers()
+                .map(managers -> "<h2>Workloads</h2>\n<p>" + escape(managers) + "</p>\n"
+                        + (rows.size() > 1
+                                ? Html.table(rows)
+                                : "<p>No risk was found in the workloads that were read.</p>\n"))
+                .orElse("");
     }
 
     private static String row(Survey survey, List<String> domains) {
         String verdict = SurveyReport.verdict(survey);
         return "<tr><th>" + escape(survey.cluster().toString()) + "</th><td class=\"" + verdict + "\">" + verdict
-                + "</td>" + join(domains.stream(), domain -> cell(survey, domain))
-                + "<td>" + (survey.atRisk() ? risks(survey, Risk::loss) : escape(SurveyReport.loss(survey)))
+                + "</td><td>" + SurveyReport.replaced(survey) + "</td>"
+                + join(domains.stream(), domain -> cell(survey, domain))
+                + "<td>"
+                + (!SurveyReport.ofMachines(survey).isEmpty()
+                        ? risks(survey, Risk::loss)
+                        : escape(SurveyReport.loss(survey)))
                 + "</td><td>" + risks(survey, Risk::remedy)
-                + "<div class=\"note\">" + escape(SurveyReport.unjudged(survey)) + "</div></td></tr>\n";
+                + "<div class=\"note\">" + escape(SurveyReport.unjudged(survey)) + "</div>"
+                + join(SurveyReport.notes(survey).stream(), note -> "<div class=\"note\">" + escape(note) + "</div>")
+                + "</td></tr>\n";
     }
 
     private static String cell(Survey survey, String name) {
-        boolean fatal = survey.risks().stream().anyMatch(risk -> risk.domain().equals(name));
+        boolean fatal = survey.risks().stream()
+                .anyMatch(risk -> risk.domain().equals(name) && risk.kind().verdict() == Survey.Verdict.NO);
         String style = name.isEmpty() ? "unplaced" : fatal ? "fatal" : "safe";
         return survey.domains().stream()
                 .filter(domain -> domain.name().equals(name))
@@ -85,7 +126,7 @@ record SurveyPage(SurveyReport report, Instant taken) {
     }
 
     private static String risks(Survey survey, Function<Risk, String> text) {
-        return join(survey.risks().stream(), risk -> "<div>" + escape(text.apply(risk)) + "</div>");
+        return join(SurveyReport.ofMachines(survey).stream(), risk -> "<div>" + escape(text.apply(risk)) + "</div>");
     }
 
     private static String label(String domain) {

@@ -8,11 +8,16 @@ import io.zonewarden.platform.text.Text;
 import io.zonewarden.resilience.survey.Risk;
 import io.zonewarden.resilience.survey.Survey;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** What the survey prints, worst Cluster first. */
-record SurveyReport(List<Survey> surveys) {
+record SurveyReport(List<Survey> surveys, Optional<String> managers) {
+    private static final int MAX_NOTES = 8;
+
     static String verdict(Survey survey) {
         return survey.verdict().name().toLowerCase(Locale.ROOT);
     }
@@ -24,6 +29,35 @@ record SurveyReport(List<Survey> surveys) {
 
     static String unjudged(Survey survey) {
         return survey.unjudged().isEmpty() ? "" : "not judged: " + String.join(", ", survey.unjudged());
+    }
+
+    /** "yes" only where that does not hang on deletions in the lost domain. */
+    static String replaced(Survey survey) {
+        return switch (survey.replacement()) {
+            case POLICY -> "yes";
+            case HEALTH_CHECK -> "maybe";
+            case NOTHING -> "no";
+        };
+    }
+
+    static List<Risk> ofMachines(Survey survey) {
+        return survey.risks().stream().filter(risk -> risk.workload().isEmpty()).toList();
+    }
+
+    /** Whole sentences about one Cluster, beside its risks. */
+    static List<String> notes(Survey survey) {
+        List<String> notes = new ArrayList<>();
+        if (!survey.out().isEmpty()) {
+            notes.add("Out now: " + Text.list(survey.out()) + ".");
+        }
+        survey.risks().stream()
+                .filter(risk -> risk.kind() == Risk.Kind.WORKLOADS_UNREAD)
+                .forEach(risk -> notes.add(risk.remedy()));
+        survey.lastDrill()
+                .ifPresent(drill -> notes.add("Last drill: " + drill.drillVerdict() + ", of " + drill.domain() + " at "
+                        + drill.since() + "."));
+        notes.addAll(survey.joined());
+        return notes;
     }
 
     long atRisk() {
@@ -40,45 +74,74 @@ record SurveyReport(List<Survey> surveys) {
 
     /** A Cluster shows its worst risk, unless it is the only Cluster. */
     List<String> lines() {
-        if (surveys.isEmpty()) {
-            return List.of();
-        }
         boolean brief = surveys.size() > 1;
         boolean oneNamespace = surveys.stream()
                         .map(survey -> survey.cluster().namespace())
                         .distinct()
                         .count()
                 == 1;
+        Function<Survey, String> name = survey ->
+                oneNamespace ? survey.cluster().name() : survey.cluster().toString();
         List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("CLUSTER", "SURVIVES", "WORST", "WOULD LOSE", "REMEDY"));
-        for (Survey survey : surveys) {
-            String name =
-                    oneNamespace ? survey.cluster().name() : survey.cluster().toString();
-            if (!survey.atRisk()) {
-                rows.add(row(name, survey, survey.worstDomain(), loss(survey), unjudged(survey)));
-            }
-            String more =
-                    brief && survey.risks().size() > 1 ? " (+" + (survey.risks().size() - 1) + ")" : "";
-            survey.risks().stream()
-                    .limit(brief ? 1 : Long.MAX_VALUE)
-                    .forEach(risk -> rows.add(row(name, survey, risk.domain(), risk.loss() + more, risk.remedy())));
-        }
+        rows.add(List.of("CLUSTER", "SURVIVES", "RECOVERS", "WORST", "WOULD LOSE", "REMEDY"));
+        surveys.forEach(survey -> rows.addAll(rows(name.apply(survey), survey, brief)));
         List<String> lines = new ArrayList<>(Table.lines(rows));
-        boolean hidden =
-                brief && surveys.stream().anyMatch(survey -> survey.risks().size() > 1);
-        lines.add(total() + (hidden ? " \"survey CLUSTER\" lists the risks behind (+N)." : ""));
+        lines.addAll(new WorkloadFindings(surveys, name).lines());
+        List<String> notes = surveys.stream()
+                .flatMap(survey -> notes(survey).stream().map(note -> (brief ? name.apply(survey) + ": " : "") + note))
+                .sorted(Comparator.comparing(note -> !note.contains("Out now: ")))
+                .toList();
+        notes.stream().limit(brief ? MAX_NOTES : Long.MAX_VALUE).forEach(lines::add);
+        managers.ifPresent(lines::add);
+        boolean hidden = brief
+                && (notes.size() > MAX_NOTES
+                        || surveys.stream()
+                                .anyMatch(survey -> ofMachines(survey).size() > 1));
+        lines.add(total() + (hidden ? " \"survey CLUSTER\" lists all that is behind (+N)." : ""));
         return lines;
+    }
+
+    private static List<List<String>> rows(String name, Survey survey, boolean brief) {
+        List<Risk> risks = ofMachines(survey);
+        long workloads = survey.risks().stream()
+                .filter(risk -> risk.kind().verdict() == Survey.Verdict.NO)
+                .flatMap(risk -> risk.workload().stream())
+                .map(Risk.Effect::name)
+                .distinct()
+                .count();
+        List<List<String>> rows = new ArrayList<>();
+        if (workloads > 0 && (!brief || survey.worst().flatMap(Risk::workload).isPresent())) {
+            rows.add(row(name, survey, survey.worstDomain(), Text.count(workloads, "workload"), "see below"));
+        }
+        String more = brief && risks.size() > 1 ? " (+" + (risks.size() - 1) + ")" : "";
+        risks.forEach(risk -> rows.add(row(
+                name,
+                survey,
+                risk.domain(),
+                risk.loss() + more,
+                risk.kind() == Risk.Kind.WORKLOADS_UNREAD ? "see below" : risk.remedy())));
+        if (rows.isEmpty()) {
+            rows.add(row(name, survey, survey.worstDomain(), loss(survey), unjudged(survey)));
+        }
+        return brief ? rows.subList(0, 1) : rows;
     }
 
     ObjectNode toJson() {
         ObjectNode json = Json.object().put("total", surveys.size()).put("atRisk", atRisk());
+        managers.ifPresent(sentence -> json.put("managers", sentence));
         ArrayNode clusters = json.putArray("clusters");
         surveys.forEach(survey -> clusters.add(toJson(survey)));
         return json;
     }
 
     private static List<String> row(String name, Survey survey, String domain, String loss, String remedy) {
-        return List.of(name, verdict(survey), domain.isEmpty() ? "-" : domain, loss.isEmpty() ? "-" : loss, remedy);
+        return List.of(
+                name,
+                verdict(survey),
+                replaced(survey),
+                domain.isEmpty() ? "-" : domain,
+                loss.isEmpty() ? "-" : loss,
+                remedy);
     }
 
     private static ObjectNode toJson(Survey survey) {
@@ -87,14 +150,30 @@ record SurveyReport(List<Survey> surveys) {
                 .put("name", survey.cluster().name())
                 .put("atRisk", survey.atRisk())
                 .put("survives", verdict(survey))
+                .put("recovers", replaced(survey))
                 .put("worstDomain", survey.worstDomain());
+        survey.out().forEach(json.putArray("out")::add);
+        survey.joined().forEach(json.putArray("joined")::add);
+        survey.lastDrill()
+                .ifPresent(drill -> json.putObject("lastDrill")
+                        .put("domain", drill.domain())
+                        .put("began", drill.since().toString())
+                        .put("verdict", drill.drillVerdict()));
+        survey.delays()
+                .forEach(delay -> put(
+                        delay.workload(),
+                        json.withArrayProperty("delays")
+                                .addObject()
+                                .put("domain", delay.domain())
+                                .put("cause", delay.cause())));
         ArrayNode risks = json.putArray("risks");
         for (Risk risk : survey.risks()) {
-            risks.addObject()
+            ObjectNode entry = risks.addObject()
                     .put("kind", risk.kind().id())
                     .put("domain", risk.domain())
                     .put("loss", risk.loss())
                     .put("remedy", risk.remedy());
+            risk.workload().ifPresent(effect -> put(effect, entry));
         }
         survey.largestLoss()
                 .ifPresent(share -> json.putObject("largestLoss")
@@ -112,5 +191,12 @@ record SurveyReport(List<Survey> surveys) {
         }
         survey.unjudged().forEach(json.putArray("notJudged")::add);
         return json;
+    }
+
+    private static void put(Risk.Effect effect, ObjectNode json) {
+        json.put("workload", effect.name())
+                .put("down", effect.down())
+                .put("recovers", effect.recovers())
+                .put("lasts", effect.lasts());
     }
 }

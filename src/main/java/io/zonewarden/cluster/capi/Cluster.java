@@ -25,6 +25,7 @@ public record Cluster(
         boolean deleting,
         List<FailureDomain> domains,
         Optional<Reference> infrastructure,
+        String controlPlaneKind,
         boolean infrastructureProvisioned,
         Optional<Condition> sufficientNodes,
         boolean unreachable,
@@ -43,6 +44,7 @@ public record Cluster(
                 metadata.hasNonNull("deletionTimestamp"),
                 FailureDomain.listOf(status.path("failureDomains")),
                 Reference.infrastructureOf(object, key.namespace()),
+                Json.sharedText(object.at("/spec/controlPlaneRef"), "kind"),
                 status.path("infrastructureReady").booleanValue()
                         || status.at("/initialization/infrastructureProvisioned")
                                 .booleanValue(),
@@ -76,6 +78,7 @@ public record Cluster(
                 deleting,
                 rest,
                 infrastructure,
+                controlPlaneKind,
                 infrastructureProvisioned,
                 sufficientNodes,
                 unreachable,

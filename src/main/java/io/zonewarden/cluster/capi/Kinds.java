@@ -11,6 +11,7 @@ public final class Kinds {
     public static final List<Resource> MACHINE_SETS = versionsOf("machinesets");
     public static final List<Resource> MACHINE_DEPLOYMENTS = versionsOf("machinedeployments");
 
+    public static final List<Resource> MACHINE_POOLS = versionsOf("machinepools");
     public static final List<Resource> HEALTH_CHECKS = versionsOf("machinehealthchecks");
 
     private Kinds() {}

@@ -13,6 +13,7 @@ import java.util.Optional;
  * What we keep of a Machine. Absent text is "". One under admission has no UID, and may have no name.
  *
  * @param domain its {@code spec.failureDomain}
+ * @param etcd it is labelled as a member of etcd, as EKS Anywhere and Rancher do
  * @param deployment the label that names its MachineDeployment; a key, since long names are hashed
  * @param annotations only those that we read, and those cut to a bounded length
  * @param zone where it really is, or is about to be: its domain, else what its status, its providerID or its Node's
@@ -25,6 +26,7 @@ public record Machine(
         String clusterName,
         String domain,
         Role role,
+        boolean etcd,
         String deployment,
         Optional<Owner> owner,
         String version,
@@ -74,6 +76,9 @@ public record Machine(
                 Json.sharedText(spec, "clusterName"),
                 Json.sharedText(spec, "failureDomain"),
                 MachineFields.role(metadata),
+                metadata.path("labels").has("cluster.x-k8s.io/etcd-cluster")
+                        || Json.text(metadata.path("labels"), "rke.cattle.io/etcd-role")
+                                .equals("true"),
                 Json.sharedText(metadata.path("labels"), Names.DEPLOYMENT_NAME),
                 Owner.of(metadata),
                 Json.sharedText(spec, "version"),
@@ -98,6 +103,7 @@ public record Machine(
                 clusterName,
                 domain,
                 role,
+                etcd,
                 deployment,
                 owner,
                 version,

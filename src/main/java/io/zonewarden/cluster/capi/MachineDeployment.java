@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
  *
  * @param observed whether its status describes its current generation
  * @param templateDomain "" unless its template names a failure domain
+ * @param traits see {@link NodeTraits}
  * @param created when it first existed, in this cluster or in the one that it was moved from
  */
 public record MachineDeployment(
@@ -33,6 +35,7 @@ public record MachineDeployment(
         String templateDomain,
         Optional<Owner> owner,
         boolean autoscaled,
+        Set<String> traits,
         Instant created) {
     private static final int MAX_LABEL = 63;
     private static final int FNV_OFFSET = 0x811c9dc5;
@@ -59,6 +62,7 @@ public record MachineDeployment(
                 Json.sharedText(spec.at("/template/spec"), "failureDomain"),
                 Owner.of(metadata),
                 metadata.path("annotations").has(Names.AUTOSCALER_MIN),
+                NodeTraits.ofPool(object),
                 firstWritten(metadata));
     }
 

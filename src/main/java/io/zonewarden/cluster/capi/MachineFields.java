@@ -64,14 +64,19 @@ final class MachineFields {
         if (!domain.isEmpty()) {
             return domain;
         }
-        Matcher providerId = PROVIDER_ID.matcher(Json.text(spec, "providerID"));
+
         return Stream.of(
                         Json.sharedText(object.path("status"), "failureDomain"),
-                        providerId.matches() ? providerId.group(1) : "",
+                        zoneOfProviderId(Json.text(spec, "providerID")),
                         Json.sharedText(object.at("/metadata/annotations"), Marks.OBSERVED_ZONE))
                 .filter(zone -> !zone.isEmpty())
                 .findFirst()
                 .orElse("");
+    }
+
+    static String zoneOfProviderId(String id) {
+        Matcher parts = PROVIDER_ID.matcher(id);
+        return parts.matches() ? parts.group(1) : "";
     }
 
     static Machine.Role role(JsonNode metadata) {

@@ -18,6 +18,10 @@ public record Reference(String group, String version, String kind, Key key) {
         return of(object.path("spec").path("infrastructureRef"), namespace);
     }
 
+    public static Optional<Reference> bootstrapOf(JsonNode object, String namespace) {
+        return of(object.at("/spec/bootstrap/configRef"), namespace);
+    }
+
     public static Optional<Reference> controlPlaneOf(JsonNode cluster) {
         return of(cluster.path("spec").path("controlPlaneRef"), Key.of(cluster).namespace());
     }

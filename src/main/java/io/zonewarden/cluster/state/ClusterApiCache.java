@@ -80,6 +80,7 @@ public final class ClusterApiCache {
                 lostOf(cluster),
                 healthChecksByCluster.get(cluster),
                 Optional.empty(),
+                PoolDetails.NONE,
                 fresh);
     }
 

@@ -25,6 +25,7 @@ public record ClusterObjects(
         List<Machine> lost,
         List<HealthCheck> healthChecks,
         Optional<ControlPlaneVersions> controlPlane,
+        PoolDetails details,
         boolean fresh) {
     public ClusterObjects {
         deployments = deployments.stream()

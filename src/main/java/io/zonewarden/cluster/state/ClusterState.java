@@ -111,6 +111,7 @@ public final class ClusterState {
                         objects.lost(),
                         objects.healthChecks(),
                         objects.controlPlane(),
+                        objects.details(),
                         objects.fresh()));
     }
 }

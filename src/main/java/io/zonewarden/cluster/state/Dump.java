@@ -8,6 +8,7 @@ import io.zonewarden.cluster.capi.HealthCheck;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.policy.FleetPolicy;
 import io.zonewarden.cluster.policy.ListedPolicies;
 import io.zonewarden.cluster.policy.PlacementPolicy;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -38,6 +40,7 @@ public final class Dump {
     private final Map<Key, Map<Key, HealthCheck>> healthChecks = new HashMap<>();
     private final Map<Key, Map<Key, Outage>> outages = new HashMap<>();
     private final DumpedControlPlanes controlPlanes = new DumpedControlPlanes();
+    private final DumpedPools pools = new DumpedPools();
     private final Consumer<String> warnings;
     private Optional<Settings> published = Optional.empty();
 
@@ -55,6 +58,7 @@ public final class Dump {
         String apiVersion = Json.text(object, "apiVersion");
         if (!apiVersion.startsWith(ApiVersion.GROUP + "/")
                 && !DumpedControlPlanes.isControlPlane(object)
+                && !DumpedPools.isTemplate(object)
                 && !apiVersion.equals(PlacementPolicy.RESOURCE.apiVersion())) {
             return;
         }
@@ -71,6 +75,22 @@ public final class Dump {
     /** The service's, if their ConfigMap was among the objects. */
     public Optional<Settings> settings() {
         return published;
+    }
+
+    /** The Clusters that Machines name and that are missing, each with the number of those Machines. */
+    public Map<Key, Integer> missingClusters() {
+        Map<Key, Integer> missing = new TreeMap<>();
+        machines.forEach((cluster, its) -> missing.put(cluster, its.size()));
+        missing.keySet().removeAll(clusters.keySet());
+        return missing;
+    }
+
+    public boolean hasClusters() {
+        return !clusters.isEmpty();
+    }
+
+    Set<Reference> templateKinds() {
+        return pools.templateKinds();
     }
 
     /** Sorted by namespace and name. */
@@ -122,11 +142,13 @@ public final class Dump {
                 List.of(),
                 membersOf(key, healthChecks),
                 controlPlanes.of(key),
+                pools.of(key),
                 true);
     }
 
     private void add(Key key, String kind, JsonNode object) {
         controlPlanes.add(object);
+        pools.add(object);
         switch (kind) {
             case "Cluster" -> clusters.put(key, Cluster.of(object));
             case "PlacementPolicy" -> policies.addPlacementPolicy(object);

@@ -9,6 +9,7 @@ import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineReader;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Names;
+import io.zonewarden.cluster.capi.Reference;
 import io.zonewarden.cluster.policy.FleetPolicy;
 import io.zonewarden.cluster.policy.PlacementPolicy;
 import io.zonewarden.cluster.policy.PolicyResolver;
@@ -124,6 +125,7 @@ public record LiveClusters(KubeApi api, String serviceNamespace, Settings settin
                         List.of(),
                         healthChecks,
                         Optional.empty(),
+                        PoolDetails.NONE,
                         true));
     }
 
@@ -138,10 +140,30 @@ public record LiveClusters(KubeApi api, String serviceNamespace, Settings settin
 
     /** Many Clusters, in one list for each kind. */
     public List<ClusterState> readAll(Selection selection, Consumer<String> warnings) {
+        return withMachines(selection, warnings).states(settings, clock.instant());
+    }
+
+    /** The same with all else that a survey judges by. */
+    public List<ClusterState> readForSurvey(Selection selection, Consumer<String> warnings) {
+        Dump dump = withMachines(selection, warnings);
+        ifAllowed("MachinePools", warnings, () -> list(Kinds.MACHINE_POOLS, selection, dump));
+        ifAllowed("MachineHealthChecks", warnings, () -> list(Kinds.HEALTH_CHECKS, selection, dump));
+        ifAllowed("Outages", warnings, () -> list(List.of(Outage.RESOURCE), selection, dump));
+        for (Reference kind : dump.templateKinds()) {
+            ifAllowed(
+                    kind.kind() + "s",
+                    warnings,
+                    () -> api.discover(kind.group(), kind.kind())
+                            .ifPresent(found -> list(List.of(found), selection, dump)));
+        }
+        return dump.states(settings, clock.instant());
+    }
+
+    private Dump withMachines(Selection selection, Consumer<String> warnings) {
         Dump dump = withoutMachines(selection, warnings);
         Stream.of(Kinds.MACHINE_DEPLOYMENTS, Kinds.MACHINE_SETS, Kinds.MACHINES)
                 .forEach(versions -> list(versions, selection, dump));
-        return dump.states(settings, clock.instant());
+        return dump;
     }
 
     private Dump withoutMachines(Selection selection, Consumer<String> warnings) {

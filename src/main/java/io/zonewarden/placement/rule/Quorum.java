@@ -3,27 +3,47 @@ package io.zonewarden.placement.rule;
 import io.zonewarden.cluster.capi.Machine;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
- * Whether a control plane keeps its majority when a domain is lost.
+ * Whether a control plane still works when a domain is lost. etcd must keep its majority, and one API server is enough.
  *
- * @param spread its Machines by domain; "" for those whose zone is unknown
- * @param dead those of them whose Nodes are down. They are members still, and have no vote
+ * @param spread etcd's members by domain; "" for those whose zone is unknown. Unless some Machines are labelled as such, they are the control plane's
+ * @param dead those of them that have failed, or whose Nodes are down. They are members still, and have no vote
+ * @param apiServers the domains of the living control plane Machines, where etcd has Machines of its own; else empty
  */
-public record Quorum(Map<String, Integer> spread, Map<String, Integer> dead) {
+public record Quorum(Map<String, Integer> spread, Map<String, Integer> dead, Set<String> apiServers) {
     public static Quorum of(List<Machine> machines) {
+        List<Machine> present =
+                machines.stream().filter(machine -> !machine.deleting()).toList();
+        boolean labelled = present.stream().anyMatch(Machine::etcd);
         Map<String, Integer> spread = new TreeMap<>();
         Map<String, Integer> dead = new TreeMap<>();
-        for (Machine machine : machines) {
-            if (machine.controlPlane() && !machine.deleting()) {
+        Set<String> apiServers = new TreeSet<>();
+        for (Machine machine : present) {
+            boolean isDead = machine.node().down() || machine.health().failed();
+            if (labelled ? machine.etcd() : machine.controlPlane()) {
                 spread.merge(machine.zone(), 1, Integer::sum);
-                if (machine.node().down()) {
+                if (isDead) {
                     dead.merge(machine.zone(), 1, Integer::sum);
                 }
             }
+            if (labelled && machine.controlPlane() && !isDead) {
+                apiServers.add(machine.zone());
+            }
         }
-        return new Quorum(spread, dead);
+        return new Quorum(spread, dead, apiServers);
+    }
+
+    public boolean losesEveryApiServerWith(String domain) {
+        return apiServers.equals(Set.of(domain));
+    }
+
+    public boolean losesMajorityWith(String domain) {
+        return leftWithout(domain) <= members() / 2;
     }
 
     public int members() {
@@ -39,7 +59,7 @@ public record Quorum(Map<String, Integer> spread, Map<String, Integer> dead) {
     }
 
     public boolean lostWith(String domain) {
-        return leftWithout(domain) <= members() / 2;
+        return losesMajorityWith(domain) || losesEveryApiServerWith(domain);
     }
 
     /** Machines whose zone is unknown could be in any domain, so this supposes that they are lost with it. */
@@ -51,9 +71,11 @@ public record Quorum(Map<String, Integer> spread, Map<String, Integer> dead) {
         return spread.getOrDefault("", 0);
     }
 
-    /** The domains whose loss would leave no majority. */
+    /** The domains whose loss would leave no majority, or no API server. */
     public List<String> dependsOn() {
-        return spread.keySet().stream()
+        return Stream.concat(spread.keySet().stream(), apiServers.stream())
+                .distinct()
+                .sorted()
                 .filter(domain -> !domain.isEmpty() && lostWith(domain))
                 .toList();
     }

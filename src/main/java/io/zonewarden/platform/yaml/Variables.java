@@ -2,6 +2,7 @@ package io.zonewarden.platform.yaml;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,9 @@ public record Variables(Map<String, String> values, boolean unquoted) {
     private static final Pattern DEFAULT = Pattern.compile(":?[=-](.*)");
     private static final Pattern ASSIGNMENT =
             Pattern.compile("(?:export\\s+)?([A-Za-z_]\\w*)=(?:\"(.*)\"|'(.*)'|(.*?))(?:\\s#.*)?");
+
+    private static final Pattern OPENS_A_QUOTE =
+            Pattern.compile("(?:export\\s+)?([A-Za-z_]\\w*)=([\"'])((?:\\\\.|(?!\\2).)*+)");
 
     /** What would end a plain YAML scalar, and the private-use characters that stand in for it during parsing. */
     private static final String SYNTAX = "{}[],:#?";
@@ -56,15 +60,32 @@ public record Variables(Map<String, String> values, boolean unquoted) {
             }
             return new Variables(values);
         }
-        List<String> lines = source.head().lines().map(String::strip).toList();
+        List<String> lines = source.head().lines().toList();
         for (int i = 0; i < lines.size(); i++) {
-            Matcher line = ASSIGNMENT.matcher(lines.get(i));
+            int first = i;
+            String statement = lines.get(i).strip();
+            Matcher opened = OPENS_A_QUOTE.matcher(statement);
+            if (opened.matches()) {
+                String quote = opened.group(2);
+                List<String> parts = new ArrayList<>(List.of(opened.group(3)));
+                do {
+                    if (++i == lines.size()) {
+                        throw malformed(source, first + 1, "close its quote");
+                    }
+                    parts.add(lines.get(i));
+                } while (closingQuote(lines.get(i), quote) < 0);
+                parts.set(parts.size() - 1, lines.get(i).substring(0, closingQuote(lines.get(i), quote)));
+                String value = String.join("\n", parts);
+                values.put(opened.group(1), quote.equals("'") ? value : value.replace("\\\"", "\""));
+                continue;
+            }
+            Matcher line = ASSIGNMENT.matcher(statement);
             if (line.matches()) {
                 values.put(
                         line.group(1),
                         line.group(line.group(2) != null ? 2 : line.group(3) != null ? 3 : 4)
                                 .strip());
-            } else if (!lines.get(i).isEmpty() && !lines.get(i).startsWith("#")) {
+            } else if (!statement.isEmpty() && !statement.startsWith("#")) {
                 throw malformed(source, i + 1, "write NAME=value, or name the file .yaml if it is YAML");
             }
         }
@@ -139,6 +160,11 @@ public record Variables(Map<String, String> values, boolean unquoted) {
             return reference.group();
         }
         return value == null || value.isEmpty() ? expand(fallback.group(1)) : value;
+    }
+
+    /** -1 if the line has none. A backslash escapes only a double quote. */
+    private static int closingQuote(String line, String quote) {
+        return (quote.equals("'") ? line : line.replace("\\\\", "..").replace("\\\"", "..")).indexOf(quote);
     }
 
     private static String translate(String text, String from, String to) {

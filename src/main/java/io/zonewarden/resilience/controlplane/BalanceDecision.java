@@ -57,6 +57,7 @@ record BalanceDecision(ClusterState state) {
         return size >= 3
                         && size % 2 == 1
                         && fit >= 3
+                        && state.machines().stream().noneMatch(Machine::etcd)
                         && !Quorum.of(members()).dependsOn().isEmpty()
                 ? Optional.of("the loss of one domain would cost its quorum")
                 : Optional.empty();

@@ -61,6 +61,9 @@ public final class EligibilityCheck {
                     "we never remove a control plane Machine ourselves",
                     "with controlPlane: Balance, KubeadmControlPlane's own rollout moves it after the workers");
         }
+        if (machine.etcd()) {
+            return Eligibility.blocked(BlockReason.CONTROL_PLANE, "it is a member of etcd");
+        }
         if (machine.role() == Machine.Role.MACHINE_POOL) {
             return Eligibility.blocked(
                     BlockReason.NO_MACHINE_SET,

@@ -170,17 +170,17 @@ public record Reattachment(
                 .filter(Outage::isOpen)
                 .map(Outage::status)
                 .toList();
-        if (outages.stream().anyMatch(outage -> outage.pools().getOrDefault(set.pool(), 0) > set.desired())) {
-            return (one, other) -> 0;
-        }
+        boolean shrunk =
+                outages.stream().anyMatch(outage -> outage.pools().getOrDefault(set.pool(), 0) > set.desired());
         Instant left = originals.stream()
                 .flatMap(original -> Detachment.of(original).stream())
                 .map(Detachment::since)
                 .min(Comparator.naturalOrder())
                 .orElse(Instant.MAX);
-        return Comparator.comparing((Machine machine) -> outages.stream()
-                        .noneMatch(outage -> outage.replacements().containsKey(machine.name())))
-                .thenComparing(
-                        machine -> machine.detached() || machine.created().isBefore(left));
+        return Comparator.comparing((Machine machine) -> shrunk
+                        || outages.stream()
+                                .noneMatch(outage -> outage.replacements().containsKey(machine.name())))
+                .thenComparing(machine ->
+                        shrunk || machine.detached() || machine.created().isBefore(left));
     }
 }

@@ -116,7 +116,7 @@ final class Recovery {
         Reattachment reattachment = new Reattachment(assessment.constraints(), state, set, originals);
         Command command = reattachment
                 .command(
-                        nodes::hasChanged,
+                        member -> false,
                         Map.of(),
                         OutageEvents.returned(set.key().name()))
                 .orElse(null);
@@ -125,7 +125,7 @@ final class Recovery {
         }
         List<Machine> going = originals.stream().noneMatch(this::waitsForPods)
                 ? List.of()
-                : reattachment.going(nodes::hasChanged).stream()
+                : reattachment.going(member -> false).stream()
                         .filter(machine -> !machine.detached() && machine.isReady())
                         .toList();
         proposal.awaitPods(going);

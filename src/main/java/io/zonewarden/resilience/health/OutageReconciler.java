@@ -125,7 +125,7 @@ final class OutageReconciler extends ClusterReconciler {
         return justReplaced
                 .get(change.outage().key())
                 .map(version ->
-                        change.newPhase() && !version.equals(change.outage().resourceVersion()))
+                        change.urgent() && !version.equals(change.outage().resourceVersion()))
                 .orElse(true);
     }
 

@@ -33,8 +33,11 @@ public final class OutageDecision {
     /** A domain that flaps must not fill the namespace. */
     private static final int MAX_KEPT = 50;
 
-    /** @param newPhase it has opened or changed its phase, which matters more than its details */
-    public record Change(Outage outage, boolean newPhase) {}
+    /**
+     * @param newPhase it has opened or changed its phase
+     * @param urgent that, or another change that decisions wait for, as opposed to its details
+     */
+    public record Change(Outage outage, boolean newPhase, boolean urgent) {}
 
     private final ClusterState state;
     private final DomainHealth health;
@@ -144,7 +147,7 @@ public final class OutageDecision {
     private void supersede(Outage outage) {
         OutageHistory history = new OutageHistory(state, outage);
         history.enter(OutageStatus.Phase.OVER, "Over", "A later Outage of this domain takes its place.");
-        changes.add(new Change(outage.with(state.cluster(), history.status()), false));
+        changes.add(new Change(outage.with(state.cluster(), history.status()), false, false));
     }
 
     private void openShift(String domain) {
@@ -188,11 +191,15 @@ public final class OutageDecision {
                         : outage.status().withShift(history.status().shift()));
         boolean unstored = outage.resourceVersion().isEmpty();
         if (unstored || !next.equals(outage)) {
+            boolean newPhase = unstored
+                    || next.status().phase() != outage.status().phase()
+                    || next.isShifted() != outage.isShifted();
             changes.add(new Change(
                     next,
-                    unstored
-                            || next.status().phase() != outage.status().phase()
-                            || next.isShifted() != outage.isShifted()));
+                    newPhase,
+                    newPhase
+                            || next.status().workloads().isPresent()
+                                    != outage.status().workloads().isPresent()));
         }
         return next;
     }

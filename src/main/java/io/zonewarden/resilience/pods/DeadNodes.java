@@ -77,9 +77,7 @@ record DeadNodes(ClusterState state, WorkloadSnapshot snapshot, NodeRoles roles,
             return;
         }
         if (pod.scheduling().waitsForItsNode() && !pod.terminating()) {
-            plan.blocked(
-                    pod,
-                    new Obstacle(Obstacle.Kind.TOLERATION, "it tolerates a dead Node for longer than five minutes"));
+            plan.blocked(pod, Obstacle.TOLERATES);
             return;
         }
         if (!roles.isDue(node)) {

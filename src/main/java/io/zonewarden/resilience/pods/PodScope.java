@@ -35,7 +35,8 @@ final class PodScope {
             if (outage.isOpen()
                     && (policy.holds()
                             || shifted.contains(outage.domain())
-                            || outage.status().workloads().isPresent())) {
+                            || outage.status().workloads().isPresent()
+                            || !record().changed().isEmpty())) {
                 outages.put(outage.domain(), outage);
             }
         }

@@ -49,15 +49,25 @@ record Risks(
         if (members == 1) {
             String domain = quorum.spread().keySet().iterator().next();
             return List.of(new Risk(
-                    Risk.Kind.SINGLE_CONTROL_PLANE, domain, "the only control plane Machine", "scale it to 3"));
+                    Risk.Kind.SINGLE_CONTROL_PLANE,
+                    domain,
+                    quorum.apiServers().isEmpty() ? "the only control plane Machine" : "the only member of etcd",
+                    "scale it to 3"));
         }
-        return quorum.dependsOn().stream()
-                .map(domain -> new Risk(
-                        Risk.Kind.QUORUM,
-                        domain,
-                        "quorum: " + quorum.leftWithout(domain) + " of " + members + " would be left",
-                        quorumRemedy(members, domain)))
-                .toList();
+        List<Risk> risks = new ArrayList<>();
+        for (String domain : quorum.dependsOn()) {
+            risks.add(
+                    quorum.losesMajorityWith(domain)
+                            ? new Risk(
+                                    Risk.Kind.QUORUM,
+                                    domain,
+                                    (quorum.apiServers().isEmpty() ? "quorum: " : "etcd: ") + quorum.leftWithout(domain)
+                                            + " of " + members + " would be left",
+                                    quorumRemedy(members, domain))
+                            : new Risk(
+                                    Risk.Kind.NO_API_SERVER, domain, "every API server", "run one in another domain"));
+        }
+        return risks;
     }
 
     private String quorumRemedy(int members, String domain) {
@@ -69,7 +79,9 @@ record Risks(
             return "give control planes 3 domains";
         }
         // Two members, or four in three domains, lose their majority however they are spread.
-        return members % 2 == 0 && members <= 4 ? "run 3 or 5 control plane Machines" : "replace a member in " + domain;
+        return members % 2 == 0 && members <= 4
+                ? quorum.apiServers().isEmpty() ? "run 3 or 5 control plane Machines" : "run 3 or 5 members of etcd"
+                : "replace a member in " + domain;
     }
 
     private Risk inOneDomain(SurveyedPool pool) {
@@ -142,9 +154,7 @@ record Risks(
 
     private Optional<Risk> unknownDomains() {
         List<SurveyedPool> all = Stream.concat(
-                        Stream.of(new SurveyedPool(
-                                SpreadGroup.CONTROL_PLANE, counts.spread(SpreadGroup.CONTROL_PLANE), false)),
-                        pools.stream())
+                        Stream.of(new SurveyedPool(SpreadGroup.CONTROL_PLANE, quorum.spread(), false)), pools.stream())
                 .toList();
         int unknown = all.stream().mapToInt(pool -> pool.in("")).sum();
         if (unknown == 0) {

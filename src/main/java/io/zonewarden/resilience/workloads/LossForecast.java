@@ -57,7 +57,7 @@ public final class LossForecast {
         Map<Pod, Destination> destinations = new Rescheduler(snapshot, replacements(state, replaced), terms(alive))
                 .placeAll(lost.stream().flatMap(List::stream).toList());
         lost.forEach(pods -> {
-            Map<Pod, Obstacle> stuck = new IdentityHashMap<>();
+            IdentityHashMap<Pod, Obstacle> stuck = new IdentityHashMap<>();
             boolean needsLabelsOff = false;
             for (Pod pod : pods) {
                 Destination destination = Objects.requireNonNull(destinations.get(pod));

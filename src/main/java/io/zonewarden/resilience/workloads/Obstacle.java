@@ -6,6 +6,9 @@ package io.zonewarden.resilience.workloads;
  * @param cause names the object or the field
  */
 public record Obstacle(Kind kind, String cause) {
+    public static final Obstacle TOLERATES =
+            new Obstacle(Kind.TOLERATION, "it tolerates a dead Node for longer than five minutes");
+
     public enum Kind {
         ZONAL_VOLUME("ZonalVolume", "use regional storage, or keep a replica in another zone"),
         LOCAL_VOLUME("LocalVolume", "keep a replica in another zone"),

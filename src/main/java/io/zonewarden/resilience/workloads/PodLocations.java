@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 
 /** Where the pods are in a {@link Rescheduler}'s model, and what they leave free. */
 final class PodLocations {
-    private final Map<Pod, String> nodeOf = new IdentityHashMap<>();
+    private final IdentityHashMap<Pod, String> nodeOf = new IdentityHashMap<>();
     private final Map<String, Map<String, Double>> used = new HashMap<>();
 
     /** By key and value, for the keys that some selector has asked about. */

@@ -61,7 +61,7 @@ public final class Rescheduler {
     /** For pods that all leave at once. Those of one kind should come together. */
     public Map<Pod, Destination> placeAll(List<Pod> pods) {
         pods.forEach(locations::lift);
-        Map<Pod, Destination> destinations = new IdentityHashMap<>();
+        IdentityHashMap<Pod, Destination> destinations = new IdentityHashMap<>();
         pods.forEach(pod -> destinations.put(pod, place(pod)));
         return destinations;
     }

@@ -22,7 +22,8 @@ final class Checks {
                 false,
                 noHosts,
                 Variables.NONE,
-                false);
+                false,
+                List.of());
         List<Diagnostic> found = new ArrayList<>();
         new Checker(options, new Environment(Map.of())).run(List.of(source), found::add);
         return found;

@@ -369,7 +369,8 @@ class RepositoryTest {
                 false,
                 false,
                 variables,
-                render);
+                render,
+                List.of());
         List<Diagnostic> found = new ArrayList<>();
         new Checker(options, new Environment(Map.of("PATH", programs)))
                 .run(

@@ -116,7 +116,7 @@ class DrillTest {
         };
         return new Drill(
                         sim.live(),
-                        apps.access(),
+                        SimulatedWorkloads.accessTo(apps.server),
                         SimulatedCluster.KEY,
                         "b",
                         new Drill.Terms(

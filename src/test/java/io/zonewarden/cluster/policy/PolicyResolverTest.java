@@ -157,7 +157,7 @@ class PolicyResolverTest {
                         .formatted(in(1), in(-1)))))
                 .containsExactly(
                         "spec.domains[0].name: \"c\" is not a failure domain of Cluster shop/eu; use one of a, b",
-                        "spec.domains[1].until: it ends only a cordon or a drain; set cordoned or drain",
+                        "spec.domains[1].until: it ends only a cordon, a drain or a shift; set cordoned, drain or shift",
                         "spec.domains[2].until: " + in(-1) + " has passed, so the domain is open");
         assertThat(warningsOn(clusterApi("f", "{domains: [{name: c}, {name: d}]}")))
                 .containsExactly(

@@ -169,13 +169,13 @@ class PlacementRuleTest {
 
     @Test
     void quorumNeedsALivingMajorityOutsideEveryDomain() {
-        assertThat(new Quorum(Map.of("a", 1, "b", 1, "c", 1), Map.of()).dependsOn())
+        assertThat(new Quorum(Map.of("a", 1, "b", 1, "c", 1), Map.of(), Set.of()).dependsOn())
                 .isEmpty();
-        assertThat(new Quorum(Map.of("a", 2, "b", 1, "c", 1), Map.of()).dependsOn())
+        assertThat(new Quorum(Map.of("a", 2, "b", 1, "c", 1), Map.of(), Set.of()).dependsOn())
                 .containsExactly("a");
-        assertThat(new Quorum(Map.of("a", 2, "b", 2, "c", 1), Map.of()).dependsOn())
+        assertThat(new Quorum(Map.of("a", 2, "b", 2, "c", 1), Map.of(), Set.of()).dependsOn())
                 .isEmpty();
-        assertThat(new Quorum(Map.of("a", 1, "b", 1, "c", 1), Map.of("b", 1)).dependsOn())
+        assertThat(new Quorum(Map.of("a", 1, "b", 1, "c", 1), Map.of("b", 1), Set.of()).dependsOn())
                 .containsExactlyInAnyOrder("a", "c");
     }
 

@@ -9,6 +9,7 @@ import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.json.MergePatch;
+import io.zonewarden.simulation.MachineWrite.Verb;
 import io.zonewarden.simulation.SimulatedMachine;
 import io.zonewarden.simulation.Simulation;
 import java.util.Map;
@@ -66,7 +67,7 @@ class StayTest {
 
         prod.policy("{outage: {action: Replace}}").reconcile();
 
-        assertThat(prod.verbs()).filteredOn(Simulation.Verb.DELETE::equals).hasSize(deletions);
+        assertThat(prod.verbs()).filteredOn(Verb.DELETE::equals).hasSize(deletions);
     }
 
     @Test

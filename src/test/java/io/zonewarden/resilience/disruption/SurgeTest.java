@@ -10,6 +10,7 @@ import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.json.Key;
+import io.zonewarden.simulation.MachineWrite.Verb;
 import io.zonewarden.simulation.SimulatedMachine;
 import io.zonewarden.simulation.Simulation;
 import io.zonewarden.testing.Capi;
@@ -70,7 +71,7 @@ class SurgeTest {
         prod.world.preflightBlocks = true;
         prod.policy(DRAIN).run(40);
 
-        assertThat(prod.verbs()).containsExactly(Simulation.Verb.DETACH, Simulation.Verb.GIVE_BACK);
+        assertThat(prod.verbs()).containsExactly(Verb.DETACH, Verb.GIVE_BACK);
         assertThat(prod.said)
                 .anyMatch(said -> said.startsWith("MoveFailed") && said.contains("the control plane is upgrading"));
         prod.world.preflightBlocks = false;

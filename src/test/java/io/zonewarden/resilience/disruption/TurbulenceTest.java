@@ -104,12 +104,19 @@ class TurbulenceTest {
                 .contains("PodsMoved", "PodsEvicted", "LabelsRemoved", "NodesFenced", "NodesCordoned", "NodesRestored");
     }
 
-    /** The operator mends what no policy would: Machines that stay dead, and Outages that nothing can close. */
+    /** The operator mends what no policy would: Machines that stay dead, Outages that nothing can close, and a drain of the last domain. */
     private static void recover(Simulation history) {
         ZONES.forEach(zone -> history.zone(zone, OK));
         history.world.missedWebhooks = 0;
         history.run(100);
+        int denied = history.world.denied;
         history.afterClusterApi = () -> {
+            if (history.world.denied > denied) {
+                history.world
+                        .server
+                        .all("placementpolicies")
+                        .forEach(policy -> policy.edit("/spec").remove("domains"));
+            }
             history.world.machines().stream()
                     .filter(machine ->
                             machine.hasNode() && !history.world.nodeIsUp(machine) && !Simulation.isMarked(machine))

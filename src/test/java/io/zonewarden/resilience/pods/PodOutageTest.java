@@ -8,7 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zonewarden.cluster.capi.Marks;
 import io.zonewarden.cluster.records.OutageStatus;
 import io.zonewarden.cluster.records.WorkloadImpact;
+import io.zonewarden.platform.json.Key;
 import io.zonewarden.resilience.workloads.Taint;
+import io.zonewarden.simulation.MachineWrite.Verb;
+import io.zonewarden.simulation.SimulatedMachine;
 import io.zonewarden.simulation.SimulatedWorkloads;
 import io.zonewarden.simulation.Simulation;
 import io.zonewarden.simulation.StoredObject;
@@ -32,7 +35,7 @@ class PodOutageTest {
 
         assertThat(serving()).containsExactly(9, 6, 2);
         assertThat(apps.nodes()).noneMatch(node -> node.hasTaint(Taint.OUT_OF_SERVICE));
-        assertThat(sim.verbs()).doesNotContain(Simulation.Verb.DELETE);
+        assertThat(sim.verbs()).doesNotContain(Verb.DELETE);
         assertThat(impact().lines())
                 .hasSize(2)
                 .last()
@@ -113,6 +116,32 @@ class PodOutageTest {
         assertThat(apps.isClean()).isTrue();
         assertThat(sim.said.stream().anyMatch(text -> text.startsWith("WouldMovePods")))
                 .isEqualTo(policy.contains("Audit"));
+    }
+
+    @Test
+    void aLiveNodeThatLostItsLabelIsNotTakenForAReplacement() {
+        sim.scale(9).settle().policy("{outage: {action: Replace}}");
+        List<String> originals = sim.names();
+        List<SimulatedMachine> there = sim.workersIn("b");
+        sim.world.machines().stream()
+                .filter(machine -> machine.name().equals("cp-b"))
+                .forEach(machine -> machine.terminated = true);
+        there.subList(0, 2).forEach(machine -> machine.terminated = true);
+        apps.server
+                .find("nodes", Key.clusterScoped(there.get(2).name()))
+                .orElseThrow()
+                .edit("/spec")
+                .withArray("taints")
+                .addObject()
+                .put("key", "dedicated")
+                .put("effect", "NoSchedule");
+        assertThat(sim.run(6).said)
+                .anyMatch(text -> text.startsWith("LabelsRemoved")
+                        && text.contains(there.get(2).name()));
+
+        sim.world.machines().forEach(machine -> machine.terminated = false);
+
+        assertThat(sim.settle().names()).isEqualTo(originals);
     }
 
     @Test

@@ -77,7 +77,7 @@ class SurveyTest {
         assertThat(risks(new SurveyedCluster().pinned("gpu-a", "aa").pinned("db", "bbb")))
                 .containsExactly(
                         "POOL_IN_ONE_DOMAIN b: 3 of 3 in db (100%); unpin it, or use a ZonalPool",
-                        "POOL_IN_ONE_DOMAIN a: 2 of 2 in gpu-* (100%); unpin it, or use a ZonalPool");
+                        "POOL_IN_ONE_DOMAIN a: 2 of 2 in gpu-a (100%); unpin it, or use a ZonalPool");
     }
 
     @Test

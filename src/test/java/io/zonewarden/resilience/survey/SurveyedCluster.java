@@ -44,6 +44,32 @@ public final class SurveyedCluster {
         return this;
     }
 
+    /** Members of etcd on Machines of their own, which have this label. */
+    public SurveyedCluster etcd(String label, String domains) {
+        for (char letter : domains.toCharArray()) {
+            add(letter, CAPI.machine(key, nextName()));
+            last().withObject("/metadata/labels").put(label, "true");
+        }
+        return this;
+    }
+
+    public SurveyedCluster with(String yaml) {
+        all.add(yaml(yaml));
+        last().withObject("/metadata").put("namespace", key.namespace());
+        return this;
+    }
+
+    /** The last MachineDeployment's Machines are of this type. */
+    public SurveyedCluster ofType(String type) {
+        String name = Key.of(last()).name();
+        last().withObject("/spec/template/spec")
+                .set(
+                        "infrastructureRef",
+                        yaml("{apiGroup: infrastructure.cluster.x-k8s.io, kind: AWSMachineTemplate, name: %s}", name));
+        return with("{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSMachineTemplate, metadata: {name: "
+                + name + "}, spec: {template: {spec: {instanceType: " + type + "}}}}");
+    }
+
     public SurveyedCluster pool(String name, String domains) {
         domains.chars().forEach(letter -> add(letter, CAPI.worker(key, nextName(), name)));
         return this;

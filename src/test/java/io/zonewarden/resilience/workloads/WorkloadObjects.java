@@ -7,6 +7,7 @@ import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.TenantMemory;
 import io.zonewarden.simulation.FakeApiServer;
+import io.zonewarden.simulation.SimulatedWorkloads;
 import io.zonewarden.simulation.StoredObject;
 import java.time.Clock;
 import java.time.Instant;
@@ -65,6 +66,10 @@ public final class WorkloadObjects {
 
     public WorkloadObjects run(ObjectNode app, String... nodes) {
         return run(List.of(app), nodes);
+    }
+
+    public WorkloadAccess access() {
+        return SimulatedWorkloads.accessTo(server);
     }
 
     public WorkloadSnapshot snapshot() {

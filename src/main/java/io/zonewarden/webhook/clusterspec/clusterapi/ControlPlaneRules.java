@@ -22,6 +22,17 @@ final class ControlPlaneRules {
                 "a control plane cannot run with " + findings.at(path) + " replicas; use 1, 3 or 5");
     }
 
+    static void checkOdd(Findings findings, FieldPath path) {
+        long replicas = findings.at(path).intValue();
+        if (replicas % 2 == 0) {
+            findings.add(
+                    Rule.CONTROL_PLANE_EVEN,
+                    path,
+                    replicas + " etcd members survive no more failures than " + (replicas - 1) + "; use "
+                            + (replicas + 1));
+        }
+    }
+
     static void check(Findings findings, List<FailureDomain> domains) {
         JsonNode value = findings.at(REPLICAS);
         if (Json.isSet(value) && (!value.isInt() || value.intValue() < 0)) {
@@ -35,13 +46,7 @@ final class ControlPlaneRules {
         if (replicas < 2) {
             return;
         }
-        if (replicas % 2 == 0) {
-            findings.add(
-                    Rule.CONTROL_PLANE_EVEN,
-                    REPLICAS,
-                    replicas + " etcd members survive no more failures than " + (replicas - 1) + "; use "
-                            + (replicas + 1));
-        }
+        checkOdd(findings, REPLICAS);
         long eligible = domains.stream().filter(FailureDomain::controlPlane).count();
         long fullest = eligible == 0 ? 0 : (replicas + eligible - 1) / eligible;
         if (replicas - fullest <= replicas / 2) {

@@ -5,11 +5,13 @@ import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.yaml.FieldPath;
 import io.zonewarden.webhook.clusterspec.findings.Finding;
 import io.zonewarden.webhook.clusterspec.findings.Findings;
+import io.zonewarden.webhook.clusterspec.findings.Rule;
 import io.zonewarden.webhook.clusterspec.network.Block;
 import io.zonewarden.webhook.clusterspec.network.EndpointRules;
 import io.zonewarden.webhook.clusterspec.network.Ranges;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** A provider's cluster object. Cluster API copies its endpoint to the Cluster only once it is too late to refuse. */
@@ -44,6 +46,31 @@ public final class InfraClusterRules {
                 }
             }
         }
+        if (kind.equals("ProxmoxCluster")) {
+            for (String pools : List.of(
+                    "spec.ipv4Config",
+                    "spec.ipv6Config",
+                    "spec.zoneConfig.*.ipv4Config",
+                    "spec.zoneConfig.*.ipv6Config")) {
+                findings.matching(pools + ".addresses.*").forEach(path -> checkAddresses(findings, path, ranges));
+            }
+        }
         return findings.list();
+    }
+
+    /** An address, a range such as 10.0.0.20-10.0.0.40, or a block. */
+    private static void checkAddresses(Findings findings, FieldPath path, Ranges ranges) {
+        String text = Json.text(findings.at(path));
+        Optional<Block> block = Block.parse(path, text);
+        if (block.isPresent()) {
+            ranges.requireOutside(findings, block.get(), false);
+            return;
+        }
+        int before = findings.list().size();
+        for (String end : text.split("-", 2)) {
+            if (findings.list().size() == before) {
+                ranges.requireOutside(findings, Rule.NODE_NETWORK_IN_RANGE, path, end.strip());
+            }
+        }
     }
 }

@@ -71,6 +71,15 @@ public final class ReferenceRules {
                 }
             }
         }
+        if (kind.equals("Cluster") && !TopologyRules.classOf(object).isEmpty()) {
+            checkName(
+                    findings,
+                    object.at("/spec/topology").has("class")
+                            ? FieldPath.of("spec", "topology", "class")
+                            : FieldPath.of("spec", "topology", "classRef", "name"),
+                    "ClusterClass",
+                    neighbours);
+        }
         return findings.list();
     }
 

@@ -61,6 +61,8 @@ public enum Rule {
     FAILURE_DOMAINS_UNPUBLISHED(Severity.WARNING, "A failure domain is named in a Cluster that publishes none."),
     REFERENCE_KIND(Severity.WARNING, "A reference names a kind that is not a template."),
     REFERENCE_MISSING(Severity.WARNING, "A reference names none of the objects beside it."),
+    TOPOLOGY_UNKNOWN(
+            Severity.ERROR, "A topology names a variable or a worker class that its ClusterClass does not have."),
     API_VERSION_MISSPELT(Severity.WARNING, "A known kind has an apiVersion that does not serve it."),
     NOTHING_CHECKED(Severity.WARNING, "No document of the input has a rule."),
     NOT_CHECKED(Severity.NOTICE, "A template, a value or a file was left unchecked.");
