@@ -57,7 +57,7 @@ class ExistingFleetScenario extends Scenario {
         prod.expectSettled("0/1/0");
         assertThat(lowest.getAsInt()).isOne();
 
-        prod.policy("{}");
+        prod.policy("{domains: []}");
         prod.rollOut();
         prod.expectSettled("1/0/0");
     }

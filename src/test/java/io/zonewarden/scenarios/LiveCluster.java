@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.Condition;
+import io.zonewarden.cluster.capi.Names;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
@@ -51,8 +52,14 @@ final class LiveCluster {
         command.addAll(List.of(options));
         machines = scenario.watch(name, zones);
         process = new Subprocess(
-                command, Map.of("GOGC", "400"), management.directory().resolve(name + "-live.log"));
-        scenario.atTheEnd(this::close);
+                command,
+                Map.of(
+                        "GOGC",
+                        "400",
+                        "KUBEBUILDER_ASSETS",
+                        management.directory().resolveSibling("bin").toString()),
+                management.directory().resolve(name + "-live.log"));
+        scenario.atTheEnd(() -> close(scenario));
         Scenario.await(() -> {
             process.requireAlive();
             assertThat(process.log()).contains("ready:");
@@ -169,11 +176,18 @@ final class LiveCluster {
         OutageScenario.expectClean(machines);
     }
 
-    private void close() throws Exception {
+    private void close(Scenario scenario) throws Exception {
         if (server != null) {
             server.close();
         }
-        process.terminate();
+        // Without its provider they would never go, and the controllers would spend the rest of the run on them.
+        try {
+            Scenario.await(() -> assertThat(
+                            scenario.kubectl("get", "machines", "-l", Names.CLUSTER_NAME + "=" + name(), "-o", "name"))
+                    .isEmpty());
+        } finally {
+            process.terminate();
+        }
         process.awaitExit();
     }
 

@@ -105,17 +105,26 @@ final class Rig implements AutoCloseable {
     /** The rig's programs, with an API server that checks who may write owner references, as OpenShift's does. */
     private static Path strictPrograms(Path bin) throws IOException {
         Files.createDirectories(bin);
-        for (String program : List.of("etcd", "kube-controller-manager", "kubectl")) {
+        for (String program : List.of("etcd", "kube-scheduler", "kubectl")) {
             Files.createSymbolicLink(bin.resolve(program), Path.of(Prerequisites.program(program)));
         }
-        Files.createSymbolicLink(bin.resolve("kube-apiserver.real"), Path.of(Prerequisites.program("kube-apiserver")));
-        Path wrapper = Files.writeString(bin.resolve("kube-apiserver"), """
-                #!/bin/sh
+        wrap(bin, "kube-apiserver", """
                 # Without priority and fairness, and its cost estimates, the API server needs less CPU.
                 exec "$0.real" --enable-admission-plugins=OwnerReferencesPermissionEnforcement \\
                   --enable-priority-and-fairness=false --feature-gates=SizeBasedListCostEstimate=false "$@"
                 """);
-        Files.setPosixFilePermissions(wrapper, PosixFilePermissions.fromString("rwx------"));
+        wrap(bin, "kube-controller-manager", """
+                # It would give up after ten seconds, and a busy machine's API server may need longer.
+                for flag; do case $flag in --kubeconfig=*) config=$flag ;; esac; done
+                until "${0%/*}/kubectl" "$config" get --raw /healthz; do sleep 1; done
+                exec "$0.real" "$@"
+                """);
         return bin;
+    }
+
+    private static void wrap(Path bin, String program, String script) throws IOException {
+        Files.createSymbolicLink(bin.resolve(program + ".real"), Path.of(Prerequisites.program(program)));
+        Path wrapper = Files.writeString(bin.resolve(program), "#!/bin/sh\n" + script);
+        Files.setPosixFilePermissions(wrapper, PosixFilePermissions.fromString("rwx------"));
     }
 }
