@@ -37,7 +37,7 @@ record NodeRelease(KubeApi api, Editor editor, boolean dryRun) {
         Set<Key> failed = new HashSet<>();
         for (Key cluster : concerned) {
             try {
-                if (live.cluster(cluster).isPresent()) {
+                if (live.cluster(cluster).filter(found -> !found.deleting()).isPresent()) {
                     access.visit(cluster, workload -> restore(cluster, workload));
                 }
             } catch (WorkloadUnreachableException | ApiException e) {
