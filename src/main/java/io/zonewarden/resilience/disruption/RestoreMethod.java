@@ -30,7 +30,7 @@ record RestoreMethod(Assessment assessment) implements Method {
             return List.of();
         }
         return state.context().recorded(LostSpread.RECORDS).stream()
-                .filter(lost -> lacksWorkers(lost) && isOpen(lost))
+                .filter(lost -> lacksWorkers(lost) && isOpen(lost) && !awaitsAnOriginal(lost))
                 .flatMap(lost -> victim(lost)
                         .map(machine ->
                                 new Candidate(machine, Detachment.Cause.RESTORE, Candidate.Way.DETACH, lost.domain()))
@@ -72,6 +72,12 @@ record RestoreMethod(Assessment assessment) implements Method {
                                 && machine.node().state() != NodeStatus.State.MISSING)
                         .count()
                 < lost.target(pool.desired());
+    }
+
+    /** To give that one back would take the move's replacement for the pool's surplus. */
+    private boolean awaitsAnOriginal(LostSpread lost) {
+        return assessment.state().pool(lost.pool()).machinesAndDetached().stream()
+                .anyMatch(machine -> machine.detached() && machine.isReady() && !machine.stays());
     }
 
     private boolean isOpen(LostSpread lost) {

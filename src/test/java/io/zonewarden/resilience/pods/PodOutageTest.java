@@ -73,6 +73,21 @@ class PodOutageTest {
                         "Over");
     }
 
+    @Test
+    void aWorkerMovesBackOnlyOnceTheOriginalThatReturnedIsInItsPool() {
+        sim.world.healthCheck = true;
+        sim.policy("{outage: {action: Replace}}").zone("b", DOWN).run(20);
+        assertThat(sim.workersIn("b")).hasSize(1);
+        sim.writes.clear();
+
+        sim.zone("b", OK).run(20);
+
+        assertThat(sim.verbs())
+                .filteredOn(verb -> verb != Verb.ANNOTATE)
+                .containsExactly(Verb.GIVE_BACK, Verb.DETACH, Verb.DELETE);
+        assertThat(sim.ready()).isEqualTo("2/2/2");
+    }
+
     @ParameterizedTest
     @CsvSource({"Replace, Safe, 1, 3", "Replace, Never, 0, 2", "Hold, Safe, 0, 2"})
     void onlyAMachineThatAPodWaitsOnGoesWhenItsHealthCheckSaysSo(String action, String fence, int deleted, int db) {
