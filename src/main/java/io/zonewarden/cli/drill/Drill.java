@@ -70,10 +70,9 @@ final class Drill {
 
     DrillReport run() {
         ClusterState state = read();
-        List<String> refusals = new ArrayList<>(whyNotNow(state).map(why -> "It cannot begin, as " + why + ".").stream()
-                .toList());
-        if (!refusals.isEmpty()) {
-            return DrillReport.refused(cluster, domain, now(), refusals);
+        Optional<String> notNow = whyNotNow(state);
+        if (notNow.isPresent()) {
+            return DrillReport.refused(cluster, domain, now(), List.of("It cannot begin, as " + notNow.get() + "."));
         }
         WorkloadSnapshot snapshot;
         try {
@@ -81,6 +80,7 @@ final class Drill {
         } catch (WorkloadUnreachableException e) {
             return DrillReport.refused(cluster, domain, now(), List.of(e.getMessage()));
         }
+        List<String> refusals = new ArrayList<>();
         LossForecast forecast = new LossForecast(state, snapshot, domain, shift.replaced(state), true);
         for (LossForecast.Fate fate : forecast.fates()) {
             fate.obstacle()
@@ -234,8 +234,7 @@ final class Drill {
     }
 
     private ClusterState read() {
-        return live.read(cluster)
-                .orElseThrow(() -> new CommandFailure("no Cluster " + cluster + "; check its name and -n"));
+        return live.read(cluster).orElseThrow(() -> CommandFailure.noCluster(cluster));
     }
 
     private WorkloadSnapshot look(ClusterState state) {

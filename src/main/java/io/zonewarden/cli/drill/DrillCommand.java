@@ -123,8 +123,11 @@ public final class DrillCommand implements Callable<Integer> {
                     new UserCheck(check, target.getKey(), target.getValue()),
                     () -> Threads.sleep(1_000),
                     printer::printToError);
-            if (reports.stream().noneMatch(report -> report.verdict() == DrillReport.Verdict.FAILED)) {
-                reports.add(runUnlessInterrupted(new Drill(live, access, target.getKey(), target.getValue(), terms)));
+            DrillReport report =
+                    runUnlessInterrupted(new Drill(live, access, target.getKey(), target.getValue(), terms));
+            reports.add(report);
+            if (report.verdict() == DrillReport.Verdict.FAILED) {
+                break;
             }
         }
         print(reports);
@@ -145,8 +148,7 @@ public final class DrillCommand implements Callable<Integer> {
 
     private Map<Key, String> named(LiveClusters live) {
         Key key = new Key(connection.namespace(), clusterName);
-        Cluster cluster = live.cluster(key)
-                .orElseThrow(() -> new CommandFailure("no Cluster " + key + "; check its name and -n"));
+        Cluster cluster = live.cluster(key).orElseThrow(() -> CommandFailure.noCluster(key));
         if (!cluster.domainNames().contains(domain)) {
             throw new CommandFailure(
                     "Cluster " + key + " does not publish \"" + domain + "\"; use one of " + cluster.domainNames());

@@ -57,8 +57,7 @@ public final class FenceCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Key key = new Key(connection.namespace(), clusterName);
         LiveClusters live = LiveClusters.forCommand(connection.api(), service.name());
-        ClusterState state =
-                live.read(key).orElseThrow(() -> new CommandFailure("no Cluster " + key + "; check its name and -n"));
+        ClusterState state = live.read(key).orElseThrow(() -> CommandFailure.noCluster(key));
         if (!state.has(domain)) {
             throw new CommandFailure("Cluster " + key + " has no domain \"" + domain + "\"; use one of "
                     + Text.list(state.cluster().domainNames()));

@@ -6,6 +6,7 @@ import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.platform.controller.Informer;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -33,5 +34,10 @@ public record ClusterObjects(
                 .toList();
         sets = sets.stream().sorted(Comparator.comparing(MachineSet::key)).toList();
         machines = machines.stream().sorted(Comparator.comparing(Machine::key)).toList();
+    }
+
+    /** How soon the quickest of its health checks gives up on a dead Node. */
+    public Optional<Duration> healthCheckTimeout() {
+        return healthChecks.stream().flatMap(check -> check.timeout().stream()).min(Comparator.naturalOrder());
     }
 }

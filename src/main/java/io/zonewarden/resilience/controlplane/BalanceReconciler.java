@@ -141,17 +141,12 @@ final class BalanceReconciler extends ClusterReconciler {
 
     private Result follow(ClusterState state, BalanceDecision decision, ControlPlaneRollout rollout) {
         forget(state.cluster().key());
-        if (decision.hasRolledSince(rollout.at())) {
-            return ended(state, rollout);
-        }
-        if (!decision.isAtRest() || rollout.at().plus(Duration.ofMinutes(1)).isAfter(state.now())) {
+        // If nothing rolls, somebody has undone our patch, or we were stopped before it. Neither is a reason to insist.
+        if (!decision.hasRolledSince(rollout.at())
+                && (!decision.isAtRest()
+                        || rollout.at().plus(Duration.ofMinutes(1)).isAfter(state.now()))) {
             return Result.UNCHANGED.recheckAfter(Duration.ofSeconds(30));
         }
-        // Nothing rolls, so somebody has undone our patch, or we were stopped before it. Neither is a reason to insist.
-        return ended(state, rollout);
-    }
-
-    private Result ended(ClusterState state, ControlPlaneRollout rollout) {
         live.records()
                 .sync(
                         state.context(),

@@ -10,12 +10,10 @@ import io.zonewarden.placement.rule.PlacementConstraints;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 
 /**
@@ -41,10 +39,12 @@ record Assessment(
 
     /** How long a Node may be dead before we step in: the policy's {@code after}, unless a health check would be first. */
     Duration beforeHealthChecks() {
-        return state.objects().healthChecks().stream()
-                .flatMap(check -> check.timeout().stream())
+        Duration after = state.policy().outage().after();
+        return state.objects()
+                .healthCheckTimeout()
                 .map(timeout -> timeout.dividedBy(2))
-                .reduce(state.policy().outage().after(), BinaryOperator.minBy(Comparator.naturalOrder()));
+                .filter(half -> half.compareTo(after) < 0)
+                .orElse(after);
     }
 
     /** Its Node is up, its domain is not out, and either has been so for {@code after}. */

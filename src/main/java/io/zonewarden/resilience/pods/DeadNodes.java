@@ -14,7 +14,6 @@ import io.zonewarden.resilience.workloads.WorkloadSnapshot;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -130,10 +129,7 @@ record DeadNodes(ClusterState state, WorkloadSnapshot snapshot, NodeRoles roles,
                 || snapshot.hasLocalVolume(node)) {
             return Optional.empty();
         }
-        return state.objects().healthChecks().stream()
-                .flatMap(check -> check.timeout().stream())
-                .min(Comparator.naturalOrder())
-                .map(node.status().since()::plus);
+        return state.objects().healthCheckTimeout().map(node.status().since()::plus);
     }
 
     private PlacementPolicy.OutageSpec policy() {
