@@ -73,6 +73,7 @@ record LargeWorkloadCluster(Bench bench) {
                 .stream()
                 .filter(Boolean::booleanValue)
                 .count();
+        assertThat(removed).as("pods removed").isPositive();
         Samples.row(Bench.JVM, number(1, seconds), number(0, removed), number(0, megabytes));
     }
 
@@ -94,6 +95,12 @@ record LargeWorkloadCluster(Bench bench) {
                   allocatable: {cpu: "64", memory: 256Gi, pods: "110"}
                   conditions: [{type: Ready, status: "%3$s", lastTransitionTime: "2026-01-01T00:00:00Z"}]
                 """, index, "abc".charAt(index % 3), zoneIsDead && index % 3 == 1 ? "Unknown" : "True")));
+        // The API server taints each new Node, and no controller runs here to take that off.
+        Machines.inParallel(
+                NODES,
+                8,
+                index -> api.mergePatch(
+                        Resource.NODES.at(Key.clusterScoped("n" + index)), yaml("{spec: {taints: []}}")));
         Etcd etcd = new Etcd(bench.plane.etcdUrl());
         Machines.inParallel(APPS, 4, index -> {
             ObjectNode app = Apps.deployment("app-" + index, REPLICAS);
