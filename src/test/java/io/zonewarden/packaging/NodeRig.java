@@ -1,5 +1,6 @@
 package io.zonewarden.packaging;
 
+import static io.zonewarden.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -53,6 +54,11 @@ final class NodeRig extends ApiServer {
     @Override
     public Subprocess.Result run(List<String> command, String input) {
         return Subprocess.run(command("run", directory(), command.stream()), Map.of(), input);
+    }
+
+    @Override
+    public void awaitCrds() {
+        eventually(() -> kubectl("wait", "--for=condition=Established", "crd", "--all"));
     }
 
     @Override
