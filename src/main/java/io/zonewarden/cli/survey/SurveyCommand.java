@@ -13,15 +13,10 @@ import io.zonewarden.resilience.survey.Managers;
 import io.zonewarden.resilience.survey.Survey;
 import io.zonewarden.resilience.survey.WorkloadRisks;
 import io.zonewarden.resilience.workloads.KubeconfigSecrets;
-import io.zonewarden.resilience.workloads.WorkloadAccess;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -75,20 +70,10 @@ public final class SurveyCommand implements Callable<Integer> {
 
     /** Side by side, each with memory of its own, so that the whole takes about as long as the slowest. */
     private static List<Survey> withWorkloads(List<ClusterState> states, KubeApi management) {
-        List<WorkloadAccess> ways = states.stream()
-                .<WorkloadAccess>map(state -> new KubeconfigSecrets(management, Environment.system()))
-                .toList();
-        ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE, Threads.daemons("survey"));
-        try {
-            return IntStream.range(0, states.size())
-                    .mapToObj(i -> CompletableFuture.supplyAsync(
-                            () -> WorkloadRisks.survey(states.get(i), ways.get(i)), threads))
-                    .toList()
-                    .stream()
-                    .map(CompletableFuture::join)
-                    .toList();
-        } finally {
-            threads.shutdownNow();
-        }
+        return Threads.inParallel(
+                "survey",
+                AT_ONCE,
+                states,
+                state -> WorkloadRisks.survey(state, new KubeconfigSecrets(management, Environment.system())));
     }
 }

@@ -72,7 +72,7 @@ public class KubeApi {
 
     /**
      * The same API, whose reads come from the API server's cache. That spares it etcd and the decoding of each object,
-     * but may lag, and a list then comes in one answer.
+     * but may lag, and a list then comes in one compressed answer.
      */
     public KubeApi fromServerCache() {
         return new KubeApi(transport, "0");
@@ -135,6 +135,10 @@ public class KubeApi {
             String path = query(resource, selection) + "&limit=" + PAGE_SIZE
                     + (next.isEmpty() ? parameter("resourceVersion", readVersion) : parameter("continue", next));
             HttpRequest.Builder request = transport.request(path, accept(selection, "PartialObjectMetadataList"));
+            if (!readVersion.isEmpty()) {
+                // A JVM that has just started spends more on decrypting a large answer than on parsing it.
+                request.header("Accept-Encoding", "gzip");
+            }
             metadata =
                     transport.exchange("GET " + resource.qualifiedName(), request, parser -> readPage(parser, items));
             next = Json.text(metadata, "continue");
@@ -273,7 +277,7 @@ public class KubeApi {
             } else if (field.equals("items") && value == JsonToken.START_ARRAY) {
                 while (page.nextToken() != JsonToken.END_ARRAY) {
                     items.accept(Json.MAPPER.readTree(page));
-                    transport.parsers().objectEnded();
+                    transport.parsers().objectEnded(page);
                 }
             } else {
                 page.skipChildren();

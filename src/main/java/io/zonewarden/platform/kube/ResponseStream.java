@@ -18,6 +18,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A response's body as it arrives, under one deadline. The client's own timeouts end with the headers. */
@@ -61,6 +62,10 @@ final class ResponseStream extends InputStream {
 
     int code() {
         return response.code();
+    }
+
+    InputStream content() throws IOException {
+        return "gzip".equals(response.header("Content-Encoding")) ? new GZIPInputStream(this, 32 << 10) : this;
     }
 
     List<String> warnings() {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import io.zonewarden.platform.json.Json;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Set;
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses one tenant's answers. A limit on bytes does not bound a tree: an empty object takes two. */
 final class TenantParsers implements Transport.Parsers {
+    /** Far above any real Node. */
+    private static final int MAX_OBJECT_BYTES = 1 << 20;
+
     private static final int MAX_OBJECT_TOKENS = 20_000;
 
     /** These lists are most of a pod or a Node, and nothing reads them. They are read as empty. */
@@ -32,33 +36,70 @@ final class TenantParsers implements Transport.Parsers {
             .streamReadConstraints(StreamReadConstraints.defaults())
             .build();
 
-    private final Runnable onObjectEnded;
-    private int sinceLastObject;
+    private final TenantMemory.Allowance memory;
+    private long largestObject;
 
-    TenantParsers(Runnable onObjectEnded) {
-        this.onObjectEnded = onObjectEnded;
-    }
-
-    @Override
-    public void objectEnded() {
-        sinceLastObject = 0;
-        onObjectEnded.run();
+    TenantParsers(TenantMemory.Allowance memory) {
+        this.memory = memory;
     }
 
     @Override
     public JsonParser open(InputStream body) throws IOException {
-        sinceLastObject = 0;
-        return new JsonParserDelegate(FORGETFUL.createParser(body)) {
-            @Override
-            public @Nullable JsonToken nextToken() throws IOException {
-                if (++sinceLastObject > MAX_OBJECT_TOKENS) {
-                    throw new IOException("an object in the answer has more than 20,000 JSON tokens");
-                }
-                if (hasToken(JsonToken.START_ARRAY) && currentName() != null && SKIPPED.contains(currentName())) {
-                    return delegate.skipChildren().currentToken();
-                }
-                return super.nextToken();
+        return new BoundedParser(new BoundedBody(body));
+    }
+
+    @Override
+    public void objectEnded(JsonParser parser) {
+        BoundedParser bounded = (BoundedParser) parser;
+        bounded.objectTokens = 0;
+        bounded.body.objectBytes = 0;
+    }
+
+    private synchronized void makeRoomFor(long objectBytes) throws IOException {
+        if (objectBytes > MAX_OBJECT_BYTES) {
+            throw new IOException("an object in the answer is larger than 1 MiB");
+        }
+        // A tree is a few times as large as its text.
+        if (objectBytes > largestObject && !memory.take(4 * (objectBytes - largestObject))) {
+            throw new IOException(memory.whyNot());
+        }
+        largestObject = Math.max(largestObject, objectBytes);
+    }
+
+    private final class BoundedBody extends FilterInputStream {
+        private long objectBytes;
+
+        BoundedBody(InputStream body) {
+            super(body);
+        }
+
+        @Override
+        public int read(byte[] target, int offset, int length) throws IOException {
+            int read = super.read(target, offset, length);
+            objectBytes += Math.max(0, read);
+            makeRoomFor(objectBytes);
+            return read;
+        }
+    }
+
+    private static final class BoundedParser extends JsonParserDelegate {
+        private final BoundedBody body;
+        private int objectTokens;
+
+        BoundedParser(BoundedBody body) throws IOException {
+            super(FORGETFUL.createParser(body));
+            this.body = body;
+        }
+
+        @Override
+        public @Nullable JsonToken nextToken() throws IOException {
+            if (++objectTokens > MAX_OBJECT_TOKENS) {
+                throw new IOException("an object in the answer has more than 20,000 JSON tokens");
             }
-        };
+            if (hasToken(JsonToken.START_ARRAY) && currentName() != null && SKIPPED.contains(currentName())) {
+                return delegate.skipChildren().currentToken();
+            }
+            return super.nextToken();
+        }
     }
 }

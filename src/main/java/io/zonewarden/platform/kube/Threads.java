@@ -1,6 +1,11 @@
 package io.zonewarden.platform.kube;
 
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Function;
 import org.jboss.logging.Logger;
 
 /** Named threads that never hold up an exit. */
@@ -26,6 +31,24 @@ public final class Threads {
             thread.setDaemon(true);
             return thread;
         };
+    }
+
+    /** The results in the items' order. One at a time, the work is done on this thread. */
+    public static <T, R> List<R> inParallel(String name, int atOnce, List<T> items, Function<T, R> work) {
+        if (atOnce == 1) {
+            return items.stream().map(work).toList();
+        }
+        ExecutorService threads = Executors.newFixedThreadPool(atOnce, daemons(name));
+        try {
+            return items.stream()
+                    .map(item -> CompletableFuture.supplyAsync(() -> work.apply(item), threads))
+                    .toList()
+                    .stream()
+                    .map(CompletableFuture::join)
+                    .toList();
+        } finally {
+            threads.shutdownNow();
+        }
     }
 
     /** Returns early when interrupted, and leaves the interrupt for the caller's loop to see. */

@@ -37,7 +37,7 @@ record Transport(
         JsonParser open(InputStream body) throws IOException;
 
         /** An item of a list has been read. */
-        default void objectEnded() {}
+        default void objectEnded(JsonParser parser) {}
     }
 
     Transport withTimeout(Supplier<Duration> left) {
@@ -110,7 +110,7 @@ record Transport(
             if (body.code() / 100 != 2) {
                 throw refusal(what, body.code(), body.readNBytes(64 << 10));
             }
-            try (JsonParser parser = parsers.open(body)) {
+            try (JsonParser parser = parsers.open(body.content())) {
                 JsonNode result = reader.read(parser);
                 // Reading to the end lets the connection be used again.
                 body.transferTo(OutputStream.nullOutputStream());

@@ -55,7 +55,10 @@ public final class WorkloadRisks {
                 .toList();
         try {
             WorkloadRisks found = new WorkloadRisks(
-                    state, access.visit(state.cluster().key(), workload -> WorkloadSnapshot.read(workload, known)));
+                    state,
+                    access.visit(
+                            state.cluster().key(),
+                            workload -> WorkloadSnapshot.read(workload.fromServerCache(), known)));
             found.judgeAll();
             return ofMachines.with(found.risks, found.delays);
         } catch (WorkloadUnreachableException e) {

@@ -15,6 +15,9 @@ final class PodLocations {
     private final IdentityHashMap<Pod, String> nodeOf = new IdentityHashMap<>();
     private final Map<String, Map<String, Double>> used = new HashMap<>();
 
+    /** Asked for every Node and pod, so it is kept until the Node's pods change. */
+    private final Map<String, Double> freeCpu = new HashMap<>();
+
     /** By key and value, for the keys that some selector has asked about. */
     private final Map<String, Map<String, List<Pod>>> byLabel = new HashMap<>();
 
@@ -38,7 +41,21 @@ final class PodLocations {
         return node;
     }
 
-    boolean hasRoom(WorkloadNode node, Pod pod) {
+    /** Of those that have room for it, the first with the most CPU free. */
+    Optional<WorkloadNode> emptiest(List<WorkloadNode> nodes, Pod pod) {
+        WorkloadNode best = null;
+        double most = Double.NEGATIVE_INFINITY;
+        for (WorkloadNode node : nodes) {
+            double free = freeCpu.computeIfAbsent(node.name(), first -> free(node, "cpu"));
+            if (free > most && hasRoom(node, pod)) {
+                best = node;
+                most = free;
+            }
+        }
+        return Optional.ofNullable(best);
+    }
+
+    private boolean hasRoom(WorkloadNode node, Pod pod) {
         for (Map.Entry<String, Double> request : pod.scheduling().requests().entrySet()) {
             // Thousandths of a core do not add up exactly.
             if (request.getValue() > 0 && request.getValue() > free(node, request.getKey()) + 1e-6) {
@@ -48,7 +65,7 @@ final class PodLocations {
         return true;
     }
 
-    double free(WorkloadNode node, String resource) {
+    private double free(WorkloadNode node, String resource) {
         return node.allocatable().getOrDefault(resource, resource.startsWith(PodScheduling.HOST_PORT) ? 1.0 : 0.0)
                 - used.getOrDefault(node.name(), Map.of()).getOrDefault(resource, 0.0);
     }
@@ -82,6 +99,7 @@ final class PodLocations {
     }
 
     private void use(Pod pod, String node, int sign) {
+        freeCpu.remove(node);
         Map<String, Double> amounts = used.computeIfAbsent(node, first -> new HashMap<>());
         pod.scheduling().requests().forEach((resource, amount) -> amounts.merge(resource, sign * amount, Double::sum));
     }

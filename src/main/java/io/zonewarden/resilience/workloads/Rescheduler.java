@@ -2,7 +2,6 @@ package io.zonewarden.resilience.workloads;
 
 import io.zonewarden.platform.kube.LabelSelector;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -154,8 +153,8 @@ public final class Rescheduler {
 
     /** On the emptiest that has room, as the scheduler would. */
     private boolean put(Pod pod, List<WorkloadNode> allowed) {
-        Optional<WorkloadNode> best = filter(allowed, node -> locations.hasRoom(node, pod)).stream()
-                .max(Comparator.comparingDouble(node -> locations.free(node, "cpu")));
+        spend(allowed.size());
+        Optional<WorkloadNode> best = locations.emptiest(allowed, pod);
         best.ifPresent(node -> locations.put(pod, node.name()));
         return best.isPresent();
     }

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.zip.GZIPOutputStream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
@@ -141,6 +142,21 @@ class TenantClientsTest {
         assertThatThrownBy(() -> list(TRUST, ""))
                 .isInstanceOf(ApiException.class)
                 .hasMessageContaining("larger than 1 MiB");
+    }
+
+    @Test
+    void boundsACompressedAnswerByWhatItBecomes() {
+        serve(exchange -> {
+            exchange.getResponseHeaders().add("Content-Encoding", "gzip");
+            exchange.sendResponseHeaders(200, 0);
+            try (GZIPOutputStream out = new GZIPOutputStream(exchange.getResponseBody())) {
+                out.write(("{\"items\":[{\"x\":\"" + "x".repeat(requests.size() * 700_000) + "\"}]}")
+                        .getBytes(StandardCharsets.UTF_8));
+            }
+        });
+
+        assertThat(list(TRUST, "")).hasSize(1);
+        assertThatThrownBy(() -> list(TRUST, "")).hasMessageContaining("larger than 1 MiB");
     }
 
     @Test
