@@ -34,18 +34,22 @@ public record LaunchFailure(String reason, boolean confirmed) {
     /** On its v1beta2, vSphere's reason is always NotReady, and only the message names a failed task. */
     private static final String VSPHERE_TASK = "TaskFailed";
 
-    private static final String CONDITION = "InfrastructureReady";
+    static final String CONDITION = "InfrastructureReady";
 
     static LaunchFailure of(JsonNode machine) {
-        // Where a provider's new conditions say only NotReady, as Hetzner's do, its old ones keep the reason.
-        return Stream.of(Condition.find(machine, CONDITION), Condition.findDeprecated(machine, CONDITION))
-                .flatMap(Optional::stream)
-                .filter(Condition::isFalse)
+        return unready(machine)
                 .map(LaunchFailure::reasonIn)
                 .filter(reason -> !reason.isEmpty())
                 .findFirst()
                 .map(reason -> new LaunchFailure(reason, true))
                 .orElse(NONE);
+    }
+
+    static Stream<Condition> unready(JsonNode machine) {
+        // Where a provider's new conditions say only NotReady, as Hetzner's do, its old ones keep the reason.
+        return Stream.of(Condition.find(machine, CONDITION), Condition.findDeprecated(machine, CONDITION))
+                .flatMap(Optional::stream)
+                .filter(Condition::isFalse);
     }
 
     private static String reasonIn(Condition condition) {

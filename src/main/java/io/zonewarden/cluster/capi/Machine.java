@@ -15,10 +15,10 @@ import java.util.Optional;
  * @param domain its {@code spec.failureDomain}
  * @param etcd it is labelled as a member of etcd, as EKS Anywhere and Rancher do
  * @param deployment the label that names its MachineDeployment; a key, since long names are hashed
+ * @param hasSecondOwner a MachineSet that does not control it
  * @param annotations only those that we read, and those cut to a bounded length
  * @param zone where it really is, or is about to be: its domain, else what its status, its providerID or its Node's
  *     label tells. "" when nothing does
- *
  */
 public record Machine(
         Key key,
@@ -29,6 +29,7 @@ public record Machine(
         boolean etcd,
         String deployment,
         Optional<Owner> owner,
+        boolean hasSecondOwner,
         String version,
         Instant created,
         boolean outdated,
@@ -36,6 +37,7 @@ public record Machine(
         boolean hasBootstrapData,
 
         MachineHealth health,
+        DrainTimeouts drainTimeouts,
         Map<String, String> annotations,
         String zone,
         Membership membership) {
@@ -45,6 +47,9 @@ public record Machine(
 
     /** Every deleted Machine's Node is down for a moment before it goes. One that stays down for this long is stuck. */
     private static final Duration ORDINARY_DELETION = Duration.ofMinutes(2);
+
+    /** A host whose rack has died is said to be under way for ever. */
+    private static final Duration LONGEST_LAUNCH = Duration.ofHours(2);
 
     public enum Role {
         CONTROL_PLANE,
@@ -81,6 +86,7 @@ public record Machine(
                                 .equals("true"),
                 Json.sharedText(metadata.path("labels"), Names.DEPLOYMENT_NAME),
                 Owner.of(metadata),
+                metadata.path("ownerReferences").valueStream().anyMatch(Owner::isSecond),
                 Json.sharedText(spec, "version"),
                 Json.instant(metadata.path("creationTimestamp")).orElse(Instant.EPOCH),
                 Condition.is(object, "UpToDate", "False"),
@@ -90,6 +96,7 @@ public record Machine(
                         || status.at("/initialization/bootstrapDataSecretCreated")
                                 .booleanValue(),
                 MachineHealth.of(object),
+                DrainTimeouts.of(spec),
                 MachineFields.annotations(metadata.path("annotations")),
                 MachineFields.zone(object),
                 MachineFields.membership(object));
@@ -106,12 +113,14 @@ public record Machine(
                 etcd,
                 deployment,
                 owner,
+                hasSecondOwner,
                 version,
                 created,
                 outdated,
                 hasProviderId,
                 hasBootstrapData,
                 otherHealth,
+                drainTimeouts,
                 annotations,
                 otherZone,
                 membership);
@@ -238,9 +247,21 @@ public record Machine(
         return (hasBootstrapData || hasProviderId || node().registered()) && !launchable.isAfter(time);
     }
 
+    /** Its provider says that its launch is under way, or a launch that took longer than the timeout has only just ended. */
+    public boolean isProvisioning(Duration timeout, Instant now) {
+        LaunchProgress progress = health.launchProgress();
+        Instant lastStep =
+                node().registered() ? node().since() : progress.provisioned().orElse(Instant.EPOCH);
+        return joining()
+                && !launchedBy(now.minus(LONGEST_LAUNCH))
+                && (progress.underWay()
+                        || (launchedBy(lastStep.minus(timeout))
+                                && lastStep.plus(timeout).isAfter(now)));
+    }
+
     /** A Machine that has had a Ready Node did launch, whatever happened to it afterwards. */
     public boolean failedToLaunch(Duration timeout, Instant now) {
-        boolean overdue = !deleting() && launchedBy(now.minus(timeout));
+        boolean overdue = !deleting() && launchedBy(now.minus(timeout)) && !isProvisioning(timeout, now);
         return (health.failed() && node().state() == NodeStatus.State.AWAITED)
                 || (node().joining() && (overdue || (health.givenUp() && launchedBy(now))));
     }

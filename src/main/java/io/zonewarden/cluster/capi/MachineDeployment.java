@@ -17,6 +17,8 @@ import java.util.stream.Stream;
  *
  * @param observed whether its status describes its current generation
  * @param templateDomain "" unless its template names a failure domain
+ * @param autoscaled by cluster-autoscaler
+ * @param karpenter Karpenter's provider for Cluster API scales it
  * @param traits see {@link NodeTraits}
  * @param created when it first existed, in this cluster or in the one that it was moved from
  */
@@ -35,6 +37,7 @@ public record MachineDeployment(
         String templateDomain,
         Optional<Owner> owner,
         boolean autoscaled,
+        boolean karpenter,
         Set<String> traits,
         Instant created) {
     private static final int MAX_LABEL = 63;
@@ -62,6 +65,7 @@ public record MachineDeployment(
                 Json.sharedText(spec.at("/template/spec"), "failureDomain"),
                 Owner.of(metadata),
                 metadata.path("annotations").has(Names.AUTOSCALER_MIN),
+                metadata.path("labels").has("node.cluster.x-k8s.io/karpenter-member"),
                 NodeTraits.ofPool(object),
                 firstWritten(metadata));
     }

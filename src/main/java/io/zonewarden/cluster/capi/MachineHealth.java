@@ -27,6 +27,7 @@ public record MachineHealth(
         Optional<Instant> bootstrapped,
         Optional<Instant> deletionBegan,
         LaunchFailure launchFailure,
+        LaunchProgress launchProgress,
         boolean current) {
 
     static MachineHealth of(JsonNode machine) {
@@ -53,6 +54,7 @@ public record MachineHealth(
                         .filter(Json::isSet)
                         .map(time -> Json.instant(time).orElse(Instant.EPOCH)),
                 node.state() == NodeStatus.State.AWAITED ? LaunchFailure.of(machine) : LaunchFailure.NONE,
+                node.joining() ? LaunchProgress.of(machine) : LaunchProgress.NONE,
                 isCurrent(machine));
     }
 
@@ -98,6 +100,7 @@ public record MachineHealth(
                 bootstrapped,
                 deleted,
                 failure,
+                launchProgress,
                 current);
     }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.cluster.capi.ApiVersion;
 import io.zonewarden.cluster.capi.Cluster;
+import io.zonewarden.cluster.capi.DrainTimeouts;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.capi.Marks;
@@ -25,7 +26,19 @@ public sealed interface Action {
     Machine machine();
 
     /** Through Cluster API, so that the Node is drained and PodDisruptionBudgets apply. */
-    record Delete(Machine machine) implements Action {}
+    record Delete(Machine machine) implements Action {
+        /** MachineDrainRules may select by the label that a detachment took. A dead Node has little left to drain. */
+        Optional<ObjectNode> patchBefore(JsonNode stored) {
+            return Optional.ofNullable(Detachment.labels(machine).get(Detachment.TOPOLOGY_POOL))
+                    .filter(pool -> machine.node().up()
+                            && !stored.at("/metadata/labels").has(Detachment.TOPOLOGY_POOL))
+                    .map(pool -> {
+                        ObjectNode patch = Json.object();
+                        patch.withObject("/metadata/labels").put(Detachment.TOPOLOGY_POOL, pool);
+                        return patch;
+                    });
+        }
+    }
 
     sealed interface Patch extends Action {
         /** The merge patch for the Machine as it is stored. */
@@ -71,6 +84,25 @@ public sealed interface Action {
             } else {
                 patch.withObject("/spec/deletion").put("nodeDeletionTimeoutSeconds", longer);
             }
+            return patch;
+        }
+    }
+
+    /** Its MachineSet would have passed these on. */
+    record SetTimeouts(Machine machine, DrainTimeouts timeouts) implements Patch {
+        @Override
+        public ObjectNode patch(JsonNode stored, Cluster cluster) {
+            return timeouts.patch(cluster.version());
+        }
+    }
+
+    /** See {@link AutoscalerCount}. */
+    record SetSecondOwner(Machine machine, Optional<MachineSet> set) implements Patch {
+        @Override
+        public ObjectNode patch(JsonNode stored, Cluster cluster) {
+            ObjectNode patch = Json.object();
+            ArrayNode owners = repeatOwners(patch, stored).removeIf(Owner::isSecond);
+            set.ifPresent(it -> new Owner("MachineSet", it.key().name(), it.uid()).addTo(owners, cluster.version()));
             return patch;
         }
     }
@@ -157,11 +189,15 @@ public sealed interface Action {
         return patch;
     }
 
-    /** A merge patch replaces a list whole, so it repeats the other owners. */
     private static ObjectNode controlledBy(ObjectNode patch, JsonNode stored, Cluster cluster, Owner controller) {
+        controller.takeControl(repeatOwners(patch, stored), cluster.version());
+        return patch;
+    }
+
+    /** A merge patch replaces a list whole. */
+    private static ArrayNode repeatOwners(ObjectNode patch, JsonNode stored) {
         ArrayNode owners = patch.withArray("/metadata/ownerReferences");
         stored.at("/metadata/ownerReferences").forEach(owners::add);
-        controller.takeControl(owners, cluster.version());
-        return patch;
+        return owners;
     }
 }

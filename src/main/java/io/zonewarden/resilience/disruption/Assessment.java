@@ -90,8 +90,13 @@ record Assessment(
     boolean isStranded(Machine machine) {
         return !machine.health().hasNode()
                 && ((out.containsKey(machine.zone()) && !isMovingBack(machine))
-                        || constraints.backOffs(machine.pool(), machine.zone()).stream()
-                                .anyMatch(backOff -> machine.created().isBefore(backOff.until())));
+                        || (!isProvisioning(machine)
+                                && constraints.backOffs(machine.pool(), machine.zone()).stream()
+                                        .anyMatch(backOff -> machine.created().isBefore(backOff.until()))));
+    }
+
+    boolean isProvisioning(Machine machine) {
+        return machine.isProvisioning(state.settings().provisionTimeout(), state.now());
     }
 
     /** It is the replacement in a move back to a domain that lost a worker. */

@@ -9,6 +9,8 @@ public enum BlockReason {
     PINNED(true),
     MODE_OFF(true),
     AUTOSCALED(true),
+    /** Another controller needs it to be in its MachineSet. */
+    NEEDS_ITS_OWNER(true),
     /** Its replacement could not be created, or would not come to us for its domain. */
     NO_REPLACEMENT(true),
     /** Its ZonalPool does the work, by scaling its children. */

@@ -137,8 +137,12 @@ final class CommandExecutor {
         if (action instanceof Action.Patch patch) {
             return api.mergePatch(target, MergePatch.guarded(patch.patch(object, cluster), object));
         }
-        api.delete(target, action.machine().uid(), Json.text(object.at("/metadata/resourceVersion")));
-        return object;
+        JsonNode last = ((Action.Delete) action)
+                .patchBefore(object)
+                .map(patch -> api.mergePatch(target, MergePatch.guarded(patch, object)))
+                .orElse(object);
+        api.delete(target, action.machine().uid(), Json.text(last.at("/metadata/resourceVersion")));
+        return last;
     }
 
     private static Resource.Target target(Machine machine, Cluster cluster) {

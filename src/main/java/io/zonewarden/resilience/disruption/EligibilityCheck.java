@@ -10,6 +10,7 @@ import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.Pool;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -107,8 +108,11 @@ public final class EligibilityCheck {
         }
         boolean overdue = state.machines().stream()
                 .flatMap(machine -> Detachment.of(machine).stream())
-                .anyMatch(detachment -> detachment.machineSet().equals(set.key().name())
-                        && detachment.since().plus(CREATION).isBefore(state.now()));
+                .filter(detachment -> detachment.machineSet().equals(set.key().name()))
+                .map(Detachment::since)
+                .max(Comparator.naturalOrder())
+                .filter(latest -> latest.plus(CREATION).isBefore(state.now()))
+                .isPresent();
         return overdue
                 ? Eligibility.blocked(BlockReason.POOL_UNSETTLED, cause, "see its conditions and Events")
                 : Eligibility.allowed();
@@ -117,7 +121,8 @@ public final class EligibilityCheck {
     private Eligibility ofSet(Candidate candidate, MachineSet set) {
         Eligibility placed = ofTemplate(set)
                 .and(() -> Eligibility.in(state.context().modeOf(set.template())))
-                .and(() -> replacements.placement(state, candidate.machine(), set));
+                .and(() -> replacements.placement(state, candidate.machine(), set))
+                .and(() -> candidate.way() == Candidate.Way.DETACH ? ofDetaching(set) : Eligibility.allowed());
         if (candidate.cause().isMove()) {
             Eligibility movable = placed.and(() -> new MoveBlockers(assessment).of(candidate, set));
             return candidate.cause() == Detachment.Cause.REBALANCE
@@ -129,6 +134,19 @@ public final class EligibilityCheck {
             return placed.and(() -> MoveBlockers.mayNotCreate(set));
         }
         return placed.and(() -> ofCreation(state, set)).and(() -> replacements.preflight(state, set));
+    }
+
+    private Eligibility ofDetaching(MachineSet set) {
+        if (state.pool(set.pool())
+                .deployment()
+                .filter(MachineDeployment::karpenter)
+                .isPresent()) {
+            return Eligibility.blocked(
+                    BlockReason.NEEDS_ITS_OWNER,
+                    "Karpenter would scale its pool to zero in trying to remove a detached Machine",
+                    "delete its NodeClaim to have it replaced");
+        }
+        return replacements.detachment(state, set);
     }
 
     private static Eligibility ofTemplate(MachineSet set) {

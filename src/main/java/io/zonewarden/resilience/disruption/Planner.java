@@ -41,6 +41,7 @@ final class Planner {
             begin(new UnhealthyMethod(assessment));
             step(new HoldRelease(assessment)::propose);
             step(recovery::settleDetached);
+            step(recovery::passOnDrainTimeouts);
             LaunchRetryMethod retries = new LaunchRetryMethod(assessment);
             step(retries::finishBrokenOff);
             begin(retries);
@@ -48,6 +49,7 @@ final class Planner {
             step(moves::endPauses);
             step(moves::seeThrough);
             step(proposal -> Reattachment.withdrawIdleMarks(state, proposal));
+            step(new AutoscalerCount(assessment)::keepChanging);
             step(new ControlPlaneAdvisor(assessment)::advise);
         }
         // These say of a Cluster that is paused or being deleted that it is.

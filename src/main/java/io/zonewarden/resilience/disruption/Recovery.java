@@ -57,6 +57,21 @@ final class Recovery {
         }
     }
 
+    /** A user who sets a pool's drain timeout to end a deletion that hangs means its detached Machines too. */
+    void passOnDrainTimeouts(Proposal proposal) {
+        for (Machine machine : state.machines()) {
+            Detachment.of(machine)
+                    .filter(detachment -> machine.deleting()
+                            && !machine.paused()
+                            && state.context().modeOf(machine).assigns())
+                    .flatMap(
+                            detachment -> state.pool(detachment.poolOf(machine)).latestSet())
+                    .map(set -> set.template().drainTimeouts())
+                    .filter(timeouts -> !timeouts.equals(machine.drainTimeouts()))
+                    .ifPresent(timeouts -> proposal.add(Command.silent(new Action.SetTimeouts(machine, timeouts))));
+        }
+    }
+
     private Optional<Notice> whyStuck(Machine machine) {
         Optional<Detachment> detachment = Detachment.of(machine);
         if (detachment.isEmpty()) {

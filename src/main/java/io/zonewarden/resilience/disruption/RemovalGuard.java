@@ -43,6 +43,8 @@ record RemovalGuard(ClusterState state) {
                 || action instanceof Action.Release
                 || action instanceof Action.Recheck
                 || action instanceof Action.Adopt
+                || action instanceof Action.SetTimeouts
+                || action instanceof Action.SetSecondOwner
                 || (action instanceof Action.Annotate annotate && !annotate.marksForDeletion())) {
             return Eligibility.allowed();
         }

@@ -5,6 +5,7 @@ import io.zonewarden.cluster.capi.Cluster;
 import io.zonewarden.cluster.capi.ControlPlaneVersions;
 import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.capi.MachineSet;
+import io.zonewarden.cluster.capi.Owner;
 import io.zonewarden.cluster.capi.Preflight;
 import io.zonewarden.cluster.capi.ProviderKinds;
 import io.zonewarden.cluster.capi.Reference;
@@ -92,6 +93,52 @@ final class ReplacementCheck implements Replacements {
                 return Eligibility.allowed();
             }
         });
+    }
+
+    @Override
+    public Eligibility detachment(ClusterState state, MachineSet set) {
+        return set.infrastructureTemplate()
+                .map(template -> switch (template.kind()) {
+                    case "Metal3MachineTemplate" -> recall(set, "whether it reuses hosts", () -> ofMetal3(template));
+                    case "VSphereMachineTemplate" ->
+                        recall(set, "whether it has anti-affinity", () -> ofVSphere(state, set));
+                    default -> Eligibility.allowed();
+                })
+                .orElse(Eligibility.allowed());
+    }
+
+    private Eligibility ofMetal3(Reference template) {
+        return judge(
+                template,
+                true,
+                found -> found.at("/spec/nodeReuse").asBoolean()
+                        ? Eligibility.blocked(
+                                BlockReason.NEEDS_ITS_OWNER,
+                                template.kind() + " " + template.key().name()
+                                        + " has nodeReuse, and Metal3 then never finishes deleting a detached Machine",
+                                "turn nodeReuse off, or delete the Machine yourself")
+                        : Eligibility.allowed());
+    }
+
+    /** The provider lists a pool's module only while its gate NodeAntiAffinity is on. */
+    private Eligibility ofVSphere(ClusterState state, MachineSet set) {
+        String deployment = set.owner().map(Owner::name).orElse("");
+        Key cluster = state.cluster().key();
+        return Reference.infrastructureOf(stored(state, "clusters", cluster), cluster.namespace())
+                .map(reference -> judge(reference, true, found -> {
+                    boolean hasModule = !found.at("/spec/disableClusterModule").asBoolean()
+                            && found.at("/spec/clusterModules")
+                                    .findValuesAsText("targetObjectName")
+                                    .contains(deployment);
+                    return hasModule
+                            ? Eligibility.blocked(
+                                    BlockReason.NEEDS_ITS_OWNER,
+                                    "its pool has a vSphere cluster module, and the provider then never powers a detached Machine on again",
+                                    "set spec.disableClusterModule in VSphereCluster "
+                                            + reference.key().name() + ", or delete the Machine yourself")
+                            : Eligibility.allowed();
+                }))
+                .orElse(Eligibility.allowed());
     }
 
     private JsonNode stored(ClusterState state, String plural, Key key) {

@@ -24,6 +24,11 @@ public interface Replacements {
         return Eligibility.allowed();
     }
 
+    /** Whether its provider can do without a Machine's MachineSet. */
+    default Eligibility detachment(ClusterState state, MachineSet set) {
+        return Eligibility.allowed();
+    }
+
     /** For a dump, which shows neither providers' templates nor our webhook's registration. */
     static Replacements unchecked() {
         return (state, machine, set) -> Eligibility.allowed();

@@ -83,7 +83,12 @@ final class SurgeMoves {
         if (set != null && state.sets().members(set).stream().anyMatch(misplaced)) {
             return failAndPause(set, originals, misplaced, "Zonewarden was not asked to place the replacement");
         }
-        long spare = spare(originals, state.pool(first.poolOf(originals.get(0))));
+        Pool pool = state.pool(first.poolOf(originals.get(0)));
+        // An autoscaler makes a pool look whole by removing a replacement that failed, and lowering its replicas.
+        long younger = pool.machines().stream()
+                .filter(member -> member.isReady() && !member.created().isBefore(first.since()))
+                .count();
+        long spare = Math.min(spare(originals, pool), set == null ? originals.size() : younger);
         if (spare > 0 && !missedItsDomain) {
             // One that is called off and has no set to go back to comes here too, and the guard tells of it.
             return originals.stream()
@@ -118,7 +123,8 @@ final class SurgeMoves {
             }
         }
         Duration deadline = state.settings().progressDeadline();
-        if (since.plus(deadline).isAfter(state.now())) {
+        if (since.plus(deadline).isAfter(state.now())
+                || state.sets().members(set).stream().anyMatch(assessment::isProvisioning)) {
             return List.of();
         }
         return failAndPause(

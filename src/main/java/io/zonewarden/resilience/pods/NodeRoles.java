@@ -1,6 +1,8 @@
 package io.zonewarden.resilience.pods;
 
 import io.zonewarden.cluster.capi.Machine;
+import io.zonewarden.cluster.capi.MachineDeployment;
+import io.zonewarden.cluster.records.Holds;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.resilience.workloads.Destination;
@@ -90,6 +92,19 @@ final class NodeRoles implements Rescheduler.Terms {
 
     boolean isShifted(WorkloadNode node) {
         return scope.isShifted(domainOf(node.name()));
+    }
+
+    /** cluster-autoscaler removes a Node that is not Ready. It takes no detached Machine for one of its own. */
+    boolean isHeldInAutoscaledPool(WorkloadNode node) {
+        return isLost(node)
+                && machineOf(node.name())
+                        .filter(machine -> !machine.detached()
+                                && Holds.since(machine).isPresent()
+                                && state.pool(machine.pool())
+                                        .deployment()
+                                        .filter(MachineDeployment::autoscaled)
+                                        .isPresent())
+                        .isPresent();
     }
 
     /** A shift fences nothing. Only a real outage does, under a policy that asks for it. */

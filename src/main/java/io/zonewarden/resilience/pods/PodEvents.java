@@ -36,6 +36,11 @@ final class PodEvents {
                 "NodesFenced",
                 "Out of service, so that the pods that wait on them can start elsewhere",
                 nodes(edits, (had, next) -> next.fenced() && !had.fenced()));
+        tell(
+                all,
+                "NodesKept",
+                "cluster-autoscaler may not remove these while they are held",
+                nodes(edits, (had, next) -> next.kept() && !had.kept()));
         tell(all, "PodsMoved", "Pods are removed from these dead Nodes, to start elsewhere", nodesOf(removals, false));
         tell(all, "PodsEvicted", "Pods are evicted from these Nodes, a few at a time", nodesOf(removals, true));
         tell(all, "NodesRestored", "Our changes are undone", nodes(edits, (had, next) -> next.isEmpty()));

@@ -164,7 +164,8 @@ final class PodPlanner {
                 labelsOff,
                 cordoned,
                 roles.isShifted(node) && (adding || had.excluded()),
-                staysFenced || (adding && plan.fenced.contains(node.name())));
+                staysFenced || (adding && plan.fenced.contains(node.name())),
+                roles.isHeldInAutoscaledPool(node) && (adding || had.kept()));
     }
 
     private boolean isPastWaiting(WorkloadNode node) {

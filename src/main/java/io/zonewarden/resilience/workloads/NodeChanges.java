@@ -15,12 +15,15 @@ import java.util.TreeMap;
  * @param labelsOff with the values that they had
  * @param excluded from external load balancers
  * @param fenced it has the taint {@link Taint#OUT_OF_SERVICE}
+ * @param kept cluster-autoscaler may not remove it
  */
-public record NodeChanges(Map<String, String> labelsOff, boolean cordoned, boolean excluded, boolean fenced) {
+public record NodeChanges(
+        Map<String, String> labelsOff, boolean cordoned, boolean excluded, boolean fenced, boolean kept) {
     public static final String ANNOTATION = "zonewarden.io/changed";
-    public static final NodeChanges NONE = new NodeChanges(Map.of(), false, false, false);
+    public static final NodeChanges NONE = new NodeChanges(Map.of(), false, false, false, false);
 
     static final String EXCLUDE = "node.kubernetes.io/exclude-from-external-load-balancers";
+    static final String NO_SCALE_DOWN = "cluster-autoscaler.kubernetes.io/scale-down-disabled";
 
     /** One that cannot be read says nothing. */
     static NodeChanges read(String annotation) {
@@ -30,7 +33,8 @@ public record NodeChanges(Map<String, String> labelsOff, boolean cordoned, boole
                     Json.stringMap(json.path("labelsOff")),
                     json.path("cordoned").booleanValue(),
                     json.path("excluded").booleanValue(),
-                    json.path("fenced").booleanValue());
+                    json.path("fenced").booleanValue(),
+                    json.path("kept").booleanValue());
         } catch (UncheckedIOException notJson) {
             return NONE;
         }
@@ -41,7 +45,7 @@ public record NodeChanges(Map<String, String> labelsOff, boolean cordoned, boole
     }
 
     public NodeChanges andFenced() {
-        return new NodeChanges(labelsOff, cordoned, excluded, true);
+        return new NodeChanges(labelsOff, cordoned, excluded, true, kept);
     }
 
     /** These without what somebody else has done to the Node already, since we undo only our own work. */
@@ -51,7 +55,8 @@ public record NodeChanges(Map<String, String> labelsOff, boolean cordoned, boole
                 labelsOff,
                 cordoned && (had.cordoned || !node.unschedulable()),
                 excluded && (had.excluded || !node.labels().containsKey(EXCLUDE)),
-                fenced && (had.fenced || !node.hasTaint(Taint.OUT_OF_SERVICE)));
+                fenced && (had.fenced || !node.hasTaint(Taint.OUT_OF_SERVICE)),
+                kept && (had.kept || !node.scaleDownDisabled()));
     }
 
     /** The conditional merge patch that leaves the Node with just these changes. Empty if it has them. */
@@ -72,12 +77,15 @@ public record NodeChanges(Map<String, String> labelsOff, boolean cordoned, boole
                 taints.add(Taint.FENCE.toJson());
             }
         }
+        if (own.kept ? !node.scaleDownDisabled() : had.kept) {
+            patch.withObject("/metadata/annotations").put(NO_SCALE_DOWN, own.kept ? "true" : null);
+        }
         if (patch.isEmpty() && own.equals(had)) {
             return Optional.empty();
         }
         patch.withObject("/metadata")
                 .put("resourceVersion", node.resourceVersion())
-                .putObject("annotations")
+                .withObject("/annotations")
                 .put(ANNOTATION, own.isEmpty() ? null : own.write());
         return Optional.of(patch);
     }
@@ -105,6 +113,7 @@ public record NodeChanges(Map<String, String> labelsOff, boolean cordoned, boole
         return json.put("cordoned", cordoned)
                 .put("excluded", excluded)
                 .put("fenced", fenced)
+                .put("kept", kept)
                 .toString();
     }
 }

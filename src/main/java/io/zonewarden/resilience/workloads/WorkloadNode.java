@@ -28,6 +28,7 @@ public record WorkloadNode(
         String zone,
         List<Taint> taints,
         boolean unschedulable,
+        boolean scaleDownDisabled,
         NodeStatus status,
         Map<String, Double> allocatable,
         NodeChanges changes) {
@@ -48,6 +49,8 @@ public record WorkloadNode(
                         .orElse(""),
                 node.at("/spec/taints").valueStream().map(Taint::of).toList(),
                 node.at("/spec/unschedulable").booleanValue(),
+                Json.text(metadata.path("annotations"), NodeChanges.NO_SCALE_DOWN)
+                        .equals("true"),
                 NodeStatus.ofNode(node),
                 Map.copyOf(allocatable),
                 changes);
@@ -79,6 +82,7 @@ public record WorkloadNode(
                 twinLabels,
                 "",
                 taints.stream().filter(taint -> !taint.isTransient()).toList(),
+                false,
                 false,
                 new NodeStatus(NodeStatus.State.READY, Instant.EPOCH),
                 free,

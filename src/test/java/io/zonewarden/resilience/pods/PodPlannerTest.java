@@ -169,7 +169,7 @@ class PodPlannerTest {
         cluster.snapshot()
                 .node("b1")
                 .orElseThrow()
-                .change(cluster.server, new NodeChanges(Map.of(ZONE, "b"), true, false, true));
+                .change(cluster.server, new NodeChanges(Map.of(ZONE, "b"), true, false, true, false));
         cluster.node("b1").edit("/metadata/labels").put(ZONE, "renamed");
 
         cluster.snapshot().node("b1").orElseThrow().change(cluster.server, NodeChanges.NONE);
