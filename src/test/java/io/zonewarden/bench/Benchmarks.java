@@ -25,7 +25,18 @@ public final class Benchmarks {
 
     private static List<String> parts(List<String> arguments) {
         if (arguments.isEmpty()) {
-            return List.of("pods", "apiserver", "bursts", "cold", "outage", "workloads", "fleet", "survey", "start");
+            return List.of(
+                    "pods",
+                    "apiserver",
+                    "bursts",
+                    "cold",
+                    "outage",
+                    "shift",
+                    "workloads",
+                    "fleet",
+                    "survey",
+                    "survey-workloads",
+                    "start");
         }
         return arguments.equals(List.of("targets"))
                 ? List.of("pods", "bursts", "cold", "starved", "outage")
@@ -40,15 +51,17 @@ public final class Benchmarks {
             case "cold" -> new FleetBurst(bench, false).run();
             case "starved" -> new FleetBurst(bench, true).run();
             case "outage" -> new ZoneFailure(bench).run();
+            case "shift" -> new FleetShift(bench).run();
             case "workloads" -> new LargeWorkloadCluster(bench).run();
             case "fleet" -> new FleetSize(bench).run();
             case "survey" -> new SurveySpeed(bench).run();
+            case "survey-workloads" -> new SurveySpeed(bench).runWithWorkloads();
             case "start" -> new StartUp(bench).run();
             case "soak" -> new Soak(bench).run();
             default ->
                 throw new IllegalArgumentException(
                         "no part \"" + part
-                                + "\"; use targets, or any of pods, apiserver, bursts, cold, starved, outage, workloads, fleet, survey, start and soak");
+                                + "\"; use targets, or any of pods, apiserver, bursts, cold, starved, outage, shift, workloads, fleet, survey, survey-workloads, start and soak");
         }
     }
 }

@@ -10,9 +10,12 @@ import io.zonewarden.platform.kube.Threads;
 import io.zonewarden.testing.Capi;
 import io.zonewarden.testing.LoopbackCertificate;
 import io.zonewarden.testing.Machines;
+import io.zonewarden.testing.ProcessUsage;
+import io.zonewarden.testing.ReviewClient;
 import io.zonewarden.testing.Service;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;
+import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,6 +53,12 @@ record FleetBurst(Bench bench, boolean starved) {
             double planeCpu = bench.planeCpuSeconds();
             samples.add(MACHINES / burst(machines, clusters), NONE, "rate");
             samples.add(bench.planeCpuSeconds() - planeCpu, NONE, "plane");
+            clear();
+            Contender floor =
+                    new Peers(bench, folder, ReviewClient.trusting(certificate, HttpClient.Version.HTTP_1_1)).floor();
+            bench.installation.register(floor.url(), certificate.certificate());
+            samples.add(MACHINES / burst(machines, clusters), Bench.FLOOR, "rate");
+            ProcessHandle.of(floor.pid()).ifPresent(ProcessHandle::destroyForcibly);
             for (Map.Entry<String, List<String>> build : Bench.builds().entrySet()) {
                 clear();
                 List<String> command = starved ? Bench.concat(ON_FIRST_CORE, build.getValue()) : build.getValue();
@@ -67,8 +76,7 @@ record FleetBurst(Bench bench, boolean starved) {
     }
 
     private void measure(String build, Service service, Machines machines, List<Key> clusters, Samples samples) {
-        Contender contender =
-                new Contender(build, service.process().pid(), service.url(), "", service.metricsPort(), false);
+        ProcessUsage usage = ProcessUsage.of(service);
         List<Subprocess> loops = new ArrayList<>();
         while (starved && loops.size() < 3) {
             loops.add(bench.plane.own(new Subprocess(
@@ -76,12 +84,12 @@ record FleetBurst(Bench bench, boolean starved) {
                     Map.of(),
                     bench.plane.directory().resolve("loops.log"))));
         }
-        double cpu = contender.cpuSeconds();
+        double cpu = usage.cpuSeconds();
         double planeCpu = bench.planeCpuSeconds();
         CompletableFuture<Double> seconds = CompletableFuture.supplyAsync(() -> burst(machines, clusters));
         double slowestProbe = slowestProbe(service, seconds);
         loops.forEach(Subprocess::close);
-        samples.add(contender.cpuSeconds() - cpu, build, "cpu");
+        samples.add(usage.cpuSeconds() - cpu, build, "cpu");
         samples.add(MACHINES / seconds.join(), build, "rate");
         samples.add(slowestProbe, build, "probe");
         samples.add(bench.planeCpuSeconds() - planeCpu, build, "plane");
@@ -135,20 +143,20 @@ record FleetBurst(Bench bench, boolean starved) {
         Samples.header(
                 "Webhook",
                 "Machines/s",
-                "Against none",
+                "Against the floor",
                 "No domain",
                 "Uneven Clusters",
                 "Fallbacks",
                 "Slowest /readyz s",
                 "CPU s",
                 "Control plane's CPU s");
-        Samples.row(
-                NONE, samples.spread(0, NONE, "rate"), "1.00", "", "", "", "", "", samples.spread(1, NONE, "plane"));
+        Samples.row(NONE, samples.spread(0, NONE, "rate"), "", "", "", "", "", "", samples.spread(1, NONE, "plane"));
+        Samples.row(Bench.FLOOR, samples.spread(0, Bench.FLOOR, "rate"), "1.00", "", "", "", "", "", "");
         for (String build : Bench.builds().keySet()) {
             Samples.row(
                     build,
                     samples.spread(0, build, "rate"),
-                    number(2, samples.median(build, "rate") / samples.median(NONE, "rate")),
+                    number(2, samples.median(build, "rate") / samples.median(Bench.FLOOR, "rate")),
                     samples.spread(0, build, "lost"),
                     samples.spread(0, build, "uneven"),
                     samples.spread(0, build, "fallbacks"),

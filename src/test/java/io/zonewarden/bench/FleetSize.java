@@ -50,7 +50,7 @@ record FleetSize(Bench bench) {
     private double liveHeap() {
         Contender service = bench.ours(Bench.JVM);
         Threads.sleep(5_000);
-        double bytes = service.liveHeapBytes();
+        double bytes = service.usage().liveHeapBytes();
         bench.service(service).close();
         return bytes;
     }
@@ -81,11 +81,11 @@ record FleetSize(Bench bench) {
     private void peakWhile(Contender service, String label, CompletableFuture<Void> work) {
         double anonymous = 0;
         while (!work.isDone()) {
-            anonymous = Math.max(anonymous, service.megabytes("RssAnon"));
+            anonymous = Math.max(anonymous, service.usage().megabytes("RssAnon"));
             Threads.sleep(50);
         }
         work.join();
-        Samples.row(label, number(0, anonymous), number(0, service.megabytes("VmHWM")));
+        Samples.row(label, number(0, anonymous), number(0, service.usage().megabytes("VmHWM")));
         bench.service(service).close();
     }
 

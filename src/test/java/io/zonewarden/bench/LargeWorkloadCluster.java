@@ -23,6 +23,7 @@ import io.zonewarden.resilience.workloads.WorkloadNode;
 import io.zonewarden.resilience.workloads.WorkloadSnapshot;
 import io.zonewarden.testing.Apps;
 import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.Etcd;
 import io.zonewarden.testing.Machines;
 import io.zonewarden.testing.PoolObjects;
 import io.zonewarden.testing.Service;
@@ -37,14 +38,21 @@ import org.awaitility.Awaitility;
 
 /** The first pass over a workload cluster of 500 Nodes and 15,000 pods, a third of them dead. It is its own management cluster. */
 record LargeWorkloadCluster(Bench bench) {
-    static final int NODES = 500;
+    private static final int NODES = 500;
 
     private static final int APPS = 1_000;
     private static final int REPLICAS = 15;
 
-    void run() throws IOException {
+    void run() throws IOException, InterruptedException {
         KubeApi api = bench.plane.api();
-        fill(bench, true);
+        fill();
+        survey();
+        for (int index = 1; index < NODES; index += 3) {
+            api.mergePatch(
+                    Resource.NODES.at(Key.clusterScoped("n" + index), "status"),
+                    yaml(
+                            "{status: {conditions: [{type: Ready, status: Unknown, lastTransitionTime: '2026-01-01T00:00:00Z'}]}}"));
+        }
         Samples.header("Leader", "First pass, s", "Pods removed in it", "Live heap of its look and plan, MB");
         long megabytes = heapOfALook(api);
 
@@ -77,24 +85,27 @@ record LargeWorkloadCluster(Bench bench) {
         Samples.row(Bench.JVM, number(1, seconds), number(0, removed), number(0, megabytes));
     }
 
+    private void survey() throws IOException, InterruptedException {
+        Capi.create(bench.plane.api(), Capi.LATEST.cluster(new Key("default", "surveyed"), "a", "b", "c"));
+        Samples.header("Survey", "Wall s", "CPU s");
+        new SurveySpeed(bench)
+                .measure("15,000 pods", "surveyed --workloads", "1 of 1 Cluster at risk from the loss of one domain.");
+    }
+
     /** Half of the applications have a hard spread. */
-    static void fill(Bench bench, boolean zoneIsDead) {
+    private void fill() {
         KubeApi api = bench.plane.api();
-        bench.plane.kubectl(
-                "create", "secret", "generic", "prod-kubeconfig", "--from-file=value=" + bench.plane.kubeconfig());
-        Machines.inParallel(
-                NODES,
-                8,
-                index -> Capi.create(
-                        api,
-                        yaml("""
+        for (String name : List.of("prod-kubeconfig", "surveyed-kubeconfig")) {
+            bench.plane.kubectl("create", "secret", "generic", name, "--from-file=value=" + bench.plane.kubeconfig());
+        }
+        Machines.inParallel(NODES, 8, index -> Capi.create(api, yaml("""
                 apiVersion: v1
                 kind: Node
                 metadata: {name: n%1$d, labels: {kubernetes.io/hostname: n%1$d, topology.kubernetes.io/zone: %2$s}}
                 status:
                   allocatable: {cpu: "64", memory: 256Gi, pods: "110"}
-                  conditions: [{type: Ready, status: "%3$s", lastTransitionTime: "2026-01-01T00:00:00Z"}]
-                """, index, "abc".charAt(index % 3), zoneIsDead && index % 3 == 1 ? "Unknown" : "True")));
+                  conditions: [{type: Ready, status: "True", lastTransitionTime: "2026-01-01T00:00:00Z"}]
+                """, index, "abc".charAt(index % 3))));
         // The API server taints each new Node, and no controller runs here to take that off.
         Machines.inParallel(
                 NODES,
@@ -107,11 +118,18 @@ record LargeWorkloadCluster(Bench bench) {
             JsonNode stored =
                     api.create(Resource.DEPLOYMENTS, index % 2 == 0 ? Apps.hardSpread(app) : Apps.softSpread(app));
             etcd.put(
-                    "pods",
+                    "/registry/pods",
                     IntStream.range(0, REPLICAS)
                             .mapToObj(replica -> pod(stored, replica, (index * REPLICAS + replica) % NODES))
                             .toList());
         });
+        // A write stores each as protobuf, as in any real cluster.
+        List<Key> pods = api.list(Resource.PODS, Selection.ALL.onlyMetadata(), Key::of);
+        Machines.inParallel(
+                pods.size(),
+                4,
+                index -> api.mergePatch(
+                        Resource.PODS.at(pods.get(index), "status"), yaml("{status: {podIP: 10.0.0.1}}")));
     }
 
     /** About 5 kB of JSON, as a real one is. */

@@ -4,6 +4,7 @@ import static io.zonewarden.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.zonewarden.testing.ControlPlane;
+import io.zonewarden.testing.ReviewClient;
 import io.zonewarden.testing.Reviews;
 import io.zonewarden.testing.Subprocess;
 import io.zonewarden.testing.Yaml;
@@ -22,12 +23,19 @@ final class Peers {
     private final ControlPlane plane;
     private final String certificate;
     private final String key;
+    private final ReviewClient client;
 
     Peers(Bench bench) {
+        this(bench, bench.plane.directory(), bench.client);
+    }
+
+    /** With the tls.crt and tls.key in this folder, which the client trusts. */
+    Peers(Bench bench, Path certificates, ReviewClient client) {
+        this.client = client;
         this.bench = bench;
         this.plane = bench.plane;
-        this.certificate = plane.directory().resolve("tls.crt").toString();
-        this.key = plane.directory().resolve("tls.key").toString();
+        this.certificate = certificates.resolve("tls.crt").toString();
+        this.key = certificates.resolve("tls.key").toString();
     }
 
     Contender floor() {
@@ -148,7 +156,7 @@ final class Peers {
                 .toString();
         eventually(() -> {
             process.requireAlive();
-            assertThatCode(() -> bench.client.post(url + path, review)).doesNotThrowAnyException();
+            assertThatCode(() -> client.post(url + path, review)).doesNotThrowAnyException();
         });
         return new Contender(name, process.pid(), url, path, 0, command.contains(Bench.JAVA));
     }

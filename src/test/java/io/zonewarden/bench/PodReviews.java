@@ -79,9 +79,9 @@ record PodReviews(Bench bench) {
     }
 
     private static void measure(Trial trial, Samples samples) throws IOException {
-        double cpu = trial.contender().cpuSeconds();
+        double cpu = trial.contender().usage().cpuSeconds();
         Wrk.Result full = trial.wrk().saturate(SECONDS);
-        samples.add((trial.contender().cpuSeconds() - cpu) * 1e6 / full.requests(), trial.name("cpu"));
+        samples.add((trial.contender().usage().cpuSeconds() - cpu) * 1e6 / full.requests(), trial.name("cpu"));
         samples.add(full.perSecond(), trial.name("rate"));
         samples.add(full.p50Millis(), trial.name("p50"));
         samples.add(full.p99Millis(), trial.name("p99"));
@@ -131,7 +131,7 @@ record PodReviews(Bench bench) {
                         number(0, samples.median(trial.name("half rate"))),
                         number(2, samples.median(trial.name("half p50"))),
                         samples.spread(1, trial.name("half p99")),
-                        number(0, trial.contender().megabytes("VmHWM")));
+                        number(0, trial.contender().usage().megabytes("VmHWM")));
             }
         }
         BarChart.write(Path.of("target/performance.svg"), "Pod reviews a second, on one core", bars);

@@ -42,8 +42,8 @@ record Soak(Bench bench) {
             Samples.row(
                     String.valueOf(minute),
                     String.valueOf(created),
-                    number(1, contender.liveHeapBytes() / 1e6),
-                    String.valueOf(contender.status("Threads")),
+                    number(1, contender.usage().liveHeapBytes() / 1e6),
+                    String.valueOf(contender.usage().threads()),
                     String.valueOf(service.metrics()
                             .lines()
                             .filter(line -> !line.startsWith("#"))

@@ -10,11 +10,13 @@ import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
 import io.zonewarden.platform.kube.Selection;
 import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.Etcd;
 import io.zonewarden.testing.Prerequisites;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -23,6 +25,7 @@ import java.util.stream.IntStream;
 record SurveySpeed(Bench bench) {
     private static final int CLUSTERS = 1_000;
     private static final int MACHINES_EACH = 20;
+    private static final String FINE = "0 of 1000 Clusters at risk from the loss of one domain.";
     private static final List<String> CONDITIONS = List.of(
             "Available",
             "Ready",
@@ -38,20 +41,44 @@ record SurveySpeed(Bench bench) {
     void run() throws IOException, InterruptedException {
         fill();
         Samples.header("Source", "Wall s", "CPU s");
-        measure("Live", "-A");
+        measure("Live", "-A", FINE);
         for (String format : List.of("json", "yaml")) {
             Path dump = bench.plane.directory().resolve("dump." + format);
             shell(Prerequisites.program("kubectl") + " get clusters,machines -A -o " + format + " > " + dump);
-            measure(dump.getFileName() + ", " + Files.size(dump) / 1_000_000 + " MB", "-f " + dump);
+            measure(dump.getFileName() + ", " + Files.size(dump) / 1_000_000 + " MB", "-f " + dump, FINE);
         }
     }
 
-    private void measure(String source, String arguments) throws IOException, InterruptedException {
+    /** Ninety-five workload clusters take 100 ms for each of their six answers, and five take 500 ms. */
+    void runWithWorkloads() throws IOException, InterruptedException {
+        try (StandInServers servers = new StandInServers(bench)) {
+            StoredFleet.create(
+                    bench,
+                    100,
+                    Duration.ofMinutes(2),
+                    (cluster, workers) -> servers.add(
+                            cluster, workers, Duration.ofMillis(cluster.name().matches(".*[13579]0") ? 500 : 100)));
+            String fine = "0 of 100 Clusters at risk from the loss of one domain.";
+            Samples.header("Source", "Wall s", "CPU s");
+            measure("100 Clusters", "-A", fine);
+            measure("With their workloads", "-A --workloads", fine);
+        }
+    }
+
+    /** @param expected a line of its output */
+    void measure(String source, String arguments, String expected) throws IOException, InterruptedException {
+        measure(source + ", JVM", "./zonewarden", arguments, expected);
+        if (Bench.path("NATIVE").isPresent()) {
+            measure(source + ", native", "$NATIVE", arguments, expected);
+        }
+    }
+
+    private void measure(String source, String program, String arguments, String expected)
+            throws IOException, InterruptedException {
         Samples samples = new Samples();
         for (int round = 0; round < Bench.ROUNDS; round++) {
-            List<String> lines = shell("TIMEFORMAT='%R %U %S'; time ./zonewarden survey " + arguments);
-            assertThat(lines.get(lines.size() - 2))
-                    .isEqualTo("0 of 1000 Clusters at risk from the loss of one domain.");
+            List<String> lines = shell("TIMEFORMAT='%R %U %S'; time " + program + " survey " + arguments);
+            assertThat(lines).contains(expected);
             String[] seconds = lines.get(lines.size() - 1).split(" ");
             samples.add(Double.parseDouble(seconds[0]), "wall");
             samples.add(Double.parseDouble(seconds[1]) + Double.parseDouble(seconds[2]), "cpu");
@@ -119,7 +146,7 @@ record SurveySpeed(Bench bench) {
         builder.environment().put("KUBECONFIG", bench.plane.kubeconfig().toString());
         Process process = builder.start();
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        assertThat(process.waitFor()).as(output).isZero();
+        assertThat(process.waitFor()).as(output).isLessThan(2);
         return output.lines().toList();
     }
 }

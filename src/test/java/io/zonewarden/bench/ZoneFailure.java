@@ -1,27 +1,21 @@
 package io.zonewarden.bench;
 
 import static io.zonewarden.bench.Samples.number;
-import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.platform.json.Json;
-import io.zonewarden.platform.json.Key;
-import io.zonewarden.platform.kube.KubeApi;
-import io.zonewarden.platform.kube.Resource;
 import io.zonewarden.platform.kube.Threads;
-import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.Etcd;
 import io.zonewarden.testing.Machines;
+import io.zonewarden.testing.ProcessUsage;
 import io.zonewarden.testing.Service;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -33,8 +27,6 @@ import org.awaitility.Awaitility;
  */
 record ZoneFailure(Bench bench) {
     private static final int CLUSTERS = Integer.parseInt(System.getenv().getOrDefault("CLUSTERS", "1000"));
-    private static final int WORKERS = 20;
-    private static final int CLUSTERS_IN_A_NAMESPACE = 20;
 
     /** Like the default, it is longer than it takes to report the outage and back off. */
     private static final Duration AFTER = Duration.ofMinutes(1);
@@ -44,25 +36,17 @@ record ZoneFailure(Bench bench) {
             Pattern.compile("apiserver_request_total\\{.*verb=\"(POST|PUT|PATCH|APPLY|DELETE)\".*");
 
     void run() {
-        KubeApi api = bench.plane.api();
         Etcd etcd = new Etcd(bench.plane.etcdUrl());
         Queue<List<ObjectNode>> doomed = new ConcurrentLinkedQueue<>();
-        for (int first = 0; first < CLUSTERS; first += CLUSTERS_IN_A_NAMESPACE) {
-            api.create(
-                    Resource.NAMESPACES,
-                    yaml(
-                            "{apiVersion: v1, kind: Namespace, metadata: {name: %s}}",
-                            cluster(first).namespace()));
-        }
-        JsonNode sample = sample(api);
-        Machines.inParallel(CLUSTERS, 8, index -> {
-            List<ObjectNode> workers = workers(sample, cluster(index), createPool(api, cluster(index)));
-            etcd.put(workers);
-            doomed.add(workers.stream()
-                    .filter(worker ->
-                            Json.text(worker.at("/spec/failureDomain")).equals("b"))
-                    .toList());
-        });
+        StoredFleet.create(
+                bench,
+                CLUSTERS,
+                AFTER,
+                (cluster, workers) -> doomed.add(workers.stream()
+                        .filter(worker ->
+                                Json.text(worker.at("/spec/failureDomain")).equals("b"))
+                        .toList()));
+
         // A zone's failure cannot be undone here, so there is one round, of the build that is shipped if it is at hand.
         String build = Bench.builds().containsKey(Bench.NATIVE) ? Bench.NATIVE : Bench.JVM;
         Service service = bench.installation
@@ -76,7 +60,7 @@ record ZoneFailure(Bench bench) {
         Machines.inParallel(doomed.size(), 4, index -> {
             // One at a time: a watch that resumes within a transaction would miss the rest of it.
             for (ObjectNode worker : doomed.remove()) {
-                etcd.put(List.of(worker.<ObjectNode>set("status", status(worker, "Unknown", failed))));
+                etcd.put(List.of(worker.<ObjectNode>set("status", StoredFleet.status(worker, "Unknown", failed))));
             }
         });
         Instant due = failed.plus(AFTER);
@@ -88,9 +72,8 @@ record ZoneFailure(Bench bench) {
     }
 
     private void report(String build, long quietWrites, Instant due, Service service) {
-        int dead = CLUSTERS * ((WORKERS + 1) / 3);
-        Contender leader =
-                new Contender(build, service.process().pid(), service.url(), "", service.metricsPort(), false);
+        int dead = CLUSTERS * ((StoredFleet.WORKERS + 1) / 3);
+        ProcessUsage leader = ProcessUsage.of(service);
         double cpu = leader.cpuSeconds();
         double planeCpu = bench.planeCpuSeconds();
         long first = writes("");
@@ -185,67 +168,5 @@ record ZoneFailure(Bench bench) {
         return Json.parse(bench.plane.kubectl("get", "--raw", list))
                 .path("items")
                 .size();
-    }
-
-    private static Key cluster(int index) {
-        return new Key("fleet-" + index / CLUSTERS_IN_A_NAMESPACE, "cluster-" + index);
-    }
-
-    /** Returns the UID of its MachineSet. */
-    private static String createPool(KubeApi api, Key cluster) {
-        Capi capi = Capi.LATEST;
-        Capi.create(api, capi.cluster(cluster, "a", "b", "c"));
-        Capi.create(api, yaml("""
-                {apiVersion: zonewarden.io/v1alpha1, kind: PlacementPolicy, metadata: {namespace: %s, name: %s},
-                 spec: {outage: {action: Replace, after: %ss}}}""", cluster.namespace(), cluster.name(), AFTER.toSeconds()));
-        String name = cluster.name();
-        JsonNode status = yaml("{observedGeneration: 1, availableReplicas: %s}", WORKERS);
-        JsonNode deployment = Capi.create(
-                api, capi.scalable("MachineDeployment", cluster, name, WORKERS).set("status", status));
-        ObjectNode set = capi.ownedBy(
-                "MachineDeployment", name, uid(deployment), capi.scalable("MachineSet", cluster, name, WORKERS));
-        set.withObject("/spec/template/spec/infrastructureRef").put("kind", "BenchMachineTemplate");
-        return uid(Capi.create(api, set.set("status", status)));
-    }
-
-    /** A running worker as the API server stores it, with its managedFields. */
-    private static JsonNode sample(KubeApi api) {
-        Key cluster = new Key("default", "sample");
-        ObjectNode worker = Capi.LATEST.ownedBy(
-                "MachineSet", "sample", "set-uid", Capi.in("a", Capi.LATEST.worker(cluster, "sample-index", "sample")));
-        worker.withObject("/metadata/labels").put("machine-template-hash", "7d9c5");
-        worker.withObject("/spec").put("providerID", "aws:///zone/i-sample-index");
-        JsonNode stored = Capi.create(
-                api, worker.set("status", status(worker, "True", Instant.now().minus(Duration.ofHours(1)))));
-        api.delete(Capi.LATEST.resource("machines").at(Key.of(stored)), uid(stored), "");
-        return stored;
-    }
-
-    private static List<ObjectNode> workers(JsonNode sample, Key cluster, String setUid) {
-        List<ObjectNode> workers = new ArrayList<>();
-        for (int i = 0; i < WORKERS; i++) {
-            String zone = List.of("a", "b", "c").get(i % 3);
-            ObjectNode worker = (ObjectNode) Json.parse(sample.toString()
-                    .replace("sample-index", cluster.name() + "-" + i)
-                    .replace("sample", cluster.name())
-                    .replace("set-uid", setUid)
-                    .replace("/zone/", "/" + zone + "/"));
-            worker.withObject("/metadata")
-                    .put("namespace", cluster.namespace())
-                    .put("uid", UUID.randomUUID().toString())
-                    .remove("resourceVersion");
-            workers.add(Capi.in(zone, worker));
-        }
-        return workers;
-    }
-
-    private static JsonNode status(JsonNode machine, String ready, Instant since) {
-        return yaml("""
-                {phase: Running, nodeRef: {name: %s}, conditions: [
-                  {type: NodeReady, status: '%s', reason: Reported, message: '', lastTransitionTime: '%s'}]}""", Key.of(machine).name(), ready, since.truncatedTo(ChronoUnit.SECONDS));
-    }
-
-    private static String uid(JsonNode object) {
-        return Json.text(object.path("metadata"), "uid");
     }
 }

@@ -16,12 +16,14 @@ import io.zonewarden.resilience.workloads.Taint;
 import io.zonewarden.resilience.workloads.WorkloadNode;
 import io.zonewarden.testing.ApiServer;
 import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.Etcd;
 import io.zonewarden.testing.StandInWorkloads;
 import io.zonewarden.testing.Subprocess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +33,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A Cluster whose workload cluster has Kubernetes' own scheduler and controllers, with a fifth of their timeouts. A Node has four CPUs. */
 final class LiveCluster {
@@ -39,11 +42,12 @@ final class LiveCluster {
     private final Subprocess process;
     private final ApiServer server;
 
-    /** @param options those of {@code live.py} */
-    LiveCluster(Scenario scenario, String name, int workers, String... options) throws IOException {
+    /** @param script of the rig, which takes these options */
+    LiveCluster(Scenario scenario, String script, String name, int workers, String... options) throws IOException {
         ApiServer management = scenario.server();
         List<String> zones = List.of("a", "b", "c");
         List<String> command = Rig.liveCommand(
+                script,
                 management.directory().toString(),
                 name,
                 "--namespace=" + scenario.namespace,
@@ -157,6 +161,32 @@ final class LiveCluster {
 
     List<WorkloadNode> nodes() {
         return api.list(Resource.NODES, Selection.ALL, node -> WorkloadNode.of(node, List.of()));
+    }
+
+    /** Through etcd, as the API server lets nobody change when an object was created. */
+    void backdateNodes(Duration age) {
+        String flag = "--etcd-servers=";
+        String url = ProcessHandle.of(process.pid())
+                .orElseThrow()
+                .descendants()
+                .flatMap(child -> child.info().arguments().stream().flatMap(Stream::of))
+                .filter(argument -> argument.startsWith(flag))
+                .findFirst()
+                .orElseThrow()
+                .substring(flag.length());
+        List<ObjectNode> nodes = api.list(Resource.NODES, Selection.ALL, node -> {
+            ObjectNode old = node.<ObjectNode>deepCopy().put("apiVersion", "v1").put("kind", "Node");
+            old.withObject("/metadata")
+                    .put(
+                            "creationTimestamp",
+                            Instant.now()
+                                    .minus(age)
+                                    .truncatedTo(ChronoUnit.SECONDS)
+                                    .toString())
+                    .remove("resourceVersion");
+            return old;
+        });
+        new Etcd(url).put("/" + machines.key().namespace() + "-" + name() + "/minions", nodes);
     }
 
     String kubectl(String... arguments) {

@@ -69,6 +69,15 @@ final class Rig implements AutoCloseable {
                 .allMatch(candidate -> candidate.getName().equals("lo"));
     }
 
+    /** The path of a program in CAPI_BIN that only some scenarios need. They are skipped without it. */
+    static String optionalManager(String name) {
+        Path program = Path.of(System.getenv("CAPI_BIN"), name);
+        if (!Files.exists(program)) {
+            throw Prerequisites.skipped(program + " is absent; see docs/contributing.md");
+        }
+        return program.toString();
+    }
+
     static List<String> command(String... arguments) {
         List<String> command = new ArrayList<>(List.of(Prerequisites.program("python3"), SCRIPT.toString()));
         command.addAll(List.of(arguments));
@@ -76,9 +85,9 @@ final class Rig implements AutoCloseable {
     }
 
     /** Starts a Cluster whose workload cluster runs pods. */
-    static List<String> liveCommand(String... arguments) {
+    static List<String> liveCommand(String script, String... arguments) {
         List<String> command = command(arguments);
-        command.set(1, SCRIPT.resolveSibling("live.py").toString());
+        command.set(1, SCRIPT.resolveSibling(script).toString());
         return command;
     }
 

@@ -92,7 +92,7 @@ abstract class Scenario {
 
     /** Starts a Cluster that runs pods, and waits for its workers. The rig needs its name to be unique. */
     LiveCluster live(int workers, String... options) throws IOException {
-        return new LiveCluster(this, namespace + "-live" + clusters.size(), workers, options);
+        return new LiveCluster(this, "live.py", namespace + "-live" + clusters.size(), workers, options);
     }
 
     void atTheEnd(AutoCloseable ending) {

@@ -1,4 +1,4 @@
-package io.zonewarden.bench;
+package io.zonewarden.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,24 +14,24 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 /** Stores objects behind the API server's back, which is many times faster. Its watches show them all the same. */
-record Etcd(String url, HttpClient client) {
-    Etcd(String url) {
+public record Etcd(String url, HttpClient client) {
+    public Etcd(String url) {
         this(url, HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build());
     }
 
-    void put(List<? extends JsonNode> machines) {
-        put("cluster.x-k8s.io/machines", machines);
+    public void put(List<? extends JsonNode> machines) {
+        put("/registry/cluster.x-k8s.io/machines", machines);
     }
 
     /** @param objects at most 128, each shaped as the API server has stored one */
-    void put(String folder, List<? extends JsonNode> objects) {
+    public void put(String folder, List<? extends JsonNode> objects) {
         ObjectNode transaction = Json.object();
         for (JsonNode object : objects) {
             transaction
                     .withArrayProperty("success")
                     .addObject()
                     .putObject("requestPut")
-                    .put("key", ("/registry/" + folder + "/" + Key.of(object)).getBytes(StandardCharsets.UTF_8))
+                    .put("key", (folder + "/" + Key.of(object)).getBytes(StandardCharsets.UTF_8))
                     .put("value", Json.bytes(object));
         }
         HttpRequest request = HttpRequest.newBuilder(URI.create(url + "/v3/kv/txn"))
