@@ -25,7 +25,7 @@ public final class TenantClients {
                 .newBuilder()
                 .sslContext(kubeconfig.identity(), kubeconfig.trust())
                 .connectTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
-                .addOrReplaceInterceptor("tenant", new Headers(kubeconfig.token()));
+                .addOrReplaceInterceptor("tenant", headers(kubeconfig.token()));
         resolve(kubeconfig.server().getHost());
         Config config = Config.empty();
         config.setMasterUrl(kubeconfig.server().toString());
@@ -50,13 +50,15 @@ public final class TenantClients {
         }
     }
 
-    private record Headers(String token) implements Interceptor {
-        @Override
-        public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
-            builder.setHeader("User-Agent", "zonewarden");
-            if (!token.isEmpty()) {
-                builder.setHeader("Authorization", "Bearer " + token);
+    private static Interceptor headers(String token) {
+        return new Interceptor() {
+            @Override
+            public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+                builder.setHeader("User-Agent", "zonewarden");
+                if (!token.isEmpty()) {
+                    builder.setHeader("Authorization", "Bearer " + token);
+                }
             }
-        }
+        };
     }
 }

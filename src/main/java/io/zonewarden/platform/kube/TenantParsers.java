@@ -37,7 +37,11 @@ final class TenantParsers implements Transport.Parsers {
             .build();
 
     private final TenantMemory.Allowance memory;
-    private long largestObject;
+
+    /** The bytes of the objects that are being read, of all answers together, and the most that they have been. */
+    private long held;
+
+    private long mostHeld;
 
     TenantParsers(TenantMemory.Allowance memory) {
         this.memory = memory;
@@ -52,18 +56,20 @@ final class TenantParsers implements Transport.Parsers {
     public void objectEnded(JsonParser parser) {
         BoundedParser bounded = (BoundedParser) parser;
         bounded.objectTokens = 0;
-        bounded.body.objectBytes = 0;
+        bounded.body.release();
     }
 
-    private synchronized void makeRoomFor(long objectBytes) throws IOException {
-        if (objectBytes > MAX_OBJECT_BYTES) {
-            throw new IOException("an object in the answer is larger than 1 MiB");
-        }
+    private synchronized void hold(long bytes) throws IOException {
+        held += bytes;
         // A tree is a few times as large as its text.
-        if (objectBytes > largestObject && !memory.take(4 * (objectBytes - largestObject))) {
+        if (held > mostHeld && !memory.take(4 * (held - mostHeld))) {
             throw new IOException(memory.whyNot());
         }
-        largestObject = Math.max(largestObject, objectBytes);
+        mostHeld = Math.max(mostHeld, held);
+    }
+
+    private synchronized void letGo(long bytes) {
+        held -= bytes;
     }
 
     private final class BoundedBody extends FilterInputStream {
@@ -76,9 +82,25 @@ final class TenantParsers implements Transport.Parsers {
         @Override
         public int read(byte[] target, int offset, int length) throws IOException {
             int read = super.read(target, offset, length);
-            objectBytes += Math.max(0, read);
-            makeRoomFor(objectBytes);
+            if (objectBytes + read > MAX_OBJECT_BYTES) {
+                throw new IOException("an object in the answer is larger than 1 MiB");
+            }
+            if (read > 0) {
+                objectBytes += read;
+                hold(read);
+            }
             return read;
+        }
+
+        @Override
+        public void close() throws IOException {
+            release();
+            super.close();
+        }
+
+        void release() {
+            letGo(objectBytes);
+            objectBytes = 0;
         }
     }
 
