@@ -6,11 +6,9 @@ import io.zonewarden.cluster.capi.MachineReader;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.KubeApi;
+import io.zonewarden.platform.kube.Threads;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -65,14 +63,9 @@ public record Machines(KubeApi api, Capi capi) {
     }
 
     public static void inParallel(int count, int atOnce, IntConsumer work) {
-        ExecutorService threads = Executors.newFixedThreadPool(atOnce);
-        try {
-            CompletableFuture.allOf(IntStream.range(0, count)
-                            .mapToObj(index -> CompletableFuture.runAsync(() -> work.accept(index), threads))
-                            .toArray(CompletableFuture<?>[]::new))
-                    .join();
-        } finally {
-            threads.shutdownNow();
-        }
+        Threads.inParallel("test", atOnce, IntStream.range(0, count).boxed().toList(), index -> {
+            work.accept(index);
+            return index;
+        });
     }
 }

@@ -70,10 +70,8 @@ public final class SurveyCommand implements Callable<Integer> {
 
     /** Side by side, each with memory of its own, so that the whole takes about as long as the slowest. */
     private static List<Survey> withWorkloads(List<ClusterState> states, KubeApi management) {
+        KubeconfigSecrets secrets = new KubeconfigSecrets(management, Environment.system());
         return Threads.inParallel(
-                "survey",
-                AT_ONCE,
-                states,
-                state -> WorkloadRisks.survey(state, new KubeconfigSecrets(management, Environment.system())));
+                "survey", AT_ONCE, states, state -> WorkloadRisks.survey(state, secrets.withOwnMemory()));
     }
 }

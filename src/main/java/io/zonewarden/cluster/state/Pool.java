@@ -27,6 +27,11 @@ public record Pool(
                 .toList();
     }
 
+    /** By cluster-autoscaler. */
+    public boolean autoscaled() {
+        return deployment.filter(MachineDeployment::autoscaled).isPresent();
+    }
+
     public int desired() {
         if (deployment.isPresent()) {
             return deployment.get().deleting() ? 0 : deployment.get().desired();

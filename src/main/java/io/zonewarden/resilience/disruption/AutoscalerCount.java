@@ -1,7 +1,6 @@
 package io.zonewarden.resilience.disruption;
 
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.capi.MachineSet;
 import io.zonewarden.cluster.records.Detachment;
 import io.zonewarden.cluster.state.ClusterState;
@@ -34,10 +33,7 @@ record AutoscalerCount(Assessment assessment) {
         ClusterState state = assessment.state();
         return set.createsMachines()
                 && state.sets().members(set).size() < set.desired()
-                && state.pool(set.pool())
-                        .deployment()
-                        .filter(MachineDeployment::autoscaled)
-                        .isPresent();
+                && state.pool(set.pool()).autoscaled();
     }
 
     private boolean isCountedNow(Machine original) {

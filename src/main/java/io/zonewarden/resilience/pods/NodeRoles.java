@@ -1,7 +1,6 @@
 package io.zonewarden.resilience.pods;
 
 import io.zonewarden.cluster.capi.Machine;
-import io.zonewarden.cluster.capi.MachineDeployment;
 import io.zonewarden.cluster.records.Holds;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.DomainHealth;
@@ -100,10 +99,7 @@ final class NodeRoles implements Rescheduler.Terms {
                 && machineOf(node.name())
                         .filter(machine -> !machine.detached()
                                 && Holds.since(machine).isPresent()
-                                && state.pool(machine.pool())
-                                        .deployment()
-                                        .filter(MachineDeployment::autoscaled)
-                                        .isPresent())
+                                && state.pool(machine.pool()).autoscaled())
                         .isPresent();
     }
 

@@ -18,14 +18,24 @@ import java.util.function.Function;
 
 /** Reaches workload clusters through their Secrets {@code <cluster>-kubeconfig}, which tenants may write. */
 public final class KubeconfigSecrets implements WorkloadAccess {
-    private final TenantClients clients = new TenantClients();
+    private final TenantClients clients;
     private final TenantMemory memory = new TenantMemory();
     private final KubeApi management;
     private final Duration timeout;
 
     public KubeconfigSecrets(KubeApi management, Environment environment) {
+        this(new TenantClients(), management, timeoutIn(environment));
+    }
+
+    private KubeconfigSecrets(TenantClients clients, KubeApi management, Duration timeout) {
+        this.clients = clients;
         this.management = management;
-        this.timeout = timeoutIn(environment);
+        this.timeout = timeout;
+    }
+
+    /** Its visits take no memory from ours. They share our event loops, which are costly and never closed. */
+    public KubeconfigSecrets withOwnMemory() {
+        return new KubeconfigSecrets(clients, management, timeout);
     }
 
     public static Key of(Key cluster) {
