@@ -5,6 +5,7 @@ import io.quarkus.runtime.Startup;
 import io.zonewarden.cluster.capi.ProviderKinds;
 import io.zonewarden.cluster.policy.Mode;
 import io.zonewarden.cluster.state.CachedClusters;
+import io.zonewarden.cluster.state.ChangedClusters;
 import io.zonewarden.cluster.state.ClusterApiCache;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.placement.ledger.BatchPlacer;
@@ -86,8 +87,11 @@ class PlacementWiring {
         });
 
         SpreadGauges gauges = new SpreadGauges(clusterApi, reader, observed, registry);
+        // It listens after the counts, so they already show the change that it tells of.
+        ChangedClusters changed = new ChangedClusters(cached);
+        manager.every(Duration.ofMinutes(1), changed::addAll);
         manager.every(Duration.ofSeconds(2), () -> {
-            gauges.refresh();
+            changed.drain(gauges::refresh);
             counters.keepOnly(clusterApi.clusters().keys()::contains);
             ledgerWriter.forgetExpired();
         });

@@ -3,20 +3,15 @@ package io.zonewarden.resilience.survey;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.zonewarden.cluster.state.CachedClusters;
+import io.zonewarden.cluster.state.ChangedClusters;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.platform.controller.ClusterGauge;
-import io.zonewarden.platform.json.Key;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Each Cluster's verdict as a metric. Only the Clusters that have changed are surveyed again. */
 final class RiskGauge {
-
-    private final Set<Key> changed = ConcurrentHashMap.newKeySet();
-
+    private final ChangedClusters changed;
     private final CachedClusters clusters;
     private final ClusterGauge atRisk;
 
@@ -24,14 +19,12 @@ final class RiskGauge {
         this.clusters = clusters;
         atRisk = new ClusterGauge(
                 registry, "zonewarden.cluster.at.risk", "1 when a Cluster may not survive the loss of one domain");
-        clusters.listen(changed::add);
+        changed = new ChangedClusters(clusters);
     }
 
     void refresh() {
-        for (Key cluster : List.copyOf(changed)) {
-            changed.remove(cluster);
-            atRisk.set(cluster, clusters.read(cluster).map(RiskGauge::seriesOf).orElse(Map.of()));
-        }
+        changed.drain(cluster -> atRisk.set(
+                cluster, clusters.read(cluster).map(RiskGauge::seriesOf).orElse(Map.of())));
     }
 
     private static Map<Tags, Integer> seriesOf(ClusterState state) {
