@@ -61,6 +61,11 @@ final class Bench implements AutoCloseable {
         return builds;
     }
 
+    /** For a part that takes one build: the native one, if it is at hand. */
+    static String fastest() {
+        return builds().containsKey(NATIVE) ? NATIVE : JVM;
+    }
+
     List<Contender> ours() {
         return builds().keySet().stream().map(this::ours).toList();
     }

@@ -3,9 +3,11 @@ package io.zonewarden.bench;
 import static io.zonewarden.bench.Samples.number;
 
 import io.zonewarden.testing.Service;
+import io.zonewarden.testing.Subprocess;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import org.awaitility.Awaitility;
 
@@ -21,7 +23,7 @@ record FleetShift(Bench bench) {
                 Duration.ofMinutes(2),
                 (cluster, workers) -> servers.add(
                         cluster, workers, cluster.name().endsWith("0") ? Duration.ofHours(1) : Duration.ofMillis(20)));
-        String build = Bench.builds().containsKey(Bench.NATIVE) ? Bench.NATIVE : Bench.JVM;
+        String build = Bench.fastest();
         Service service = bench.launch(build).awaitReady();
         bench.installation.register(service.url(), bench.plane.certificate().certificate());
         Awaitility.await()
@@ -35,7 +37,10 @@ record FleetShift(Bench bench) {
         int expected = CLUSTERS * 9 / 10 * ((StoredFleet.WORKERS + 1) / 3);
 
         Instant began = Instant.now();
-        Service.run(Map.of("KUBECONFIG", bench.plane.kubeconfig().toString()), "", "shift", "--fleet", "b", "--no-wait")
+        Subprocess.run(
+                        Bench.concat(Bench.builds().get(build), List.of("shift", "--fleet", "b", "--no-wait")),
+                        Map.of("KUBECONFIG", bench.plane.kubeconfig().toString()),
+                        "")
                 .orThrow();
         Instant asked = Instant.now();
         Awaitility.await()

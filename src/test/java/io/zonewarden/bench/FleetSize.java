@@ -24,7 +24,7 @@ record FleetSize(Bench bench) {
     private record Fleet(Bench bench, Contender service) {}
 
     void run() throws Exception {
-        String build = Bench.builds().containsKey(Bench.NATIVE) ? Bench.NATIVE : Bench.JVM;
+        String build = Bench.fastest();
         Samples.header(build + ", memory", "Anonymous MB", "Resident MB");
         double emptyHeap = liveHeap();
         idle(build, "Idle, no Machines");

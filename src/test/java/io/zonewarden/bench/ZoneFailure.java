@@ -3,6 +3,7 @@ package io.zonewarden.bench;
 import static io.zonewarden.bench.Samples.number;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.platform.kube.Threads;
@@ -15,7 +16,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Queue;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -31,7 +34,11 @@ record ZoneFailure(Bench bench) {
     /** Like the default, it is longer than it takes to report the outage and back off. */
     private static final Duration AFTER = Duration.ofMinutes(1);
 
-    private static final String TO_MACHINES = "resource=\"machines\"";
+    /** It is over when nothing but Leases has been written for this long. */
+    private static final Duration QUIET = Duration.ofSeconds(8);
+
+    private static final int LEASE_WRITES = 12;
+
     private static final Pattern WRITE =
             Pattern.compile("apiserver_request_total\\{.*verb=\"(POST|PUT|PATCH|APPLY|DELETE)\".*");
 
@@ -47,8 +54,8 @@ record ZoneFailure(Bench bench) {
                                 Json.text(worker.at("/spec/failureDomain")).equals("b"))
                         .toList()));
 
-        // A zone's failure cannot be undone here, so there is one round, of the build that is shipped if it is at hand.
-        String build = Bench.builds().containsKey(Bench.NATIVE) ? Bench.NATIVE : Bench.JVM;
+        // A zone's failure cannot be undone here, so there is one round.
+        String build = Bench.fastest();
         Service service = bench.installation
                 .launch(Bench.builds().get(build), Map.of("ZONEWARDEN_RESYNC_PERIOD", "20s"))
                 .awaitReady();
@@ -76,47 +83,66 @@ record ZoneFailure(Bench bench) {
         ProcessUsage leader = ProcessUsage.of(service);
         double cpu = leader.cpuSeconds();
         double planeCpu = bench.planeCpuSeconds();
-        long first = writes("");
-        long firstToMachines = writes(TO_MACHINES);
-        double peakRate = 0;
-        long detached = 0;
-        Instant last = Instant.now();
-        long lastWrites = first;
-        while (detached < dead && last.isBefore(due.plus(Duration.ofMinutes(5)))) {
-            Threads.sleep(2_000);
-            List<String> counters = writeCounters();
-            Instant now = Instant.now();
-            peakRate = Math.max(
-                    peakRate,
-                    (sum(counters, "") - lastWrites)
-                            * 1e3
-                            / Duration.between(last, now).toMillis());
-            last = now;
-            lastWrites = sum(counters, "");
-            // Listing costs the API server much, so it waits until there have been enough writes.
-            detached = sum(counters, TO_MACHINES) - firstToMachines < dead ? 0 : detached();
-        }
-        double seconds = Duration.between(due, last).toMillis() / 1e3;
+        long before = writes();
+        NavigableMap<Long, Instant> revisions =
+                revisionsUntilQuiet(dead, due.plus(AFTER.multipliedBy(CLUSTERS / 200 + 1)));
+        double cpuUsed = leader.cpuSeconds() - cpu;
+        double planeCpuUsed = bench.planeCpuSeconds() - planeCpu;
+        List<JsonNode> detached =
+                list("cluster.x-k8s.io/v1beta2/machines?labelSelector=zonewarden.io/detached&resourceVersion=0");
+        List<JsonNode> outages = list("zonewarden.io/v1alpha1/outages?resourceVersion=0");
+        assertThat(outages)
+                .hasSize(CLUSTERS)
+                .allSatisfy(outage -> assertThat(outage.at("/status/originals").findValuesAsText("state"))
+                        .containsOnly("Detached"));
         Samples.header(
                 "Leader",
                 "Detached",
-                "Last after being due, s",
+                "The last, s after being due",
+                "The last Outage says so, s",
                 "Writes",
-                "Most writes/s",
                 "CPU s",
                 "Control plane's CPU s",
                 "Peak RSS MB",
                 "Writes in a quiet resync");
         Samples.row(
                 build,
-                number(0, detached()) + " of " + number(0, dead),
-                number(0, seconds),
-                number(0, lastWrites - first),
-                number(0, peakRate),
-                number(0, leader.cpuSeconds() - cpu),
-                number(0, bench.planeCpuSeconds() - planeCpu),
+                number(0, detached.size()) + " of " + number(0, dead),
+                number(
+                        0,
+                        Duration.between(due, lastWritten(detached, revisions)).toMillis() / 1e3),
+                number(0, Duration.between(due, lastWritten(outages, revisions)).toMillis() / 1e3),
+                number(0, writes() - before),
+                number(0, cpuUsed),
+                number(0, planeCpuUsed),
                 number(0, leader.megabytes("VmHWM")),
                 number(0, quietWrites));
+    }
+
+    /** When etcd had reached each revision. To ask the API server instead would take a share of what is measured. */
+    private NavigableMap<Long, Instant> revisionsUntilQuiet(int leastWrites, Instant deadline) {
+        Etcd etcd = new Etcd(bench.plane.etcdUrl());
+        NavigableMap<Long, Instant> revisions = new TreeMap<>();
+        do {
+            Threads.sleep(250);
+            revisions.putIfAbsent(etcd.revision(), Instant.now());
+        } while (Instant.now().isBefore(deadline)
+                && (revisions.lastKey() - revisions.firstKey() < leastWrites
+                        || revisions
+                                .ceilingEntry(revisions.lastKey() - LEASE_WRITES)
+                                .getValue()
+                                .plus(QUIET)
+                                .isAfter(Instant.now())));
+        return revisions;
+    }
+
+    private static Instant lastWritten(List<JsonNode> objects, NavigableMap<Long, Instant> revisions) {
+        long revision = objects.stream()
+                .mapToLong(object -> object.at("/metadata/resourceVersion").asLong())
+                .max()
+                .orElseThrow();
+        assertThat(revision).as("the last write, before the wait ended").isLessThanOrEqualTo(revisions.lastKey());
+        return revisions.ceilingEntry(revision).getValue();
     }
 
     /** Waits until every Cluster has its condition and status, and then counts the writes of a full reconciliation. */
@@ -127,9 +153,9 @@ record ZoneFailure(Bench bench) {
                 .pollInterval(Duration.ofSeconds(1))
                 .until(() -> service.metric("zonewarden_workqueue_depth") == 0);
         awaitResync(service);
-        long before = writes("");
+        long before = writes();
         awaitResync(service);
-        return writes("") - before;
+        return writes() - before;
     }
 
     private static void awaitResync(Service service) {
@@ -142,31 +168,20 @@ record ZoneFailure(Bench bench) {
                 .until(() -> done.get() >= target);
     }
 
-    private long writes(String label) {
-        return sum(writeCounters(), label);
-    }
-
-    /** Of all the writes that the API server has taken, but for Leases. */
-    private List<String> writeCounters() {
+    /** All the writes that the API server has taken, but for Leases. */
+    private long writes() {
         return bench.plane
                 .kubectl("get", "--raw", "/metrics")
                 .lines()
                 .filter(line -> WRITE.matcher(line).matches() && !line.contains("\"leases\""))
-                .toList();
-    }
-
-    private static long sum(List<String> counters, String label) {
-        return counters.stream()
-                .filter(line -> line.contains(label))
                 .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
                 .sum();
     }
 
-    /** From the API server's cache, since etcd would decode every Machine. */
-    private long detached() {
-        String list = "/apis/cluster.x-k8s.io/v1beta2/machines?resourceVersion=0&labelSelector=zonewarden.io/detached";
-        return Json.parse(bench.plane.kubectl("get", "--raw", list))
+    private List<JsonNode> list(String path) {
+        return Json.parse(bench.plane.kubectl("get", "--raw", "/apis/" + path))
                 .path("items")
-                .size();
+                .valueStream()
+                .toList();
     }
 }

@@ -34,12 +34,22 @@ public record Etcd(String url, HttpClient client) {
                     .put("key", (folder + "/" + Key.of(object)).getBytes(StandardCharsets.UTF_8))
                     .put("value", Json.bytes(object));
         }
+        transact(transaction);
+    }
+
+    /** It rises by one with each write, and becomes the resourceVersion of what was written. */
+    public long revision() {
+        return transact(Json.object()).at("/header/revision").asLong();
+    }
+
+    private JsonNode transact(ObjectNode transaction) {
         HttpRequest request = HttpRequest.newBuilder(URI.create(url + "/v3/kv/txn"))
                 .POST(HttpRequest.BodyPublishers.ofByteArray(Json.bytes(transaction)))
                 .build();
-        assertThat(client.sendAsync(request, HttpResponse.BodyHandlers.ofString())
-                        .join()
-                        .body())
-                .contains("\"succeeded\":true");
+        String answer = client.sendAsync(request, HttpResponse.BodyHandlers.ofString())
+                .join()
+                .body();
+        assertThat(answer).contains("\"succeeded\":true");
+        return Json.parse(answer);
     }
 }
