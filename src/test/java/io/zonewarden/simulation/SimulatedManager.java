@@ -66,6 +66,9 @@ final class SimulatedManager extends Manager {
 
     private record Work(String reconciler, Key key) {}
 
+    /** As if the rest of a fleet filled the queues. */
+    boolean behind;
+
     private final Map<String, Watch> watches = new LinkedHashMap<>();
     private final Map<String, Reconciler> reconcilers = new LinkedHashMap<>();
     private final Map<Work, Instant> due = new LinkedHashMap<>();
@@ -99,6 +102,11 @@ final class SimulatedManager extends Manager {
     @Override
     public boolean reconciling() {
         return true;
+    }
+
+    @Override
+    public boolean isBehind() {
+        return behind;
     }
 
     @Override

@@ -165,6 +165,11 @@ public final class Simulation {
                 .forEach(this::end);
     }
 
+    public Simulation behind(boolean behind) {
+        service.manager.behind = behind;
+        return this;
+    }
+
     public Simulation zone(String name, SimulatedCluster.Zone state) {
         world.zones.put(name, state);
         return disturbed();

@@ -105,8 +105,10 @@ public record LiveClusters(KubeApi api, String serviceNamespace, Settings settin
     }
 
     public Optional<Cluster> cluster(Key key) {
-        return api.firstServed(Kinds.CLUSTERS)
-                .flatMap(clusters -> api.get(clusters.at(key)))
+        // A version that is not served answers as a missing Cluster does, which saves asking for the versions.
+        return Kinds.CLUSTERS.stream()
+                .flatMap(version -> api.get(version.at(key)).stream())
+                .findFirst()
                 .map(Cluster::of);
     }
 

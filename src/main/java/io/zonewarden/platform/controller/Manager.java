@@ -13,7 +13,6 @@ import io.zonewarden.platform.kube.Selection;
 import io.zonewarden.platform.kube.Threads;
 import io.zonewarden.platform.kube.WritePacer;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,7 +26,6 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
@@ -49,7 +47,6 @@ public class Manager {
     private final MeterRegistry registry;
     private final KubeApi api;
     private final Leadership leadership;
-    private final ReconcileMetrics metrics;
 
     private final ScheduledThreadPoolExecutor timer =
             new ScheduledThreadPoolExecutor(1, Threads.daemons("timer"), new ThreadPoolExecutor.DiscardPolicy());
@@ -80,7 +77,6 @@ public class Manager {
                 System::nanoTime,
                 () -> resyncOwed = true,
                 this::leadershipEnded);
-        this.metrics = new ReconcileMetrics(registry);
 
         Gauge.builder("zonewarden.leader", () -> leadership.isLeader() ? 1 : 0)
                 .description("1 on the replica that runs the reconcilers")
@@ -173,6 +169,11 @@ public class Manager {
         return leadership.isLeader() && synced();
     }
 
+    /** Whether urgent work waits for a worker. */
+    public boolean isBehind() {
+        return queues.values().stream().anyMatch(queue -> queue.reconciler().urgent() && queue.isBehind());
+    }
+
     /** The kinds that readiness waits for. */
     List<String> awaited() {
         return required.stream()
@@ -214,7 +215,8 @@ public class Manager {
     }
 
     private WorkQueue queueOf(Reconciler reconciler) {
-        return queues.computeIfAbsent(reconciler.name(), name -> new WorkQueue(reconciler, this::reconciling, metrics));
+        return queues.computeIfAbsent(
+                reconciler.name(), name -> new WorkQueue(reconciler, this::reconciling, registry));
     }
 
     private void leadershipEnded() {
@@ -235,19 +237,11 @@ public class Manager {
         }
         resyncOwed = false;
         for (WorkQueue queue : queues.values()) {
-            Reconciler reconciler = queue.reconciler();
-            Collection<Key> keys;
             try {
-                keys = reconciler.keys();
+                queue.addAll(queue.reconciler().keys());
             } catch (RuntimeException | Error e) {
-                LOG.errorf(e, "%s misses a full reconciliation", reconciler.name());
-                continue;
-            }
-            Set<String> namespaces = keys.stream().map(Key::namespace).collect(Collectors.toSet());
-            metrics.keepOnly(reconciler, namespaces);
-            if (reconciling()) {
-                keys.forEach(queue::add);
-                metrics.fullyReconciled(reconciler, namespaces);
+                LOG.errorf(
+                        e, "%s misses a full reconciliation", queue.reconciler().name());
             }
         }
     }

@@ -27,6 +27,11 @@ public interface Reconciler {
         return 2;
     }
 
+    /** Whether reports should wait while its queue is long: see {@link Backlog}. */
+    default boolean urgent() {
+        return false;
+    }
+
     /** Drops what only a leader may hold or report. May be called more than once. */
     default void leadershipEnded() {}
 

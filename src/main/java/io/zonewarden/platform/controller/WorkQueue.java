@@ -1,10 +1,12 @@
 package io.zonewarden.platform.controller;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import io.zonewarden.platform.json.Key;
 import io.zonewarden.platform.kube.ApiException;
 import io.zonewarden.platform.kube.Threads;
 import io.zonewarden.platform.text.Text;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -15,6 +17,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 
 /** One reconciler's queue: it de-duplicates, runs a key once at a time, and backs off per key. */
@@ -34,13 +37,13 @@ final class WorkQueue {
     private final Map<Key, Future<?>> timers = new HashMap<>();
 
     /** @param active work is dropped while this is false; the next full reconciliation makes up for it */
-    WorkQueue(Reconciler reconciler, BooleanSupplier active, ReconcileMetrics metrics) {
+    WorkQueue(Reconciler reconciler, BooleanSupplier active, MeterRegistry registry) {
         this.reconciler = reconciler;
         this.workers = new ScheduledThreadPoolExecutor(
                 reconciler.workers(), Threads.daemons(reconciler.name()), new ThreadPoolExecutor.DiscardPolicy());
         this.workers.setRemoveOnCancelPolicy(true);
         this.active = active;
-        this.metrics = metrics;
+        this.metrics = new ReconcileMetrics(registry, reconciler.name());
     }
 
     Reconciler reconciler() {
@@ -52,6 +55,21 @@ final class WorkQueue {
         return wanted.size();
     }
 
+    /** Whether more keys wait than its workers could take at once. */
+    boolean isBehind() {
+        return depth() > reconciler.workers();
+    }
+
+    /** Queues a full reconciliation. */
+    void addAll(Collection<Key> keys) {
+        Set<String> namespaces = keys.stream().map(Key::namespace).collect(Collectors.toSet());
+        metrics.keepOnly(namespaces);
+        if (active.getAsBoolean()) {
+            keys.forEach(this::want);
+            metrics.fullyReconciled(namespaces);
+        }
+    }
+
     void add(Key key) {
         if (active.getAsBoolean()) {
             want(key);
@@ -61,7 +79,6 @@ final class WorkQueue {
     /** Adds the key after a delay. Further calls meanwhile change nothing, so a stream of them cannot put it off. */
     @SuppressWarnings("FutureReturnValueIgnored")
     synchronized void addAfter(Key key, Duration delay) {
-
         if (active.getAsBoolean() && gathering.add(key)) {
             workers.schedule(() -> addGathered(key), delay.toMillis(), TimeUnit.MILLISECONDS);
         }
@@ -89,7 +106,7 @@ final class WorkQueue {
         try {
             if (active.getAsBoolean()) {
                 Reconciler.Result result = reconciler.reconcile(key);
-                metrics.reconciled(reconciler, key, result.wrote() ? "updated" : "unchanged");
+                metrics.reconciled(key, result.wrote() ? "updated" : "unchanged");
                 again = result.recheck();
             }
         } catch (RuntimeException | Error e) {
@@ -107,7 +124,7 @@ final class WorkQueue {
 
     private void report(Key key, Throwable failure) {
         boolean conflict = failure instanceof ApiException refusal && refusal.isConflict();
-        metrics.reconciled(reconciler, key, conflict ? "conflict" : "error");
+        metrics.reconciled(key, conflict ? "conflict" : "error");
         String message = Text.printable(reconciler.name() + " could not reconcile " + key + ": "
                 + (failure instanceof ApiException ? failure.getMessage() : failure));
         LOG.log(

@@ -47,6 +47,11 @@ final class DisruptionReconciler extends ClusterReconciler {
     }
 
     @Override
+    public boolean urgent() {
+        return true;
+    }
+
+    @Override
     public void leadershipEnded() {
         reports.forgetAll();
     }

@@ -45,6 +45,8 @@ final class ReplacementCheck implements Replacements {
     private final Pins pins;
     private final InstallName name;
     private final ExpiringMap<Question, Eligibility> answers;
+    /** By the install's name. A whole fleet may ask at once. */
+    private final ExpiringMap<InstallName, List<JsonNode>> registered;
 
     ReplacementCheck(LiveClusters live, ProviderKinds providerKinds) {
         this.api = live.api();
@@ -52,6 +54,7 @@ final class ReplacementCheck implements Replacements {
         this.pins = Pins.in(live.settings().variables());
         this.name = InstallName.from(live.settings().variables());
         this.answers = new ExpiringMap<>(MEMORY, live.clock());
+        this.registered = new ExpiringMap<>(MEMORY, live.clock());
     }
 
     @Override
@@ -204,7 +207,7 @@ final class ReplacementCheck implements Replacements {
     }
 
     private Eligibility ofRegistration(Cluster cluster, Machine machine) {
-        List<JsonNode> webhooks = registrations().stream()
+        List<JsonNode> webhooks = registered.get(name, this::registrations).stream()
                 .flatMap(registration -> registration.path("webhooks").valueStream())
                 .filter(webhook -> Stream.of("/clientConfig/url", "/clientConfig/service/path")
                         .anyMatch(address -> Json.text(webhook.at(address)).endsWith("/mutate/machines")))
@@ -212,9 +215,9 @@ final class ReplacementCheck implements Replacements {
         if (webhooks.isEmpty()) {
             return noReplacement("our webhook for Machines is not registered");
         }
-        JsonNode namespace =
-                labels(Resource.NAMESPACES.at(Key.clusterScoped(machine.key().namespace())));
-        JsonNode own = labels(cluster.version().resource("machines").at(machine.key()));
+        Resource.Target namespace =
+                Resource.NAMESPACES.at(Key.clusterScoped(machine.key().namespace()));
+        Resource.Target own = cluster.version().resource("machines").at(machine.key());
         boolean called = webhooks.stream()
                 .anyMatch(webhook -> selects(webhook.path("namespaceSelector"), namespace)
                         && selects(webhook.path("objectSelector"), own));
@@ -234,8 +237,9 @@ final class ReplacementCheck implements Replacements {
         }
     }
 
-    private JsonNode labels(Resource.Target object) {
-        return api.get(object).orElseGet(Json::object).at("/metadata/labels");
+    private boolean selects(JsonNode selector, Resource.Target object) {
+        return selector.isEmpty()
+                || selects(selector, api.get(object).orElseGet(Json::object).at("/metadata/labels"));
     }
 
     static boolean selects(JsonNode selector, JsonNode labels) {

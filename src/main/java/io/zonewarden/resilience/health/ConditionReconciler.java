@@ -7,6 +7,7 @@ import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.cluster.state.ClusterReconciler;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.platform.controller.Backlog;
 import io.zonewarden.platform.controller.EventRecorder;
 import io.zonewarden.platform.controller.ExpiringMap;
 import io.zonewarden.platform.json.Key;
@@ -24,6 +25,7 @@ final class ConditionReconciler extends ClusterReconciler {
     private final NodeObservations observations;
     private final EventRecorder events;
     private final HealthMetrics metrics;
+    private final Backlog backlog;
     private final ExpiringMap<Key, Boolean> justWritten;
 
     ConditionReconciler(
@@ -31,12 +33,14 @@ final class ConditionReconciler extends ClusterReconciler {
             LiveClusters live,
             NodeObservations observations,
             EventRecorder events,
-            HealthMetrics metrics) {
+            HealthMetrics metrics,
+            Backlog backlog) {
         super("sufficient-nodes", clusters);
         this.api = live.api();
         this.observations = observations;
         this.events = events;
         this.metrics = metrics;
+        this.backlog = backlog;
         this.justWritten = new ExpiringMap<>(RECHECK, live.clock());
     }
 
@@ -80,7 +84,8 @@ final class ConditionReconciler extends ClusterReconciler {
         if (published.filter(wanted::saysTheSameAs).isPresent()) {
             return Result.UNCHANGED;
         }
-        if (published.filter(old -> old.reason().equals(reason)).isPresent() && justWritten.contains(cluster.key())) {
+        if (published.filter(old -> old.reason().equals(reason)).isPresent()
+                && (justWritten.contains(cluster.key()) || backlog.holdsUp(cluster.key()))) {
             return Result.UNCHANGED.recheckAfter(RECHECK);
         }
         boolean fine = report.state() == HealthState.HEALTHY || report.state() == HealthState.PROGRESSING;

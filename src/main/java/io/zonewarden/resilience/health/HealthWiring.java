@@ -8,6 +8,7 @@ import io.zonewarden.cluster.state.CachedClusters;
 import io.zonewarden.cluster.state.ClusterApiCache;
 import io.zonewarden.cluster.state.LiveClusters;
 import io.zonewarden.platform.config.Environment;
+import io.zonewarden.platform.controller.Backlog;
 import io.zonewarden.platform.controller.EventRecorder;
 import io.zonewarden.platform.controller.Manager;
 import io.zonewarden.platform.controller.Reconciler;
@@ -56,9 +57,10 @@ public class HealthWiring {
         LaunchTracker launches =
                 new LaunchTracker(clusters.clusterApi(), clusters.settings().provisionTimeout(), live.clock());
         clusters.clusterApi().machines().listen(launches);
-        reconcilers.add(new OutageReconciler(clusters, live, observations, findings, events, metrics));
+        Backlog backlog = new Backlog(manager::isBehind, live.clock());
+        reconcilers.add(new OutageReconciler(clusters, live, observations, findings, events, metrics, backlog));
         reconcilers.add(new BackOffReconciler(clusters, live, observations, launches, events, metrics));
-        reconcilers.add(new ConditionReconciler(clusters, live, observations, events, metrics));
+        reconcilers.add(new ConditionReconciler(clusters, live, observations, events, metrics, backlog));
         reconcilers.forEach(manager::register);
     }
 

@@ -10,6 +10,7 @@ import io.zonewarden.cluster.state.ClusterReconciler;
 import io.zonewarden.cluster.state.ClusterState;
 import io.zonewarden.cluster.state.DomainHealth;
 import io.zonewarden.cluster.state.LiveClusters;
+import io.zonewarden.platform.controller.Backlog;
 import io.zonewarden.platform.controller.EventRecorder;
 import io.zonewarden.platform.controller.ExpiringMap;
 import io.zonewarden.platform.json.Key;
@@ -35,6 +36,7 @@ final class OutageReconciler extends ClusterReconciler {
     private final PodFindings findings;
     private final EventRecorder events;
     private final HealthMetrics metrics;
+    private final Backlog backlog;
     private final ExpiringMap<Key, String> justReplaced;
 
     OutageReconciler(
@@ -43,13 +45,15 @@ final class OutageReconciler extends ClusterReconciler {
             NodeObservations observations,
             PodFindings findings,
             EventRecorder events,
-            HealthMetrics metrics) {
+            HealthMetrics metrics,
+            Backlog backlog) {
         super("outages", clusters);
         this.live = live;
         this.observations = observations;
         this.findings = findings;
         this.events = events;
         this.metrics = metrics;
+        this.backlog = backlog;
         this.justReplaced = new ExpiringMap<>(BETWEEN_DETAILS, live.clock());
     }
 
@@ -106,8 +110,12 @@ final class OutageReconciler extends ClusterReconciler {
 
         boolean wrote = live.records().sync(state.context(), LostSpread.RECORDS, LostSpreads.of(state, health));
         boolean waits = decision.waits();
+        boolean heldUp = false;
         for (OutageDecision.Change change : installed ? decision.changes() : List.<OutageDecision.Change>of()) {
-            if (isDue(change)) {
+            if (change.kind() == OutageDecision.Kind.DETACHMENTS
+                    && backlog.holdsUp(change.outage().key())) {
+                heldUp = true;
+            } else if (isDue(change)) {
                 store(change, decision, cluster);
                 wrote = true;
             } else {
@@ -117,7 +125,8 @@ final class OutageReconciler extends ClusterReconciler {
         for (Outage old : decision.expired()) {
             live.api().delete(Outage.RESOURCE.at(old.key()), old.uid(), old.resourceVersion());
         }
-        return new Result(wrote, waits ? Optional.of(RECHECK) : Optional.empty());
+        Result result = new Result(wrote, heldUp ? Optional.of(Backlog.RECHECK) : Optional.empty());
+        return waits ? result.recheckAfter(RECHECK) : result;
     }
 
     /** Details wait their turn, and nothing is written over a version that we have replaced already. */

@@ -33,11 +33,25 @@ public final class OutageDecision {
     /** A domain that flaps must not fill the namespace. */
     private static final int MAX_KEPT = 50;
 
-    /**
-     * @param newPhase it has opened or changed its phase
-     * @param urgent that, or another change that decisions wait for, as opposed to its details
-     */
-    public record Change(Outage outage, boolean newPhase, boolean urgent) {}
+    public enum Kind {
+        /** It has opened or changed its phase. */
+        PHASE,
+        /** It has begun or ceased to tell of pods, which decisions wait for. */
+        PODS,
+        DETAILS,
+        /** It only tells which Machines are detached and replaced, as they show themselves. */
+        DETACHMENTS
+    }
+
+    public record Change(Outage outage, Kind kind) {
+        public boolean newPhase() {
+            return kind == Kind.PHASE;
+        }
+
+        public boolean urgent() {
+            return newPhase() || kind == Kind.PODS;
+        }
+    }
 
     private final ClusterState state;
     private final DomainHealth health;
@@ -147,7 +161,7 @@ public final class OutageDecision {
     private void supersede(Outage outage) {
         OutageHistory history = new OutageHistory(state, outage);
         history.enter(OutageStatus.Phase.OVER, "Over", "A later Outage of this domain takes its place.");
-        changes.add(new Change(outage.with(state.cluster(), history.status()), false, false));
+        changes.add(new Change(outage.with(state.cluster(), history.status()), Kind.DETAILS));
     }
 
     private void openShift(String domain) {
@@ -189,19 +203,26 @@ public final class OutageDecision {
                 outage.isOpen()
                         ? history.status()
                         : outage.status().withShift(history.status().shift()));
-        boolean unstored = outage.resourceVersion().isEmpty();
-        if (unstored || !next.equals(outage)) {
-            boolean newPhase = unstored
-                    || next.status().phase() != outage.status().phase()
-                    || next.isShifted() != outage.isShifted();
-            changes.add(new Change(
-                    next,
-                    newPhase,
-                    newPhase
-                            || next.status().workloads().isPresent()
-                                    != outage.status().workloads().isPresent()));
+        if (outage.resourceVersion().isEmpty() || !next.equals(outage)) {
+            changes.add(new Change(next, kindOfChange(outage, next)));
         }
         return next;
+    }
+
+    private static Kind kindOfChange(Outage before, Outage after) {
+        OutageStatus was = before.status();
+        OutageStatus is = after.status();
+        if (before.resourceVersion().isEmpty()
+                || is.phase() != was.phase()
+                || after.isShifted() != before.isShifted()) {
+            return Kind.PHASE;
+        }
+        if (is.workloads().isPresent() != was.workloads().isPresent()) {
+            return Kind.PODS;
+        }
+        return !is.equals(was) && WorkerHistory.withoutDetachments(is).equals(WorkerHistory.withoutDetachments(was))
+                ? Kind.DETACHMENTS
+                : Kind.DETAILS;
     }
 
     /** Returns whether one is in force, or has ended just now. Evidence that the domain works then says nothing. */

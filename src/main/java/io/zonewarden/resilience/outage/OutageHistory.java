@@ -155,7 +155,7 @@ final class OutageHistory {
         int last = timeline.size() - 1;
         if (last >= 0
                 && timeline.get(last).step().equals(step.step())
-                && timeline.get(last).time().plus(ONE_STEP).isAfter(now)) {
+                && timeline.get(last).time().plus(ONE_STEP).isAfter(step.time())) {
             timeline.set(last, new Step(timeline.get(last).time(), step.step(), step.message()));
             return;
         }

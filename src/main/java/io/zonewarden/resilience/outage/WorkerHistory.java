@@ -18,13 +18,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumSet;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -50,6 +51,26 @@ final class WorkerHistory {
         status.originals().forEach(original -> originals.put(original.name(), original));
         replacements = new TreeMap<>(status.replacements());
         shortage = status.shortage();
+    }
+
+    /** What it would say if no Machine had been detached or replaced. */
+    static OutageStatus withoutDetachments(OutageStatus status) {
+        return new OutageStatus(
+                status.phase(),
+                status.phaseSince(),
+                status.back(),
+                status.terms(),
+                status.shift(),
+                status.pools(),
+                status.originals().stream()
+                        .map(original -> new Original(original.name(), original.pool(), State.DOWN, Optional.empty()))
+                        .toList(),
+                Map.of(),
+                status.shortage(),
+                status.workloads(),
+                status.timeline().stream()
+                        .filter(step -> !step.step().equals(stepOf(State.DETACHED)))
+                        .toList());
     }
 
     Map<String, Integer> pools() {
@@ -104,12 +125,18 @@ final class WorkerHistory {
     private void followOriginals(Instant phaseSince) {
         Map<String, Machine> machines = new HashMap<>();
         state.machines().forEach(machine -> machines.put(machine.name(), machine));
-        Set<State> entered = EnumSet.noneOf(State.class);
+        Map<State, Instant> entered = new EnumMap<>(State.class);
         originals.replaceAll((name, before) -> {
             Optional<Machine> machine = Optional.ofNullable(machines.get(name));
             State next = stateOf(machine, before.state());
             if (next != before.state()) {
-                entered.add(next);
+                // This step may be written late, so it has the time of its mark.
+                Instant time = machine.filter(any -> next == State.DETACHED)
+                        .flatMap(Detachment::of)
+                        .map(Detachment::since)
+                        .filter(since -> !since.isBefore(phaseSince) && since.isBefore(now))
+                        .orElse(now);
+                entered.merge(next, time, BinaryOperator.minBy(Comparator.naturalOrder()));
             }
             Optional<Instant> left = machine.isEmpty()
                     ? Optional.of(phaseSince)
@@ -123,13 +150,17 @@ final class WorkerHistory {
                     next == State.RETURNED ? Optional.empty() : before.left().or(() -> left));
         });
         entered.remove(State.DOWN);
-        for (State reached : entered) {
+        entered.forEach((reached, time) -> {
             List<String> names = originals.values().stream()
                     .filter(original -> original.state() == reached)
                     .map(Original::name)
                     .toList();
-            timeline.accept(new Step(now, "Machines" + OutageFormat.text(reached), Text.list(names)));
-        }
+            timeline.accept(new Step(time, stepOf(reached), Text.list(names)));
+        });
+    }
+
+    private static String stepOf(State reached) {
+        return "Machines" + OutageFormat.text(reached);
     }
 
     private State stateOf(Optional<Machine> found, State before) {

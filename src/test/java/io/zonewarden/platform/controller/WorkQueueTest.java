@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
@@ -24,10 +23,9 @@ class WorkQueueTest implements Reconciler {
     private static final Key B = new Key("two", "b");
 
     private final SimpleMeterRegistry registry = new SimpleMeterRegistry();
-    private final ReconcileMetrics metrics = new ReconcileMetrics(registry);
     private final Queue<Key> calls = new ConcurrentLinkedQueue<>();
     private volatile boolean leading = true;
-    private final WorkQueue queue = new WorkQueue(this, () -> leading, metrics);
+    private final WorkQueue queue = new WorkQueue(this, () -> leading, registry);
     private Function<Key, Result> work = key -> Result.UNCHANGED;
 
     @AfterEach
@@ -48,6 +46,21 @@ class WorkQueueTest implements Reconciler {
 
         eventually(() -> assertThat(count("updated")).isEqualTo(2));
         assertThat(calls).containsExactly(A, B, A);
+    }
+
+    @Test
+    void itIsBehindWhileMoreKeysWaitThanItHasWorkers() {
+        CompletableFuture<Result> released = new CompletableFuture<>();
+        work = key -> released.join();
+        List.of("a", "b", "c", "d").forEach(name -> queue.add(A.sibling(name)));
+        eventually(() -> assertThat(calls).hasSize(workers()));
+        assertThat(queue.isBehind()).isFalse();
+
+        queue.add(B);
+        assertThat(queue.isBehind()).isTrue();
+
+        released.complete(Result.UNCHANGED);
+        eventually(() -> assertThat(queue.isBehind()).isFalse());
     }
 
     @Test
@@ -108,7 +121,8 @@ class WorkQueueTest implements Reconciler {
         eventually(() -> assertThat(count("unchanged")).isEqualTo(1));
         assertThat(calls).containsExactly(B);
 
-        metrics.keepOnly(this, Set.of(A.namespace()));
+        leading = false;
+        queue.addAll(List.of(A));
         assertThat(registry.getMeters()).isEmpty();
     }
 

@@ -2,11 +2,13 @@ package io.zonewarden.resilience.outage;
 
 import static io.zonewarden.simulation.SimulatedCluster.Zone.DARK;
 import static io.zonewarden.simulation.SimulatedCluster.Zone.DOWN;
+import static io.zonewarden.simulation.SimulatedCluster.Zone.FULL;
 import static io.zonewarden.simulation.SimulatedCluster.Zone.GONE;
 import static io.zonewarden.simulation.SimulatedCluster.Zone.OK;
 import static io.zonewarden.testing.Yaml.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zonewarden.cluster.capi.Machine;
 import io.zonewarden.cluster.records.LostSpread;
 import io.zonewarden.cluster.records.Outage;
 import io.zonewarden.cluster.records.OutageStatus;
@@ -14,6 +16,7 @@ import io.zonewarden.placement.rule.PlacementConstraints;
 import io.zonewarden.simulation.SimulatedMachine;
 import io.zonewarden.simulation.Simulation;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +49,29 @@ class OutageRecordTest {
                 .containsExactly(
                         "Detected", "MachinesDetached", "WorkersReplaced", "DomainBack", "MachinesReturned", "Over");
         assertThat(only().status().shortage().before()).isBetween(Duration.ofMinutes(2), Duration.ofMinutes(5));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void inABacklogItOpensAtOnceAndTellsOfDetachmentsWithinAMinuteWithTheirTrueTime(boolean backlogEnds) {
+        prod.policy(REPLACE)
+                .behind(true)
+                .zone("b", DARK)
+                .zone("a", FULL)
+                .zone("c", FULL)
+                .run(1);
+        assertThat(only().status().originals()).hasSize(3);
+        while (prod.state().machines().stream().noneMatch(Machine::detached)) {
+            prod.tick();
+        }
+        Instant detached = prod.state().now();
+
+        prod.run(Duration.ofSeconds(30));
+        assertThat(steps()).containsExactly("Detected");
+
+        prod.behind(!backlogEnds).run(Duration.ofSeconds(backlogEnds ? 10 : 40));
+        assertThat(steps()).containsExactly("Detected", "MachinesDetached");
+        assertThat(only().status().timeline().get(1).time()).isEqualTo(detached);
     }
 
     @Test
