@@ -56,9 +56,8 @@ record ZoneFailure(Bench bench) {
 
         // A zone's failure cannot be undone here, so there is one round.
         String build = Bench.fastest();
-        Service service = bench.installation
-                .launch(Bench.builds().get(build), Map.of("ZONEWARDEN_RESYNC_PERIOD", "20s"))
-                .awaitReady();
+        Service service =
+                bench.installation.launch(Bench.builds().get(build), Map.of()).awaitReady();
         bench.installation.register(service.url(), bench.plane.certificate().certificate());
         long quietWrites = quietWrites(service);
 

@@ -63,10 +63,10 @@ final class OutageReconciler extends ClusterReconciler {
         findings.listen(enqueue);
     }
 
-    /** A zone fails under a whole fleet at once. */
+    /** A zone fails under a whole fleet at once, and in a shift all else waits for the Outage. */
     @Override
     public int workers() {
-        return 8;
+        return 32;
     }
 
     @Override
