@@ -82,15 +82,19 @@ class AutoscalerScenario extends Scenario {
         assertThat(replicas(prod)).isEqualTo(6);
     }
 
+    /** With the usual ten minutes for a launch, so that the autoscaler gives up before we do. */
     @Test
+    @Install
     void anOriginalStaysWhenTheAutoscalerGivesUpOnItsReplacement() throws IOException {
         LiveCluster prod = live(3, "--zones=" + expand("$b,$c,$d"));
-        autoscale(prod, 1, "--max-node-provision-time=15s", "--scale-down-unneeded-time=1h");
         List<String> originals = prod.machines.workerNames();
         zone("c", FULL);
         zone("d", FULL);
-
         prod.machines.policy("{domains: [{name: $b, drain: true}]}");
+        await(() -> assertThat(prod.machines.workerNames()).hasSize(4));
+
+        // It lists the Machines when it starts, and then only every two minutes.
+        autoscale(prod, 1, "--max-node-provision-time=15s", "--scale-down-unneeded-time=1h");
 
         await(() -> assertThat(replicas(prod)).isEqualTo(2));
         holds(
