@@ -107,7 +107,6 @@ class PlaygroundIT {
     }
 
     private void theAlertsReadSeriesThatExistAndNoticedTheOutage() throws Exception {
-
         for (JsonNode alert : Monitoring.alerts()) {
             // Its series for errors appears with the first one. No launch fails here; BackOffIT reads that series.
             String expression = Json.text(alert, "expr")
@@ -121,8 +120,11 @@ class PlaygroundIT {
                 .map(labels -> Json.text(labels, "alertname") + " " + Json.text(labels, "cluster"))
                 .contains("ZonewardenQuorumAtRisk edge", "ZonewardenInsufficientNodes prod", "ZonewardenDomainOut prod")
                 // While its member in b was dead.
-                .contains("ZonewardenQuorumAtRisk prod", "ZonewardenWorkloadsShort prod")
+                .contains("ZonewardenQuorumAtRisk prod")
                 .doesNotContain("ZonewardenInsufficientNodes edge");
+        // The pods can be back between two scrapes, so this alert need not have noticed.
+        assertThat(recorded("zonewarden_workloads_short{namespace='default',cluster='prod',domain='b'}"))
+                .isNotEmpty();
     }
 
     private void ctrlCLeavesNothingBehind() {
