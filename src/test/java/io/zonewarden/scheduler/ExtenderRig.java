@@ -26,14 +26,22 @@ import java.util.Optional;
 final class ExtenderRig implements AutoCloseable {
     static final Key CLUSTER = new Key("default", "prod");
 
-    final ControlPlane plane = ControlPlane.shared();
+    final ControlPlane plane;
     final int port = Subprocess.freePort();
-    final DevelopmentCa authority = new DevelopmentCa(plane.directory().resolve("extender"));
-    final Path clientPair = authority.client(CLUSTER.name(), CLUSTER.namespace());
-    private final Installation installation = new Installation(plane, "scheduler-extender");
+    final DevelopmentCa authority;
+    final Path clientPair;
+    private final Installation installation;
     private final HttpClient client;
 
     ExtenderRig() throws IOException, GeneralSecurityException {
+        this(ControlPlane.shared());
+    }
+
+    ExtenderRig(ControlPlane plane) throws IOException, GeneralSecurityException {
+        this.plane = plane;
+        authority = new DevelopmentCa(plane.directory().resolve("extender"));
+        clientPair = authority.client(CLUSTER.name(), CLUSTER.namespace());
+        installation = new Installation(plane, "scheduler-extender");
         authority.server();
         client = client(Optional.of(clientPair));
         plane.installClusterApi(ApiVersion.V1BETA2);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zonewarden.platform.json.Json;
 import io.zonewarden.testing.Capi;
+import io.zonewarden.testing.ControlPlane;
 import io.zonewarden.testing.Service;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,7 +22,8 @@ class SchedulerBenchmark {
 
     @Test
     void measure() throws Exception {
-        try (ExtenderRig rig = new ExtenderRig()) {
+        // A shared control plane could not be emptied of so many Machines.
+        try (ExtenderRig rig = new ExtenderRig(new ControlPlane())) {
             IntStream.range(0, NODES)
                     .parallel()
                     .forEach(i -> Capi.create(
