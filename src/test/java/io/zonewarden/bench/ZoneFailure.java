@@ -37,6 +37,9 @@ record ZoneFailure(Bench bench) {
     /** It is over when nothing but Leases has been written for this long. */
     private static final Duration QUIET = Duration.ofSeconds(8);
 
+    /** The longest wait for any one step. */
+    private static final Duration PATIENCE = Duration.ofMinutes(5 + CLUSTERS / 200);
+
     private static final int LEASE_WRITES = 12;
 
     private static final Pattern WRITE =
@@ -83,8 +86,7 @@ record ZoneFailure(Bench bench) {
         double cpu = leader.cpuSeconds();
         double planeCpu = bench.planeCpuSeconds();
         long before = writes();
-        NavigableMap<Long, Instant> revisions =
-                revisionsUntilQuiet(dead, due.plus(AFTER.multipliedBy(CLUSTERS / 200 + 1)));
+        NavigableMap<Long, Instant> revisions = revisionsUntilQuiet(dead, due.plus(PATIENCE));
         double cpuUsed = leader.cpuSeconds() - cpu;
         double planeCpuUsed = bench.planeCpuSeconds() - planeCpu;
         List<JsonNode> detached =
@@ -148,7 +150,7 @@ record ZoneFailure(Bench bench) {
     private long quietWrites(Service service) {
         awaitResync(service);
         Awaitility.await()
-                .atMost(Duration.ofMinutes(5))
+                .atMost(PATIENCE)
                 .pollInterval(Duration.ofSeconds(1))
                 .until(() -> service.metric("zonewarden_workqueue_depth") == 0);
         awaitResync(service);
@@ -161,10 +163,7 @@ record ZoneFailure(Bench bench) {
         Supplier<Double> done = () ->
                 service.metric("zonewarden_reconciliations_total", "reconciler=sufficient-nodes", "result=unchanged");
         double target = done.get() + CLUSTERS;
-        Awaitility.await()
-                .atMost(Duration.ofMinutes(5))
-                .pollInterval(Duration.ofSeconds(2))
-                .until(() -> done.get() >= target);
+        Awaitility.await().atMost(PATIENCE).pollInterval(Duration.ofSeconds(2)).until(() -> done.get() >= target);
     }
 
     /** All the writes that the API server has taken, but for Leases. */
