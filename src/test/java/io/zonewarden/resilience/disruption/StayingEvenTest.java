@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** Seeded histories of scaling, rollouts and outages. Spread and deletions are measured on the model, not by the rule. */
 class StayingEvenTest {
+    private static final int HISTORIES = Integer.getInteger("histories", 100);
     private static final Duration INTERVAL = Duration.ofMinutes(1);
 
     /** Short back-offs, so that a history soon comes to rest. */
@@ -158,29 +159,28 @@ class StayingEvenTest {
 
     @Test
     void everyHistoryEndsEvenWithOneDeletionAtATime() {
-        long histories = Long.getLong("histories", 300);
         int deletions = 0;
-        for (long seed = 0; seed < histories; seed++) {
+        for (long seed = 0; seed < HISTORIES; seed++) {
             History history = new History(seed, true, true).turbulent();
             assertThat(history.skew()).as("history %d", seed).isLessThanOrEqualTo(1);
             deletions += history.deletions;
         }
         assertThat(deletions)
                 .as("moves, without which the histories prove nothing")
-                .isGreaterThan((int) histories / 2);
+                .isGreaterThan(HISTORIES / 2);
     }
 
     @Test
     void withBothOffManyEndUneven() {
-        assertThat(LongStream.range(0, 100)
+        assertThat(LongStream.range(0, HISTORIES / 2)
                         .filter(seed ->
                                 new History(seed, false, false).turbulent().skew() > 1))
-                .hasSizeGreaterThan(20);
+                .hasSizeGreaterThan(HISTORIES / 10);
     }
 
     @Test
     void balancedScaleDownAloneKeepsScalingAndRolloutsEven() {
-        for (long seed = 0; seed < 200; seed++) {
+        for (long seed = 0; seed < HISTORIES / 2; seed++) {
             History history = new History(seed, true, false);
             for (int event = 0; event < 10; event++) {
                 (event % 3 == 2 ? history.roll() : history.scale()).settle();

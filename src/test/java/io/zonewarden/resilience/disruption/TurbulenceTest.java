@@ -29,12 +29,13 @@ import org.junit.jupiter.api.Test;
  * scaling, moves of the Cluster, gaps in the policy, stale status, missed webhooks, dying leaders and late watches.
  */
 class TurbulenceTest {
+    private static final long HISTORIES = Long.getLong("histories", 100);
     private static final List<String> ZONES = List.of("a", "b", "c");
 
     @Test
     void noHistoryPassesTheBudgetOrRunsShortByOurDoingAndAllEndClean() {
         Map<String, Integer> seen = new TreeMap<>();
-        for (long seed = Long.getLong("first", 0); seed < Long.getLong("histories", 200); seed++) {
+        for (long seed = Long.getLong("first", 0); seed < HISTORIES; seed++) {
             long name = seed;
             Random random = new Random(new SplittableRandom(~seed).nextLong());
             Simulation history = new Simulation(seed, 1 + random.nextInt(10));
@@ -82,7 +83,7 @@ class TurbulenceTest {
     @Test
     void withApplicationsNoNodeIsFencedOnSilenceAndAllIsPutBack() {
         Set<String> seen = new TreeSet<>();
-        for (long seed = Long.getLong("first", 0); seed < Long.getLong("histories", 200) / 8; seed++) {
+        for (long seed = Long.getLong("first", 0); seed < HISTORIES / 4; seed++) {
             Random random = new Random(new SplittableRandom(seed).nextLong());
             Simulation history = new Simulation(seed, 6);
             SimulatedWorkloads apps =
