@@ -1,5 +1,7 @@
 package io.zonewarden.bench;
 
+import io.zonewarden.cluster.capi.ApiVersion;
+import io.zonewarden.testing.ControlPlane;
 import java.util.List;
 import java.util.Map;
 
@@ -8,6 +10,10 @@ public final class Benchmarks {
     private Benchmarks() {}
 
     public static void main(String[] arguments) {
+        System.out.println(
+                ControlPlane.realCrds(ApiVersion.V1BETA2).isPresent()
+                        ? "The CRDs are Cluster API's own."
+                        : "The CRDs are the tests' small ones, which cost the API server less than Cluster API's.");
         try {
             for (String part : parts(List.of(arguments))) {
                 System.out.println("\n## " + part + "\n");

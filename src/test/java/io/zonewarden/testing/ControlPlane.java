@@ -11,9 +11,11 @@ import io.zonewarden.platform.kube.Selection;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.stream.Stream;
@@ -63,6 +65,11 @@ public final class ControlPlane extends ApiServer {
     public void installClusterApi(ApiVersion version) {
         store(CLUSTER_API.computeIfAbsent(version, ControlPlane::readCrds));
         awaitCrds();
+    }
+
+    /** The folder of Cluster API's own CRDs, if it is at hand. */
+    public static Optional<Path> realCrds(ApiVersion version) {
+        return Prerequisites.findOutsideData("capi/" + version.version());
     }
 
     /** Starts kube-controller-manager with just these controllers. */
@@ -138,9 +145,8 @@ public final class ControlPlane extends ApiServer {
     }
 
     private static List<? extends JsonNode> readCrds(ApiVersion version) {
-        File[] files = Prerequisites.findOutsideData("capi/" + version.version())
-                .map(folder -> folder.toFile().listFiles())
-                .orElse(null);
+        File[] files =
+                realCrds(version).map(folder -> folder.toFile().listFiles()).orElse(null);
         if (files == null) {
             return SmallCrds.clusterApi(version);
         }
