@@ -27,7 +27,7 @@
     <zonewarden.executable>${project.build.directory}/quarkus-app/quarkus-run.jar</zonewarden.executable>
     <quarkus.native.enabled>false</quarkus.native.enabled>
     <archive.skip>true</archive.skip>
-    <its.atOnce>3</its.atOnce>
+    <its.atOnce>4</its.atOnce>
     <its.methods>same_thread</its.methods>
     <its.goThreads>1</its.goThreads>
     <excludedGroups>upgrade</excludedGroups>

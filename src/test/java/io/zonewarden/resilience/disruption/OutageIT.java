@@ -26,6 +26,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * An outage and its end on both versions of the real CRDs, under the shipped RBAC and with the admission plugin that
  * guards owner references. The test plays the MachineSet.
  */
+@Tag("slow")
 class OutageIT {
     @ParameterizedTest
     @EnumSource

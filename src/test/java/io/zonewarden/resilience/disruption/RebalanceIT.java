@@ -32,9 +32,11 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Rebalancing on a real API server. The test replaces what is deleted, as a MachineSet would. */
+@Tag("slow")
 class RebalanceIT {
     private static final Capi CAPI = Capi.LATEST;
     private static final String CONTROL_PLANES = "controlplane.cluster.x-k8s.io";
